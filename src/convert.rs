@@ -1,0 +1,133 @@
+//! Conversions between [`Error`] and other error types.
+
+use alloc::boxed::Box;
+use core::error::Error as StdError;
+
+use crate::error::Error;
+use crate::error::layer::{Step, Trace};
+use crate::list::Draft;
+use crate::payload::{AsPointee, BoxedError};
+
+/// What `?` calls. It adds a frame for the `?`.
+impl<E: StdError + Send + Sync + 'static> From<E> for Error {
+    #[cold]
+    #[track_caller]
+    fn from(error: E) -> Self {
+        Self::typed(error, Step::caller())
+    }
+}
+
+/// A clone, so that `?` works on a borrowed failure.
+impl From<&Error> for Error {
+    #[inline]
+    fn from(error: &Error) -> Self {
+        error.clone()
+    }
+}
+
+impl Error {
+    /// Makes an error from a boxed one. If the box was made from an `Error`, that error comes back,
+    /// with one more frame.
+    ///
+    /// ```
+    /// # use errframe::{Error, ErrorKind};
+    /// let boxed = Error::msg("no reply").with_kind(ErrorKind::TimedOut).into_boxed_dyn_error();
+    /// assert_eq!(Error::from_boxed(boxed).kind(), ErrorKind::TimedOut);
+    /// ```
+    #[cold]
+    #[must_use]
+    #[track_caller]
+    pub fn from_boxed(boxed_error: Box<dyn StdError + Send + Sync + 'static>) -> Self {
+        Self::boxed(boxed_error, Step::caller())
+    }
+
+    /// Boxes this error whole, so that [`from_boxed`](Self::from_boxed) can bring it back. The box
+    /// cannot be downcast to the cause.
+    #[must_use]
+    pub fn into_boxed_dyn_error(self) -> Box<dyn StdError + Send + Sync + 'static> {
+        Box::new(self.trace)
+    }
+
+    /// Boxes the standard error that this one was made from, so that the box can be downcast to
+    /// it. The frames and the kind are lost.
+    ///
+    /// ```
+    /// # use errframe::Error;
+    /// let boxed = Error::new(std::fmt::Error).reallocate_into_boxed_dyn_error_without_backtrace();
+    /// assert!(boxed.is::<std::fmt::Error>());
+    /// ```
+    ///
+    /// If there is no such error, if it lies under a context or if a clone shares it, this is
+    /// [`into_boxed_dyn_error`](Self::into_boxed_dyn_error).
+    #[must_use]
+    pub fn reallocate_into_boxed_dyn_error_without_backtrace(
+        self,
+    ) -> Box<dyn StdError + Send + Sync + 'static> {
+        self.into_foreign().unwrap_or_else(Self::into_boxed_dyn_error)
+    }
+
+    pub(crate) fn boxed(error: BoxedError, step: Step) -> Self {
+        match error.downcast::<Trace>() {
+            Ok(trace) => Self { trace: *trace }.pass(step),
+            Err(error) => Self::adopt(Draft::at(step).holding::<BoxedError, AsPointee>(error)),
+        }
+    }
+}
+
+impl From<Error> for Box<dyn StdError + Send + Sync + 'static> {
+    fn from(error: Error) -> Self {
+        error.into_boxed_dyn_error()
+    }
+}
+
+impl From<Error> for Box<dyn StdError + Send + 'static> {
+    fn from(error: Error) -> Self {
+        error.into_boxed_dyn_error()
+    }
+}
+
+impl From<Error> for Box<dyn StdError + 'static> {
+    fn from(error: Error) -> Self {
+        error.into_boxed_dyn_error()
+    }
+}
+
+#[cfg(feature = "anyhow")]
+impl Error {
+    /// Makes an error from anyhow's, whose values stay open to downcasts. If it was made from an
+    /// `Error`, the frames and the kind come back.
+    ///
+    /// ```
+    /// # use errframe::{Error, ErrorKind};
+    /// let ours = Error::msg("no reply").with_kind(ErrorKind::TimedOut);
+    /// let theirs = anyhow::Error::from(ours).context("calling billing");
+    ///
+    /// let back = Error::from_anyhow(theirs);
+    /// assert_eq!(format!("{back:#}"), "calling billing: no reply");
+    /// assert_eq!(back.kind(), ErrorKind::TimedOut);
+    /// ```
+    #[cold]
+    #[must_use]
+    #[track_caller]
+    pub fn from_anyhow(error: anyhow::Error) -> Self {
+        Self::anyhow(error, Step::caller())
+    }
+
+    pub(crate) fn anyhow(error: anyhow::Error, step: Step) -> Self {
+        // anyhow's own downcast would see through context, and lose it.
+        match (*error).downcast_ref::<Trace>().cloned() {
+            Some(trace) => {
+                drop(error);
+                Self { trace }.pass(step)
+            }
+            None => Self::adopt(Draft::at(step).holding::<anyhow::Error, AsPointee>(error)),
+        }
+    }
+}
+
+#[cfg(feature = "anyhow")]
+impl From<Error> for anyhow::Error {
+    fn from(error: Error) -> Self {
+        Self::new(error.trace)
+    }
+}

@@ -1,0 +1,175 @@
+//! Getting typed values back out of an error.
+
+use alloc::collections::BTreeSet;
+use alloc::vec::Vec;
+use core::error::Error as StdError;
+use core::fmt::{Debug, Display};
+use core::{iter, ptr};
+
+use super::Error;
+use super::layer::Node;
+use super::sources::{Sources, io_contents};
+use crate::payload::{BoxedError, Payload};
+use crate::raw::Value;
+
+impl Error {
+    /// Returns whether [`downcast_ref`](Self::downcast_ref) would find an `E`.
+    #[must_use]
+    pub fn is<E: Display + Debug + Send + Sync + 'static>(&self) -> bool {
+        self.downcast_ref::<E>().is_some()
+    }
+
+    /// Returns the outermost `E` among the contexts and the value that this error was made from.
+    ///
+    /// ```
+    /// # use errframe::Context;
+    /// use std::num::{IntErrorKind, ParseIntError};
+    ///
+    /// let error = "".parse::<u16>().context("reading the port").unwrap_err();
+    /// let cause: &ParseIntError = error.downcast_ref().unwrap();
+    /// assert_eq!(*cause.kind(), IntErrorKind::Empty);
+    /// ```
+    ///
+    /// To look through sources and branches too, use [`find`](Self::find).
+    #[must_use]
+    pub fn downcast_ref<E: Display + Debug + Send + Sync + 'static>(&self) -> Option<&E> {
+        self.locate().map(|(_, value)| value)
+    }
+
+    /// As [`downcast_ref`](Self::downcast_ref), but only while no clone shares the value.
+    ///
+    /// ```
+    /// # use errframe::Error;
+    /// let mut error = Error::msg(String::from("disk"));
+    /// let clone = error.clone();
+    /// assert!(error.downcast_mut::<String>().is_none());
+    ///
+    /// drop(clone);
+    /// error.downcast_mut::<String>().unwrap().push_str(" full");
+    /// assert_eq!(error.to_string(), "disk full");
+    /// ```
+    pub fn downcast_mut<E: Display + Debug + Send + Sync + 'static>(&mut self) -> Option<&mut E> {
+        let value = self.unshared_value::<E>()?.as_mut()?;
+        #[cfg(feature = "anyhow")]
+        if !value.is::<E>() {
+            return value.downcast_mut::<anyhow::Error>()?.downcast_mut();
+        }
+        value.downcast_mut()
+    }
+
+    /// Takes out the value that [`downcast_ref`](Self::downcast_ref) finds.
+    ///
+    /// ```
+    /// # use errframe::Error;
+    /// let error = Error::new(std::fmt::Error).context("printing");
+    /// assert_eq!(error.downcast::<std::fmt::Error>().unwrap(), std::fmt::Error);
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Gives the error back unchanged if it has no `E`, or if a clone shares the value.
+    pub fn downcast<E: Display + Debug + Send + Sync + 'static>(mut self) -> Result<E, Self> {
+        let value = self.unshared_value::<E>().and_then(Option::take);
+        value.and_then(unpack).ok_or(self)
+    }
+
+    /// Returns the first `E` anywhere in this error: in its contexts, its sources or its branches.
+    ///
+    /// ```
+    /// # use errframe::Error;
+    /// let both = Error::join([Error::msg("no route"), Error::new(std::fmt::Error)]).unwrap();
+    /// assert!(both.downcast_ref::<std::fmt::Error>().is_none());
+    /// assert!(both.find::<std::fmt::Error>().is_some());
+    /// ```
+    ///
+    /// It goes outermost first, takes branches in order, and visits a shared node once.
+    #[must_use]
+    pub fn find<E: StdError + 'static>(&self) -> Option<&E> {
+        let mut next = self.trace.head();
+        let mut waiting: Vec<&Node> = Vec::new();
+        let mut seen = BTreeSet::new();
+        let mut in_branch = false;
+        loop {
+            // Only branches can meet again, so a plain list needs no record.
+            for node in
+                next.nodes().take_while(|node| !in_branch || seen.insert(ptr::from_ref(*node)))
+            {
+                if let Some(found) = find_in(node) {
+                    return Some(found);
+                }
+                waiting.extend(node.label.branches().iter().rev().map(|error| error.trace.head()));
+            }
+            next = waiting.pop()?;
+            in_branch = true;
+        }
+    }
+
+    /// Takes out the outermost value, if it is a foreign error that no clone shares.
+    pub(crate) fn into_foreign(mut self) -> Result<BoxedError, Self> {
+        let depth = self.nodes().position(|node| node.label.value.is_some());
+        let Some(place) = depth.and_then(|depth| self.unshared_at(depth)) else {
+            return Err(self);
+        };
+        match place.take().map(Value::into_error) {
+            Some(Ok(error)) => return Ok(error),
+            Some(Err(value)) => *place = Some(value),
+            None => {}
+        }
+        Err(self)
+    }
+
+    /// Returns the value that downcasts see, and how many nodes lie above it.
+    fn locate<E: Display + Debug + Send + Sync + 'static>(&self) -> Option<(usize, &E)> {
+        for (depth, node) in self.nodes().enumerate() {
+            let Some(value) = &node.label.value else { continue };
+            if let Some(found) = peek(value) {
+                return Some((depth, found));
+            }
+            // What lies behind a foreign error is its source, which is for `find`.
+            if matches!(value.payload(), Payload::Error(_)) {
+                break;
+            }
+        }
+        None
+    }
+
+    fn unshared_value<E: Display + Debug + Send + Sync + 'static>(
+        &mut self,
+    ) -> Option<&mut Option<Value>> {
+        let (depth, _) = self.locate::<E>()?;
+        self.unshared_at(depth)
+    }
+
+    fn unshared_at(&mut self, depth: usize) -> Option<&mut Option<Value>> {
+        let mut node = self.trace.head_mut()?;
+        for _ in 0..depth {
+            node = node.tail_mut()?.head_mut()?;
+        }
+        Some(&mut node.label.value)
+    }
+}
+
+fn peek<E: Display + Debug + Send + Sync + 'static>(value: &Value) -> Option<&E> {
+    #[cfg(feature = "anyhow")]
+    if !value.is::<E>() {
+        return value.downcast_ref::<anyhow::Error>()?.downcast_ref();
+    }
+    value.downcast_ref()
+}
+
+fn unpack<E: Display + Debug + Send + Sync + 'static>(value: Value) -> Option<E> {
+    #[cfg(feature = "anyhow")]
+    if !value.is::<E>() {
+        return value.downcast::<anyhow::Error>().ok()?.downcast().ok();
+    }
+    value.downcast().ok()
+}
+
+fn find_in<E: StdError + 'static>(node: &Node) -> Option<&E> {
+    node.label.value.as_ref()?.downcast_ref().or_else(|| {
+        let links = Sources::of(node)?.links.into_iter();
+        links
+            .flat_map(|link| iter::once(link).chain(io_contents(link)))
+            .find_map(|e| e.downcast_ref())
+    })
+}

@@ -1,0 +1,235 @@
+//! [`Error`]: how one is made, and what it says of itself.
+
+mod chain;
+mod downcast;
+mod frames;
+pub(crate) mod layer;
+pub(crate) mod sources;
+mod view;
+
+use core::error::Error as StdError;
+use core::fmt::{Debug, Display};
+use core::panic::{RefUnwindSafe, UnwindSafe};
+
+pub use self::chain::Chain;
+pub use self::frames::{ErrorFrame, Frames};
+use self::layer::{Layer, Node, Step, Trace};
+use self::sources::Sources;
+#[cfg(feature = "backtrace")]
+use crate::backtrace::Backtrace;
+use crate::kind::ErrorKind;
+use crate::list::Draft;
+use crate::payload::{AsContext, AsError, AsMessage, Payload};
+use crate::site::Site;
+
+/// A `Result` that fails with an [`Error`]. `Maybe<()>` is one word.
+///
+/// ```
+/// use errframe::{Maybe, just};
+///
+/// fn port(text: &str) -> Maybe<u16> {
+///     Ok(just!(text.parse()))
+/// }
+/// assert_eq!(port("8080").unwrap(), 8080);
+/// ```
+pub type Maybe<T = (), E = Error> = Result<T, E>;
+
+/// A failure, with the call sites that it has passed.
+///
+/// An `Error` is one pointer to a persistent list. Clones share the list, and nothing done to one
+/// shows through another, so a failure can be stored and rethrown for ever.
+///
+/// ```
+/// use errframe::format_err;
+///
+/// let stored = format_err!("disk full");
+/// let mine = stored.clone().context("saving the draft");
+///
+/// assert_eq!(format!("{mine:#}"), "saving the draft: disk full");
+/// assert_eq!(format!("{stored:#}"), "disk full");
+/// ```
+///
+/// | format | prints |
+/// |---|---|
+/// | `{}` | the outermost message |
+/// | `{:#}` | every message, joined by `: ` |
+/// | `{:?}` | the [report](Error::report), which is what `main` and `unwrap` print |
+/// | `{:#?}` | a struct-like dump |
+///
+/// | operation | cost |
+/// |---|---|
+/// | `clone` | one atomic increment |
+/// | a frame or a context | O(1), however long the trace; at most one 168-byte node |
+/// | `kind`, `frames`, `chain`, downcasts | linear in the nodes; one holds up to 11 call sites |
+/// | drop | linear in the nodes freed, without recursion |
+#[derive(Clone)]
+pub struct Error {
+    pub(crate) trace: Trace,
+}
+
+// A panic cannot leave the list half-written: a node changes only while it has one owner.
+impl UnwindSafe for Error {}
+impl RefUnwindSafe for Error {}
+
+impl Error {
+    /// Makes an error from a typed one, which stays open to downcasts.
+    ///
+    /// ```
+    /// # use errframe::Error;
+    /// let error = Error::new(std::fmt::Error);
+    /// assert!(error.is::<std::fmt::Error>());
+    /// ```
+    ///
+    /// If an `Error` is among the sources of `error`, the new one goes on from its frames and kind.
+    #[cold]
+    #[must_use]
+    #[track_caller]
+    pub fn new<E: StdError + Send + Sync + 'static>(error: E) -> Self {
+        Self::typed(error, Step::caller())
+    }
+
+    /// Makes an error from anything printable. For a standard error use [`new`](Self::new), which
+    /// keeps its sources.
+    ///
+    /// ```
+    /// # use errframe::{Error, Maybe};
+    /// let outcome: Result<(), String> = Err("no route".to_owned());
+    /// let outcome: Maybe = outcome.map_err(Error::msg);
+    /// assert_eq!(outcome.unwrap_err().to_string(), "no route");
+    /// ```
+    #[cold]
+    #[must_use]
+    #[track_caller]
+    pub fn msg<M: Display + Debug + Send + Sync + 'static>(message: M) -> Self {
+        Self::message(message, Step::caller())
+    }
+
+    /// Adds a message that says what was being done, and a frame for the caller.
+    ///
+    /// ```
+    /// # use errframe::Error;
+    /// let error = Error::msg("disk full").context("saving the draft");
+    /// assert_eq!(error.to_string(), "saving the draft");
+    /// assert_eq!(error.root_cause().to_string(), "disk full");
+    /// ```
+    #[cold]
+    #[must_use]
+    #[track_caller]
+    pub fn context<C: Display + Send + Sync + 'static>(self, context: C) -> Self {
+        self.explain(context, Step::caller())
+    }
+
+    /// Returns the kind that was set last, or [`ErrorKind::Other`].
+    #[must_use]
+    pub fn kind(&self) -> ErrorKind {
+        self.nodes().find_map(|node| node.label.kind).unwrap_or(ErrorKind::Other)
+    }
+
+    /// Sets the kind. It adds no frame.
+    ///
+    /// ```
+    /// # use errframe::{Error, ErrorKind};
+    /// let error = Error::msg("no reply").with_kind(ErrorKind::TimedOut);
+    /// assert_eq!(error.kind(), ErrorKind::TimedOut);
+    /// ```
+    #[must_use]
+    pub fn with_kind(mut self, kind: ErrorKind) -> Self {
+        if let Some(head) = self.trace.head_mut() {
+            head.label.kind = Some(kind);
+            return self;
+        }
+        let mut draft = Draft::<Layer>::new();
+        draft.label().kind = Some(kind);
+        draft.extend(self)
+    }
+
+    /// Returns whether both errors come from one failure, whatever paths they took since.
+    ///
+    /// ```
+    /// # use errframe::Error;
+    /// let first = Error::msg("disk full");
+    /// assert!(first.same_origin(&first.clone().context("saving")));
+    /// assert!(!first.same_origin(&Error::msg("disk full")));
+    /// ```
+    #[must_use]
+    pub fn same_origin(&self, other: &Self) -> bool {
+        self.trace.shares_last(&other.trace)
+    }
+
+    /// Returns the native stack at the origin, if one was captured. See
+    /// [`with_backtraces`](crate::with_backtraces).
+    #[cfg(feature = "backtrace")]
+    #[must_use]
+    pub fn backtrace(&self) -> Option<&Backtrace> {
+        self.trace.head().last().label.backtrace()
+    }
+
+    /// Returns the nodes, outermost first.
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.trace.head().nodes()
+    }
+
+    #[inline(always)]
+    pub(crate) fn message<M: Display + Debug + Send + Sync + 'static>(
+        message: M,
+        step: Step,
+    ) -> Self {
+        Draft::at(step).holding::<M, AsMessage>(message).originate()
+    }
+
+    #[inline(always)]
+    pub(crate) fn typed<E: StdError + Send + Sync + 'static>(error: E, step: Step) -> Self {
+        let may_wrap = sources::may_wrap(&error);
+        let draft = Draft::at(step).holding::<E, AsError>(error);
+        if may_wrap { Self::adopt(draft) } else { draft.originate() }
+    }
+
+    /// Finishes a node that holds a foreign error. An `Error` among its sources becomes the tail:
+    /// that continues the frames and the kind, and lets the two be dropped without recursion.
+    #[inline(never)]
+    pub(crate) fn adopt(mut draft: Draft<Layer>) -> Self {
+        let wrapped = match draft.label().payload() {
+            Some(Payload::Error(error)) => Sources::until_trace(error).wrapped().cloned(),
+            _ => None,
+        };
+        match wrapped {
+            Some(trace) => draft.extend(Self { trace }),
+            None => draft.originate(),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn explain<C: Display + Send + Sync + 'static>(
+        self,
+        context: C,
+        step: Step,
+    ) -> Self {
+        Draft::at(step).holding::<C, AsContext>(context).extend(self)
+    }
+
+    /// Adds a macro's frame. This is the whole cost of a hop.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn push(self, site: &'static Site) -> Self {
+        Self { trace: self.trace.push(site) }
+    }
+
+    /// Adds the frame of `step`, with no message.
+    pub(crate) fn pass(self, step: Step) -> Self {
+        match step {
+            Step::Site(site) => self.push(site),
+            Step::Caller(_) => Draft::at(step).extend(self),
+            Step::Silent => self,
+        }
+    }
+
+    /// Makes an error whose one frame is `site`.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn message_at<M: Display + Debug + Send + Sync + 'static>(
+        message: M,
+        site: &'static Site,
+    ) -> Self {
+        Self::message(message, Step::Site(site))
+    }
+}

@@ -1,0 +1,237 @@
+//! An unrolled persistent list, which knows nothing of errors.
+//!
+//! A node holds a label, up to [`SLOTS`] items and a tail. A node is written only through a handle
+//! that is its sole owner, so no handle ever sees another's change.
+//!
+//! | operation | time | allocations |
+//! |---|---|---|
+//! | `clone` | O(1) | none |
+//! | `push`, `Draft::new` | O(1) | at most one node; none while the thread has a spare |
+//! | drop | O(nodes freed), in constant stack | none, unless labels own lists |
+
+use alloc::vec::Vec;
+use core::cell::Cell;
+use core::{iter, ptr};
+
+use triomphe::{Arc, UniqueArc};
+
+use crate::raw::{Owned, Release};
+
+/// With an error's label, this makes a node fill a 176-byte chunk of glibc's allocator exactly.
+const SLOTS: usize = 11;
+
+/// The most nodes that a thread keeps for reuse.
+const MAX_SPARES: usize = 16;
+
+/// What a node carries besides its items.
+pub(crate) trait Label: Default + 'static {
+    type Item: Copy;
+
+    /// Fills the slots that are not in use.
+    const VACANT: Self::Item;
+
+    /// Returns the label to its default. Lists that it owns go to `orphans`, since dropping them
+    /// here would recurse.
+    fn clear(&mut self, orphans: &mut Vec<List<Self>>);
+
+    /// Visits this thread's spare nodes, if it has a place for any.
+    fn with_spares<R>(visit: impl FnOnce(&Spares<Self>) -> R) -> Option<R>;
+}
+
+/// A handle on a list of at least one node.
+pub(crate) struct List<L: Label>(Owned<Arc<Node<L>>>);
+
+pub(crate) struct Node<L: Label> {
+    pub(crate) label: L,
+    tail: Option<List<L>>,
+    /// Whether the tail had other owners when it was linked. Only a hint for `release`.
+    tail_was_shared: bool,
+    len: u8,
+    slots: [L::Item; SLOTS],
+}
+
+impl<L: Label> Node<L> {
+    /// Returns this node's items, oldest first.
+    pub(crate) fn items(&self) -> &[L::Item] {
+        &self.slots[..usize::from(self.len)]
+    }
+
+    pub(crate) fn tail(&self) -> Option<&List<L>> {
+        self.tail.as_ref()
+    }
+
+    pub(crate) fn tail_mut(&mut self) -> Option<&mut List<L>> {
+        self.tail.as_mut()
+    }
+
+    /// Returns this node and each one behind it.
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = &Self> {
+        iter::successors(Some(self), |node| node.tail().map(List::head))
+    }
+
+    /// Returns the oldest node, which has no tail.
+    pub(crate) fn last(&self) -> &Self {
+        self.nodes().last().unwrap_or(self)
+    }
+
+    /// Adds `item` if there is room for it.
+    #[inline(always)]
+    pub(crate) fn try_push(&mut self, item: L::Item) -> bool {
+        let len = self.len;
+        let Some(slot) = self.slots.get_mut(usize::from(len)) else {
+            return false;
+        };
+        *slot = item;
+        self.len = len + 1;
+        true
+    }
+}
+
+impl<L: Label> List<L> {
+    #[inline]
+    pub(crate) fn head(&self) -> &Node<L> {
+        &self.0
+    }
+
+    /// Returns the head, if no other handle can see it.
+    #[inline(always)]
+    pub(crate) fn head_mut(&mut self) -> Option<&mut Node<L>> {
+        Arc::get_mut(&mut self.0)
+    }
+
+    /// Returns whether both lists end in the same node.
+    pub(crate) fn shares_last(&self, other: &Self) -> bool {
+        ptr::eq(self.head().last(), other.head().last())
+    }
+
+    /// Adds `item` in front: in place where nobody can tell, and otherwise in a new node.
+    #[inline(always)]
+    pub(crate) fn push(mut self, item: L::Item) -> Self {
+        if self.head_mut().is_some_and(|head| head.try_push(item)) {
+            return self;
+        }
+        self.push_node(item)
+    }
+
+    #[inline(never)]
+    fn push_node(self, item: L::Item) -> Self {
+        Draft::new().with_item(item).over(self)
+    }
+}
+
+impl<L: Label> Clone for List<L> {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+/// An empty node that is not yet in a list.
+pub(crate) struct Draft<L: Label>(UniqueArc<Node<L>>);
+
+impl<L: Label> Draft<L> {
+    #[inline(always)]
+    pub(crate) fn new() -> Self {
+        L::with_spares(Spares::take).flatten().unwrap_or_else(Self::allocate)
+    }
+
+    #[inline(never)]
+    fn allocate() -> Self {
+        Self(UniqueArc::new(Node {
+            label: L::default(),
+            tail: None,
+            tail_was_shared: false,
+            len: 0,
+            slots: [L::VACANT; SLOTS],
+        }))
+    }
+
+    #[inline(always)]
+    pub(crate) fn label(&mut self) -> &mut L {
+        &mut self.0.label
+    }
+
+    /// Makes `item` the node's only item.
+    #[inline(always)]
+    pub(crate) fn with_item(mut self, item: L::Item) -> Self {
+        self.0.slots[0] = item;
+        self.0.len = 1;
+        self
+    }
+
+    /// Makes a list of this node alone.
+    #[inline(always)]
+    pub(crate) fn alone(self) -> List<L> {
+        List(Owned::new(self.0.shareable()))
+    }
+
+    /// Puts this node in front of `tail`.
+    #[inline(always)]
+    pub(crate) fn over(mut self, tail: List<L>) -> List<L> {
+        self.0.tail_was_shared = !tail.0.is_unique();
+        self.0.tail = Some(tail);
+        self.alone()
+    }
+}
+
+/// Freed nodes that a thread keeps, so that its next failures need no allocation.
+pub(crate) struct Spares<L: Label> {
+    len: Cell<usize>,
+    nodes: [Cell<Option<Draft<L>>>; MAX_SPARES],
+}
+
+impl<L: Label> Spares<L> {
+    #[cfg(feature = "std")]
+    pub(crate) const fn new() -> Self {
+        Self { len: Cell::new(0), nodes: [const { Cell::new(None) }; MAX_SPARES] }
+    }
+
+    #[inline(always)]
+    fn take(&self) -> Option<Draft<L>> {
+        let top = self.len.get().wrapping_sub(1);
+        let node = self.nodes.get(top)?.take();
+        self.len.set(top);
+        node
+    }
+
+    #[inline(always)]
+    fn keep(&self, node: Draft<L>) {
+        let len = self.len.get();
+        if let Some(place) = self.nodes.get(len) {
+            self.len.set(len + 1);
+            place.set(Some(node));
+        }
+    }
+}
+
+impl<L: Label> Release for Arc<Node<L>> {
+    #[inline(never)]
+    fn release(self) {
+        let mut orphans = Vec::new();
+        let mut next = claim(self, false);
+        loop {
+            while let Some(mut node) = next {
+                // The tail outlives the label, so that a label's own handle on it is never the last.
+                let tail = node.tail.take();
+                let tail_was_shared = node.tail_was_shared;
+                node.label.clear(&mut orphans);
+                node.len = 0;
+                L::with_spares(|spares| spares.keep(Draft(node)));
+                next = tail.and_then(|tail| claim(tail.0.into_inner(), tail_was_shared));
+            }
+            let Some(orphan) = orphans.pop() else { return };
+            next = claim(orphan.0.into_inner(), false);
+        }
+    }
+}
+
+/// Gives up a handle, and returns the node if it was the last one.
+#[inline(always)]
+fn claim<T>(node: Arc<T>, likely_shared: bool) -> Option<UniqueArc<T>> {
+    // Reading the count first saves an atomic write on a node of our own, but costs a second trip
+    // for the cache line of one that other threads are using.
+    if likely_shared {
+        return Arc::into_unique(node);
+    }
+    Arc::try_unique(node).map_or_else(Arc::into_unique, Some)
+}

@@ -1,0 +1,78 @@
+//! The roles that a user's value can play in an error.
+
+use alloc::boxed::Box;
+use core::error::Error as StdError;
+use core::fmt::{Debug, Display};
+
+pub(crate) type BoxedError = Box<dyn StdError + Send + Sync + 'static>;
+
+/// A stored value, seen through the traits that its role promises.
+#[derive(Clone, Copy)]
+pub(crate) enum Payload<'a> {
+    /// Says what was being done when the failure beneath it happened.
+    Context(&'a (dyn Display + Send + Sync)),
+    /// Is the failure, and has no sources.
+    Message(&'a dyn Message),
+    /// Is the failure, and may have sources.
+    Error(&'a (dyn StdError + Send + Sync + 'static)),
+}
+
+impl<'a> Payload<'a> {
+    pub(crate) fn text(self) -> &'a (dyn Display + Send + Sync) {
+        match self {
+            Self::Context(context) => context,
+            Self::Message(message) => message,
+            Self::Error(error) => error,
+        }
+    }
+}
+
+/// What can be an error's message.
+pub(crate) trait Message: Display + Debug + Send + Sync {}
+
+impl<M: Display + Debug + Send + Sync> Message for M {}
+
+/// A way to see a `V` as a payload, chosen when the value is stored.
+pub(crate) trait Role<V> {
+    /// Boxes the value, if it is a standard error.
+    const INTO_ERROR: Option<fn(V) -> BoxedError> = None;
+
+    fn payload(value: &V) -> Payload<'_>;
+}
+
+pub(crate) enum AsContext {}
+
+impl<C: Display + Send + Sync> Role<C> for AsContext {
+    fn payload(context: &C) -> Payload<'_> {
+        Payload::Context(context)
+    }
+}
+
+pub(crate) enum AsMessage {}
+
+impl<M: Message> Role<M> for AsMessage {
+    fn payload(message: &M) -> Payload<'_> {
+        Payload::Message(message)
+    }
+}
+
+pub(crate) enum AsError {}
+
+impl<E: StdError + Send + Sync + 'static> Role<E> for AsError {
+    const INTO_ERROR: Option<fn(E) -> BoxedError> = Some(|error| Box::new(error));
+
+    fn payload(error: &E) -> Payload<'_> {
+        Payload::Error(error)
+    }
+}
+
+/// For a box or an `anyhow::Error`, which point to an error without being one.
+pub(crate) enum AsPointee {}
+
+impl<P: AsRef<dyn StdError + Send + Sync> + Into<BoxedError>> Role<P> for AsPointee {
+    const INTO_ERROR: Option<fn(P) -> BoxedError> = Some(P::into);
+
+    fn payload(pointer: &P) -> Payload<'_> {
+        Payload::Error(pointer.as_ref())
+    }
+}

@@ -1,0 +1,200 @@
+//! All of the crate's `unsafe`: two small types, each with a safe interface.
+//!
+//! `docs/performance.md` gives what they gain, and `scripts/sanitize` checks them.
+#![allow(unsafe_code)]
+
+use alloc::boxed::Box;
+use core::any::TypeId;
+use core::cell::UnsafeCell;
+use core::mem::{self, ManuallyDrop, MaybeUninit};
+use core::ops::{Deref, DerefMut};
+
+use crate::payload::{BoxedError, Payload, Role};
+
+/// A destructor that takes its value, which `Drop` cannot.
+pub(crate) trait Release {
+    fn release(self);
+}
+
+/// Holds a `T` and releases it when dropped. An `Option` would use up the niche that keeps
+/// `Maybe<()>` to one word.
+#[derive(Clone)]
+pub(crate) struct Owned<T: Release>(ManuallyDrop<T>);
+
+impl<T: Release> Owned<T> {
+    #[inline]
+    pub(crate) fn new(value: T) -> Self {
+        Self(ManuallyDrop::new(value))
+    }
+
+    #[inline]
+    pub(crate) fn into_inner(self) -> T {
+        let mut this = ManuallyDrop::new(self);
+        // SAFETY: `this` is neither dropped nor used again, so the value is taken once.
+        unsafe { ManuallyDrop::take(&mut this.0) }
+    }
+}
+
+impl<T: Release> Drop for Owned<T> {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: nothing uses the field after `drop`, and it has no drop glue of its own.
+        unsafe { ManuallyDrop::take(&mut self.0) }.release();
+    }
+}
+
+impl<T: Release> Deref for Owned<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<T: Release> DerefMut for Owned<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.0
+    }
+}
+
+/// A value of any type. One of up to three words, such as a `String`, needs no allocation.
+///
+/// Invariants, for the type `V` given to [`Value::new`]:
+///
+/// 1. `room` holds an initialized `V` if `fits::<V>()`, and otherwise a `Box<V>`.
+/// 2. `shape` was made for `V`. Neither field is ever replaced without the other.
+/// 3. `V` is `Send + Sync + 'static`.
+/// 4. The value leaves `room` once: by `downcast`, which forgets `self`, or by `drop`.
+pub(crate) struct Value {
+    room: Room,
+    shape: &'static Shape,
+}
+
+/// An `UnsafeCell`, because the value may change behind a shared reference, as a `Mutex` does.
+struct Room(UnsafeCell<MaybeUninit<[usize; 3]>>);
+
+struct Shape {
+    type_id: fn() -> TypeId,
+    payload: unsafe fn(&Room) -> Payload<'_>,
+    into_error: fn(Value) -> Result<BoxedError, Value>,
+    drop: Option<unsafe fn(&mut Room)>,
+}
+
+// SAFETY: a shared `Value` gives out only shared references to a `V` that is `Sync` (3).
+unsafe impl Sync for Value {}
+
+const fn fits<V>() -> bool {
+    size_of::<V>() <= size_of::<Room>() && align_of::<V>() <= align_of::<Room>()
+}
+
+impl Value {
+    #[inline]
+    pub(crate) fn new<V: Send + Sync + 'static, R: Role<V>>(value: V) -> Self {
+        let room = Room(UnsafeCell::new(MaybeUninit::uninit()));
+        if fits::<V>() {
+            // SAFETY: the room is large enough for a `V` and aligned for one.
+            unsafe { room.0.get().cast::<V>().write(value) };
+        } else {
+            // SAFETY: a box of a sized type is one word.
+            unsafe { room.0.get().cast::<Box<V>>().write(Box::new(value)) };
+        }
+        let shape = const {
+            &Shape {
+                type_id: TypeId::of::<V>,
+                payload: Room::payload::<V, R>,
+                into_error: |value| match R::INTO_ERROR {
+                    Some(into_error) => value.downcast().map(into_error),
+                    None => Err(value),
+                },
+                drop: if fits::<V>() && !mem::needs_drop::<V>() {
+                    None
+                } else {
+                    Some(Room::drop_value::<V>)
+                },
+            }
+        };
+        Self { room, shape }
+    }
+
+    pub(crate) fn payload(&self) -> Payload<'_> {
+        // SAFETY: the function was made for the type in the room (1, 2).
+        unsafe { (self.shape.payload)(&self.room) }
+    }
+
+    /// Boxes the value, if its role is that of a standard error.
+    pub(crate) fn into_error(self) -> Result<BoxedError, Self> {
+        (self.shape.into_error)(self)
+    }
+
+    pub(crate) fn is<V: 'static>(&self) -> bool {
+        (self.shape.type_id)() == TypeId::of::<V>()
+    }
+
+    pub(crate) fn downcast_ref<V: 'static>(&self) -> Option<&V> {
+        // SAFETY: the type was just checked (1, 2).
+        self.is::<V>().then(|| unsafe { self.room.get() })
+    }
+
+    pub(crate) fn downcast_mut<V: 'static>(&mut self) -> Option<&mut V> {
+        // SAFETY: the type was just checked (1, 2).
+        self.is::<V>().then(|| unsafe { self.room.get_mut() })
+    }
+
+    pub(crate) fn downcast<V: 'static>(self) -> Result<V, Self> {
+        if !self.is::<V>() {
+            return Err(self);
+        }
+        // SAFETY: the type was just checked (1, 2), and `self` is not dropped (4).
+        Ok(unsafe { ManuallyDrop::new(self).room.take() })
+    }
+}
+
+impl Drop for Value {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(drop) = self.shape.drop {
+            // SAFETY: the function was made for the type in the room (1, 2), still there (4).
+            unsafe { drop(&mut self.room) };
+        }
+    }
+}
+
+/// Each method requires that the room was filled with a `V` as in (1), and still holds it. After
+/// `take` or `drop_value` it no longer does.
+impl Room {
+    unsafe fn get<V: 'static>(&self) -> &V {
+        let room = self.0.get();
+        // SAFETY: the caller vouches for the contents, and `&self` rules out a `&mut` to them.
+        unsafe { if fits::<V>() { &*room.cast::<V>() } else { &*room.cast::<Box<V>>() } }
+    }
+
+    unsafe fn get_mut<V: 'static>(&mut self) -> &mut V {
+        let room = self.0.get();
+        // SAFETY: the caller vouches for the contents, and `&mut self` rules out other references.
+        unsafe { if fits::<V>() { &mut *room.cast::<V>() } else { &mut *room.cast::<Box<V>>() } }
+    }
+
+    unsafe fn take<V>(&mut self) -> V {
+        let room = self.0.get();
+        // SAFETY: the caller vouches for the contents, and does not use them again.
+        unsafe { if fits::<V>() { room.cast::<V>().read() } else { *room.cast::<Box<V>>().read() } }
+    }
+
+    unsafe fn drop_value<V>(&mut self) {
+        let room = self.0.get();
+        if fits::<V>() {
+            // SAFETY: the caller vouches for the contents, and does not use them again.
+            unsafe { room.cast::<V>().drop_in_place() };
+        } else {
+            // SAFETY: as above.
+            unsafe { room.cast::<Box<V>>().drop_in_place() };
+        }
+    }
+
+    unsafe fn payload<V: 'static, R: Role<V>>(&self) -> Payload<'_> {
+        // SAFETY: `get` has the same requirement as this method.
+        R::payload(unsafe { self.get() })
+    }
+}

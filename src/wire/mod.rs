@@ -1,0 +1,1 @@
+//! The serialized form of an error.
