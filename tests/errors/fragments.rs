@@ -10,7 +10,7 @@ macro_rules! with_fragments {
             assert_eq!(run().unwrap(), 6);
             let values = try_!(Some((10 - $sum, $negative.abs(), $range.len(), $closure(1))));
             assert_eq!(values.unwrap(), (7, 5, 3, 2));
-            let cast = try_!(Some(&1 as $reference).filter(|n| matches!(**n, $pattern)));
+            let cast = try_!(Some(&1_u8 as $reference).filter(|n| matches!(**n, $pattern)));
             assert_eq!(cast.unwrap(), &1);
         }
 
