@@ -1,0 +1,145 @@
+//! Other error libraries, each in its cheapest ordinary use that records a site at every hop, and
+//! the other forms of ours.
+
+use std::sync::Arc;
+
+use super::{Design, Failure, Rethrow};
+
+macro_rules! design {
+    ($(#[$hop_attribute:meta])* $design:ident, $name:literal, $error:ty, |$failure:pat_param| $origin:expr, |$result:ident| $hop:expr) => {
+        pub enum $design {}
+
+        impl Design for $design {
+            const NAME: &str = $name;
+            type Error = $error;
+
+            #[inline(always)]
+            fn origin($failure: Failure) -> $error {
+                $origin
+            }
+
+            $(#[$hop_attribute])*
+            #[inline(always)]
+            fn hop($result: Result<u64, $error>) -> Result<u64, $error> {
+                Ok($hop + 1)
+            }
+        }
+    };
+}
+
+design!(Bare, "Result<T, u32>", u32, |failure| failure.0, |result| result?);
+
+design!(Anyhow, "anyhow", anyhow::Error, |failure| failure.into(), |result| result?);
+
+design!(AnyhowLiteral, "anyhow, literal", anyhow::Error, |_| anyhow::anyhow!("no"), |result| {
+    result?
+});
+
+design!(AnyhowContext, "anyhow, context", anyhow::Error, |failure| failure.into(), |result| {
+    anyhow::Context::context(result, "passing")?
+});
+
+design!(
+    #[errframe::traced]
+    Traced,
+    "errframe, #[traced]",
+    errframe::Error,
+    |failure| failure.into(),
+    |result| result?
+);
+
+design!(Literal, "errframe, literal", errframe::Error, |_| errframe::format_err!("no"), |result| {
+    errframe::just!(result)
+});
+
+design!(
+    Message,
+    "errframe, just! with a message",
+    errframe::Error,
+    |failure| failure.into(),
+    |result| { errframe::just!(result, "passing") }
+);
+
+design!(Context, "errframe, context", errframe::Error, |failure| failure.into(), |result| {
+    errframe::Context::context(result, "passing")?
+});
+
+design!(Whereat, "whereat", whereat::At<Failure>, |failure| whereat::at(failure), |result| {
+    whereat::ResultAtExt::at(result)?
+});
+
+design!(Tracerr, "tracerr", tracerr::Traced<Failure>, |failure| tracerr::new!(failure), |result| {
+    result.map_err(tracerr::wrap!())?
+});
+
+design!(
+    ErrorStack,
+    "error-stack",
+    error_stack::Report<Failure>,
+    |failure| failure.into(),
+    |result| { error_stack::ResultExt::change_context(result, Failure(0))? }
+);
+
+design!(Exn, "exn", exn::Exn<Failure>, |failure| failure.into(), |result| {
+    exn::ResultExt::or_raise(result, || Failure(0))?
+});
+
+design!(Rootcause, "rootcause", rootcause::Report<Failure>, |failure| failure.into(), |result| {
+    rootcause::prelude::ResultExt::context(result, Failure(0))?
+});
+
+/// A boxed layer per hop, with snafu's implicit location.
+#[derive(Debug, snafu::Snafu)]
+pub enum Layer {
+    Origin {
+        source: Failure,
+        #[snafu(implicit)]
+        location: snafu::Location,
+    },
+    Passed {
+        #[snafu(source(from(Layer, Box::new)))]
+        source: Box<Layer>,
+        #[snafu(implicit)]
+        location: snafu::Location,
+    },
+}
+
+design!(
+    Snafu,
+    "snafu",
+    Layer,
+    |failure| snafu::IntoError::into_error(OriginSnafu, failure),
+    |result| { snafu::ResultExt::context(result, PassedSnafu)? }
+);
+
+macro_rules! rethrow {
+    ($design:ident, $stored:ty, $store:expr, $rethrow:expr) => {
+        impl Rethrow for $design {
+            type Stored = $stored;
+
+            fn store(error: Self::Error) -> $stored {
+                $store(error)
+            }
+
+            #[inline(always)]
+            fn rethrow(stored: &$stored) -> Self::Error {
+                $rethrow(stored.clone())
+            }
+        }
+    };
+}
+
+rethrow!(Anyhow, Arc<anyhow::Error>, Arc::new, anyhow::Error::msg);
+rethrow!(Tracerr, tracerr::Traced<Failure>, std::convert::identity, std::convert::identity);
+
+// `At` is not `Clone`, so the stored trace stays behind and a new one starts.
+rethrow!(Whereat, Arc<whereat::At<Failure>>, Arc::new, |stored: Arc<whereat::At<Failure>>| {
+    whereat::at(*stored.error())
+});
+
+rethrow!(
+    Rootcause,
+    rootcause::Report<Failure, rootcause::markers::Cloneable>,
+    rootcause::Report::into_cloneable,
+    |stored| rootcause::Report::context(stored, Failure(0))
+);

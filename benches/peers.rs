@@ -1,0 +1,187 @@
+//! errframe beside other error libraries.
+
+mod designs;
+mod support;
+
+use std::env;
+use std::hint::black_box;
+use std::pin::pin;
+use std::process::Command;
+use std::task::{Context as TaskContext, Waker};
+use std::thread;
+
+use designs::lists::CopiedVector;
+use designs::peers::*;
+use designs::{Design, Errframe, Failure, Rethrow, fail, rethrow, stored, succeed};
+use support::Target::{AtLeast, AtMost};
+use support::{Bench, on_threads, repeat};
+
+/// Names the design whose first failure a child process should time.
+const FIRST_FAILURE: &str = "ERRFRAME_BENCH_FIRST_FAILURE";
+
+/// Applies a generic function to each design, and gives an array of the results.
+macro_rules! each {
+    ($measure:ident $arguments:tt for $($design:ty),+) => {
+        [$($measure::<$design> $arguments),+]
+    };
+}
+
+fn main() {
+    if let Ok(name) = env::var(FIRST_FAILURE) {
+        each!(print_first_failure(&name) for Errframe, Anyhow, Rootcause);
+        return;
+    }
+    let mut bench = Bench::new();
+    success(&mut bench);
+    checks(&mut bench);
+    fresh_failure(&mut bench);
+    stored_failure(&mut bench);
+    threads(&mut bench);
+    each!(through_async(&mut bench) for Errframe, Anyhow, Rootcause);
+    each!(first_in_thread(&mut bench) for Errframe, Anyhow, Rootcause);
+    each!(first_in_process(&mut bench) for Errframe, Anyhow, Rootcause);
+    bench.finish();
+}
+
+fn success(bench: &mut Bench) {
+    fn time<D: Design>(bench: &mut Bench) -> f64 {
+        bench.time("success, 8 hops", D::NAME, succeed::<D>)
+    }
+    let [ours, traced, anyhow, ..] = each!(time(bench) for
+        Errframe, Traced, Anyhow, Bare, Whereat, Tracerr, ErrorStack, Exn, Rootcause, Snafu);
+    bench.target("success, against anyhow's `?`", ours / anyhow, AtMost(1.05));
+    bench.target("success under `#[traced]`, against `just!`", traced / ours, AtMost(1.05));
+}
+
+fn checks(bench: &mut Bench) {
+    #[inline(never)]
+    fn by_ensure(numbers: &[u64], limit: u64) -> errframe::Maybe {
+        for &number in numbers {
+            errframe::ensure!(number * 3 < limit);
+        }
+        Ok(())
+    }
+    #[inline(never)]
+    fn by_if(numbers: &[u64], limit: u64) -> errframe::Maybe {
+        for &number in numbers {
+            if number * 3 >= limit {
+                errframe::bail!("too large");
+            }
+        }
+        Ok(())
+    }
+    let numbers: Vec<u64> = (0..1000).collect();
+    let work = "1,000 passing checks";
+    let ensure = bench.time(work, "ensure!", || by_ensure(black_box(&numbers), black_box(9000)));
+    let plain = bench.time(work, "if", || by_if(black_box(&numbers), black_box(9000)));
+    bench.target("a passing `ensure!`, against its `if`", ensure / plain, AtMost(1.05));
+}
+
+fn fresh_failure(bench: &mut Bench) {
+    fn time<D: Design>(bench: &mut Bench, work: &str) -> f64 {
+        bench.time(work, D::NAME, fail::<D>)
+    }
+    let work = "fresh failure, 8 hops";
+    let [ours, _, _, anyhow, _, _, vector] = each!(time(bench, work) for
+        Errframe, Traced, Literal, Anyhow, AnyhowLiteral, Bare, CopiedVector);
+    let tracers = each!(time(bench, work) for Whereat, Tracerr, ErrorStack, Exn, Rootcause, Snafu);
+    let fastest = tracers.into_iter().fold(f64::NAN, f64::min);
+    bench.target("fresh failure, against anyhow recording nothing", ours / anyhow, AtMost(1.0));
+    bench.target("fresh failure, against the copied vector", ours / vector, AtMost(0.75));
+    bench.target(
+        "fresh failure, against the fastest peer with sites",
+        ours / fastest,
+        AtMost(0.35),
+    );
+
+    let work = "a message at each of 8 hops";
+    let [just, context, anyhow] = each!(time(bench, work) for Message, Context, AnyhowContext);
+    bench.target("messages, against anyhow's `context`", just.max(context) / anyhow, AtMost(1.0));
+}
+
+fn stored_failure(bench: &mut Bench) {
+    fn time<D: Rethrow>(bench: &mut Bench, frames: usize) -> f64 {
+        let stored = stored::<D>(frames);
+        bench.time(&format!("rethrow, {frames} stored"), D::NAME, || rethrow::<D>(&stored))
+    }
+    let [ours, anyhow, ..] =
+        each!(time(bench, 9) for Errframe, Anyhow, Whereat, Tracerr, Rootcause);
+    each!(time(bench, 509) for Errframe, Anyhow, Whereat, Tracerr, Rootcause);
+    let long = time::<Errframe>(bench, 100_000);
+    bench.target(
+        "rethrow, against an `Arc<anyhow::Error>` wrapped anew",
+        ours / anyhow,
+        AtMost(0.9),
+    );
+    bench.target("rethrow of 100,000 frames, against one of 9", long / ours, AtMost(1.15));
+}
+
+fn threads(bench: &mut Bench) {
+    fn own<D: Design>(bench: &mut Bench, threads: usize) -> f64 {
+        bench.time_batches(&format!("own failures, {threads} at once"), D::NAME, |iterations| {
+            on_threads(threads, || repeat(iterations, fail::<D>))
+        })
+    }
+    fn shared<D: Rethrow>(bench: &mut Bench) -> f64 {
+        let stored = stored::<D>(9);
+        bench.time_batches("one shared failure, 2 at once", D::NAME, |iterations| {
+            on_threads(2, || repeat(iterations, || rethrow::<D>(&stored)))
+        })
+    }
+    let [one, _] = each!(own(bench, 1) for Errframe, Anyhow);
+    let [two, _] = each!(own(bench, 2) for Errframe, Anyhow);
+    bench.target("throughput of two threads, against one", 2.0 * one / two, AtLeast(1.8));
+    let [ours, anyhow] = each!(shared(bench) for Errframe, Anyhow);
+    bench.target("two threads rethrowing one failure, against anyhow", ours / anyhow, AtMost(1.0));
+}
+
+fn through_async<D: Design>(bench: &mut Bench) {
+    async fn origin<D: Design>(number: u32) -> Result<u64, D::Error> {
+        if number == 0 { Ok(0) } else { Err(D::origin(Failure(number))) }
+    }
+    macro_rules! hops {
+        ($inner:ident $outer:ident $($rest:ident)*) => {
+            async fn $outer<D: Design>(number: u32) -> Result<u64, D::Error> {
+                D::hop($inner::<D>(number).await)
+            }
+            hops!($outer $($rest)*);
+        };
+        ($last:ident) => {};
+    }
+    hops!(origin hop1 hop2 hop3 hop4 hop5 hop6 hop7 hop8);
+
+    bench.time("fresh failure, 8 async fns", D::NAME, || {
+        pin!(hop8::<D>(black_box(1))).poll(&mut TaskContext::from_waker(Waker::noop()))
+    });
+    bench.note(format!("the future is {} bytes", size_of_val(&hop8::<D>(1))));
+}
+
+/// Times one failure in nanoseconds, with the clock already warm.
+fn time_one<D: Design>() -> f64 {
+    repeat(1, || ());
+    repeat(1, fail::<D>).as_secs_f64() * 1e9
+}
+
+fn first_in_thread<D: Design>(bench: &mut Bench) {
+    let first = || {
+        // A thread's first allocation sets up the allocator, whoever makes it.
+        black_box(Box::new(0));
+        time_one::<D>()
+    };
+    let samples = (0..1001).map(|_| thread::spawn(first).join().unwrap());
+    bench.record("first failure in a thread", D::NAME, samples.collect());
+}
+
+fn first_in_process<D: Design>(bench: &mut Bench) {
+    let mut child = Command::new(env::current_exe().unwrap());
+    child.env(FIRST_FAILURE, D::NAME);
+    let outputs = (0..201).map(|_| String::from_utf8(child.output().unwrap().stdout).unwrap());
+    let samples = outputs.map(|output| output.parse().unwrap());
+    bench.record("first failure in a process", D::NAME, samples.collect());
+}
+
+fn print_first_failure<D: Design>(name: &str) {
+    if name == D::NAME {
+        print!("{}", time_one::<D>());
+    }
+}

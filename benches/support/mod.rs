@@ -1,0 +1,141 @@
+//! Times rival ways of doing one job with criterion, and prints their ratios as a table.
+#![allow(dead_code, reason = "each benchmark uses a part of this")]
+
+use std::fmt::Write;
+use std::hint::black_box;
+use std::sync::Barrier;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use criterion::{Criterion, SamplingMode};
+
+const SAMPLES: usize = 40;
+
+/// One run of a benchmark. Ratios mean something only within a run.
+pub struct Bench {
+    criterion: Criterion,
+    rows: Vec<Row>,
+    targets: String,
+}
+
+struct Row {
+    work: String,
+    design: String,
+    nanoseconds: f64,
+    note: String,
+}
+
+/// What a ratio should be.
+#[derive(Clone, Copy)]
+pub enum Target {
+    AtMost(f64),
+    AtLeast(f64),
+}
+
+impl Bench {
+    pub fn new() -> Self {
+        let capture =
+            ["RUST_LIB_BACKTRACE", "RUST_BACKTRACE"].into_iter().find_map(std::env::var_os);
+        if capture.is_some_and(|setting| setting != "0") {
+            eprintln!("warning: peers capture native stacks; set RUST_BACKTRACE=0 to compare");
+        }
+        let criterion = Criterion::default()
+            .warm_up_time(Duration::from_millis(200))
+            .measurement_time(Duration::from_millis(800))
+            .sample_size(SAMPLES)
+            .nresamples(2_000)
+            .configure_from_args();
+        Self { criterion, rows: Vec::new(), targets: String::new() }
+    }
+
+    /// Times `once`, with the drop of what it returns. Gives the median in nanoseconds, or NaN if
+    /// the command line filters this case out.
+    pub fn time<R>(&mut self, work: &str, design: &str, mut once: impl FnMut() -> R) -> f64 {
+        self.time_batches(work, design, |iterations| repeat(iterations, &mut once))
+    }
+
+    /// As `time`, for a `batch` that sets itself up and says how long its iterations took.
+    pub fn time_batches(
+        &mut self,
+        work: &str,
+        design: &str,
+        mut batch: impl FnMut(u64) -> Duration,
+    ) -> f64 {
+        let mut samples = Vec::new();
+        let mut group = self.criterion.benchmark_group(work);
+        group.sampling_mode(SamplingMode::Flat).bench_function(design, |bencher| {
+            bencher.iter_custom(|iterations| {
+                let elapsed = batch(iterations);
+                samples.push(elapsed.as_secs_f64() * 1e9 / iterations as f64);
+                elapsed
+            });
+        });
+        group.finish();
+        // The earlier batches were the warm-up.
+        samples.drain(..samples.len().saturating_sub(SAMPLES));
+        self.record(work, design, samples)
+    }
+
+    /// Adds a row for times, in nanoseconds, that criterion cannot take. Gives their median.
+    pub fn record(&mut self, work: &str, design: &str, mut samples: Vec<f64>) -> f64 {
+        samples.sort_by(f64::total_cmp);
+        let nanoseconds = samples.get(samples.len() / 2).copied().unwrap_or(f64::NAN);
+        let (work, design) = (work.to_owned(), design.to_owned());
+        self.rows.push(Row { work, design, nanoseconds, note: String::new() });
+        nanoseconds
+    }
+
+    /// Puts a remark, such as a count of bytes, beside the last row.
+    pub fn note(&mut self, note: String) {
+        self.rows.last_mut().expect("a note follows a row").note = note;
+    }
+
+    /// Adds a line to the table of targets.
+    pub fn target(&mut self, what: &str, ratio: f64, target: Target) {
+        let (met, bound) = match target {
+            Target::AtMost(bound) => (ratio <= bound, format!("≤ {bound}×")),
+            Target::AtLeast(bound) => (ratio >= bound, format!("≥ {bound}×")),
+        };
+        if !ratio.is_nan() {
+            let verdict = if met { "met" } else { "**missed**" };
+            writeln!(self.targets, "| {what} | {ratio:.2}× | {bound} | {verdict} |").unwrap();
+        }
+    }
+
+    /// Prints the tables. Each time is also given as a multiple of the first one for its work.
+    pub fn finish(self) {
+        println!("\n| work | design | ns | ratio | note |\n|---|---|--:|--:|---|");
+        let mut rows: Vec<_> = self.rows.iter().filter(|row| !row.nanoseconds.is_nan()).collect();
+        rows.sort_by_key(|row| self.rows.iter().position(|other| other.work == row.work));
+        for Row { work, design, nanoseconds, note } in &rows {
+            let first = rows.iter().find(|row| row.work == *work).unwrap().nanoseconds;
+            println!(
+                "| {work} | {design} | {nanoseconds:.1} | {:.2}× | {note} |",
+                nanoseconds / first
+            );
+        }
+        println!("\n| target | measured | bound | |\n|---|--:|--:|---|\n{}", self.targets);
+    }
+}
+
+/// Runs `once` again and again, and says how long that took.
+pub fn repeat<R>(iterations: u64, mut once: impl FnMut() -> R) -> Duration {
+    let start = Instant::now();
+    for _ in 0..iterations {
+        black_box(&once());
+    }
+    start.elapsed()
+}
+
+/// Runs `batch` on several threads at once, and gives the time of the slowest.
+pub fn on_threads(threads: usize, batch: impl Fn() -> Duration + Sync) -> Duration {
+    let start = Barrier::new(threads);
+    thread::scope(|scope| {
+        let run = || {
+            start.wait();
+            batch()
+        };
+        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(run)).collect();
+        workers.into_iter().map(|worker| worker.join().unwrap()).max().unwrap_or_default()
+    })
+}
