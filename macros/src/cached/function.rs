@@ -1,0 +1,98 @@
+//! Checks that a function can be cached, and finds its key, result and body.
+
+use proc_macro2::Ident;
+use quote::ToTokens;
+use syn::{
+    Block, Error, Expr, GenericParam, ItemFn, Result, ReturnType, Signature, Stmt, Type,
+    parse_quote,
+};
+
+use super::key::{self, Part};
+use super::options::Options;
+use super::types::{borrows, boxed_future_output, has_word, peel};
+
+pub struct Function {
+    pub item: ItemFn,
+    /// Empty if there is a `key` option.
+    pub parts: Vec<Part>,
+    /// The type that is stored.
+    pub output: Type,
+    pub is_async: bool,
+    /// Whether async-trait has rewritten it to return `Box::pin(async move { … })`.
+    is_boxed: bool,
+}
+
+impl Function {
+    pub fn check(mut item: ItemFn, options: &Options) -> Result<Self> {
+        if let Some(keyword) = &item.sig.constness {
+            return Err(Error::new(keyword.span, "a `const fn` cannot be cached; remove `const`"));
+        }
+        let declared = match &item.sig.output {
+            ReturnType::Default => parse_quote!(()),
+            ReturnType::Type(_, ty) => (**ty).clone(),
+        };
+        let boxed = boxed_future_output(&declared)
+            .filter(|_| item.sig.asyncness.is_none() && boxed_body(&mut item.block).is_some());
+        let output = peel(boxed.unwrap_or(&declared)).clone();
+        check_output(&output)?;
+        if let Some(handle) = &options.handle {
+            check_handle(handle, &item.sig)?;
+        }
+        if let Some((ty, _)) = options.key.as_ref().filter(|(ty, _)| borrows(ty)) {
+            let advice = "a key is stored, so it cannot borrow; use an owned type";
+            return Err(Error::new_spanned(ty, advice));
+        }
+        let parts = key::parts(&mut item.sig, options)?;
+        let is_boxed = boxed.is_some();
+        let is_async = is_boxed || item.sig.asyncness.is_some();
+        Ok(Function { item, parts, output, is_async, is_boxed })
+    }
+
+    /// Returns the block that computes the result.
+    pub fn body(&mut self) -> &mut Block {
+        if self.is_boxed {
+            boxed_body(&mut self.item.block).expect("`check` found it")
+        } else {
+            &mut self.item.block
+        }
+    }
+}
+
+fn boxed_body(block: &mut Block) -> Option<&mut Block> {
+    let [Stmt::Expr(Expr::Call(pin), None)] = &mut block.stmts[..] else {
+        return None;
+    };
+    let is_pin = matches!(&*pin.func, Expr::Path(callee)
+        if callee.path.segments.last().is_some_and(|last| last.ident == "pin"));
+    match pin.args.first_mut()? {
+        Expr::Async(future) if is_pin && future.capture.is_some() => Some(&mut future.block),
+        _ => None,
+    }
+}
+
+fn check_output(output: &Type) -> Result<()> {
+    let advice = if matches!(output, Type::Never(_)) {
+        "this function has no result to cache; remove the attribute"
+    } else if borrows(output) {
+        "a cached result outlives the call, so it cannot borrow; return an owned or `'static` value"
+    } else {
+        return Ok(());
+    };
+    Err(Error::new_spanned(output, advice))
+}
+
+fn check_handle(handle: &Ident, signature: &Signature) -> Result<()> {
+    let is_generic =
+        signature.generics.params.iter().any(|param| !matches!(param, GenericParam::Lifetime(_)));
+    let has = |keyword| has_word(signature.to_token_stream(), keyword);
+    let advice = if signature.receiver().is_some() || has("Self") {
+        "`handle` needs a free function; move the cached work into one, and call it from here"
+    } else if is_generic || has("impl") {
+        "`handle` needs a function with no generic parameters and no `impl Trait`; name the types"
+    } else if *handle == signature.ident {
+        "the handle is a function too; give it a name of its own"
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(handle.span(), advice))
+}

@@ -1,0 +1,107 @@
+//! Parses the attribute's options.
+
+use proc_macro2::Ident;
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::{Error, Expr, Path, Result, Token, Type, parenthesized, token};
+
+const KNOWN: &str = "`capacity`, `unbounded`, `ttl`, `error_ttl`, `cache_if`, `skip`, `key`, \
+                     `handle` and `crate`";
+
+#[derive(Default)]
+pub struct Options {
+    /// The options that are methods of the library's `Policy`, with their arguments.
+    pub policy: Vec<(Ident, Option<Expr>)>,
+    pub skip: Vec<Ident>,
+    pub key: Option<(Type, Expr)>,
+    pub handle: Option<Ident>,
+    pub krate: Option<Path>,
+}
+
+impl Options {
+    pub fn has_time_limit(&self) -> bool {
+        self.policy.iter().any(|(name, _)| name == "ttl" || name == "error_ttl")
+    }
+
+    fn parse_one(&mut self, name: Ident, input: ParseStream<'_>) -> Result<()> {
+        let usage = |form: &str| Error::new(name.span(), format!("write this option as `{form}`"));
+        let equals = |form: &str| match input.parse::<Token![=]>() {
+            Ok(_) if !at_end(input) => Ok(()),
+            _ => Err(usage(form)),
+        };
+        let value = |form: &str| equals(form).and_then(|()| input.parse().map(Some));
+        let argument = match name.to_string().as_str() {
+            "capacity" => value("capacity = 1000")?,
+            "ttl" => value("ttl = Duration::from_secs(60)")?,
+            "error_ttl" => value("error_ttl = Duration::from_secs(1)")?,
+            "cache_if" => value("cache_if = Result::is_ok")?,
+            "unbounded" if at_end(input) => None,
+            "unbounded" => return Err(usage("unbounded")),
+            "skip" if input.peek(token::Paren) => {
+                let names;
+                parenthesized!(names in input);
+                self.skip.extend(names.parse_terminated(Ident::parse_any, Token![,])?);
+                return Ok(());
+            }
+            "skip" => return Err(usage("skip(argument, …)")),
+            "key" => {
+                const FORM: &str = "key: Type = expression";
+                input.parse::<Token![:]>().map_err(|_| usage(FORM))?;
+                let ty = input.parse()?;
+                equals(FORM)?;
+                self.key = Some((ty, input.parse()?));
+                return Ok(());
+            }
+            "handle" => {
+                equals("handle = name")?;
+                self.handle = Some(input.parse()?);
+                return Ok(());
+            }
+            "crate" => {
+                equals("crate = path")?;
+                self.krate = Some(input.call(Path::parse_mod_style)?);
+                return Ok(());
+            }
+            _ => {
+                let advice = format!("unknown option `{name}`; the options are {KNOWN}");
+                return Err(Error::new(name.span(), advice));
+            }
+        };
+        self.policy.push((name, argument));
+        Ok(())
+    }
+}
+
+impl Parse for Options {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        let mut options = Options::default();
+        let mut seen = Vec::new();
+        while !input.is_empty() {
+            let name = Ident::parse_any(input).map_err(|error| {
+                Error::new(error.span(), format!("expected an option; the options are {KNOWN}"))
+            })?;
+            check_not_repeated(&name, &seen)?;
+            seen.push(name.clone());
+            options.parse_one(name, input)?;
+            if !input.is_empty() {
+                input.parse::<Token![,]>()?;
+            }
+        }
+        Ok(options)
+    }
+}
+
+fn at_end(input: ParseStream<'_>) -> bool {
+    input.is_empty() || input.peek(Token![,])
+}
+
+fn check_not_repeated(name: &Ident, seen: &[Ident]) -> Result<()> {
+    let is_size = |name: &Ident| name == "capacity" || name == "unbounded";
+    if seen.contains(name) {
+        Err(Error::new(name.span(), format!("`{name}` is given twice; keep one")))
+    } else if is_size(name) && seen.iter().any(is_size) {
+        Err(Error::new(name.span(), "give either `capacity` or `unbounded`, not both"))
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,112 @@
+//! What can be told from the way that a type is written.
+
+use proc_macro2::{TokenStream, TokenTree};
+use syn::visit_mut::{self, VisitMut};
+use syn::{
+    GenericArgument, Lifetime, ParenthesizedGenericArguments, Path, PathArguments, TraitBound,
+    Type, TypeFnPtr, TypeParamBound, TypeReference, parse_quote,
+};
+
+/// Looks through parentheses, and the invisible ones around a `macro_rules!` argument.
+pub fn peel(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(group) => peel(&group.elem),
+        Type::Paren(paren) => peel(&paren.elem),
+        _ => ty,
+    }
+}
+
+pub fn is_static(lifetime: Option<&Lifetime>) -> bool {
+    lifetime.is_some_and(|lifetime| lifetime.ident == "static")
+}
+
+/// Tells whether the type has a reference or a lifetime that is not `'static`.
+pub fn borrows(ty: &Type) -> bool {
+    struct Search(bool);
+
+    impl VisitMut for Search {
+        fn visit_type_reference_mut(&mut self, reference: &mut TypeReference) {
+            self.0 |= reference.lifetime.is_none();
+            visit_mut::visit_type_reference_mut(self, reference);
+        }
+
+        fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+            self.0 |= !is_static(Some(lifetime));
+        }
+
+        // These three bind lifetimes of their own.
+        fn visit_type_fn_ptr_mut(&mut self, _: &mut TypeFnPtr) {}
+
+        fn visit_parenthesized_generic_arguments_mut(
+            &mut self,
+            _: &mut ParenthesizedGenericArguments,
+        ) {
+        }
+
+        fn visit_trait_bound_mut(&mut self, _: &mut TraitBound) {}
+
+        fn visit_expr_mut(&mut self, _: &mut syn::Expr) {}
+    }
+
+    let mut search = Search(false);
+    search.visit_type_mut(&mut ty.clone());
+    search.0
+}
+
+/// Returns the type as it can be written inside a body, with `_` for each `impl Trait`.
+pub fn inferred(ty: &Type) -> Type {
+    struct Replace;
+
+    impl VisitMut for Replace {
+        fn visit_type_mut(&mut self, ty: &mut Type) {
+            match ty {
+                Type::ImplTrait(_) => *ty = parse_quote!(_),
+                _ => visit_mut::visit_type_mut(self, ty),
+            }
+        }
+    }
+
+    let mut ty = ty.clone();
+    Replace.visit_type_mut(&mut ty);
+    ty
+}
+
+/// Tells whether `word` is among the names and keywords in `tokens`.
+pub fn has_word(tokens: TokenStream, word: &str) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(found) => found == word,
+        TokenTree::Group(group) => has_word(group.stream(), word),
+        _ => false,
+    })
+}
+
+/// Returns the `T` of `Pin<Box<dyn Future<Output = T>>>`.
+pub fn boxed_future_output(ty: &Type) -> Option<&Type> {
+    let Type::TraitObject(object) = peel(wrapped(wrapped(ty, "Pin")?, "Box")?) else {
+        return None;
+    };
+    object.bounds.iter().find_map(|bound| match bound {
+        TypeParamBound::Trait(bound) => match first_argument(&bound.path, "Future")? {
+            GenericArgument::AssocType(output) => Some(&output.ty),
+            _ => None,
+        },
+        _ => None,
+    })
+}
+
+fn wrapped<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
+    let Type::Path(ty) = peel(ty) else {
+        return None;
+    };
+    match first_argument(&ty.path, wrapper)? {
+        GenericArgument::Type(inner) => Some(inner),
+        _ => None,
+    }
+}
+
+fn first_argument<'a>(path: &'a Path, name: &str) -> Option<&'a GenericArgument> {
+    match &path.segments.last().filter(|last| last.ident == name)?.arguments {
+        PathArguments::AngleBracketed(arguments) => arguments.args.first(),
+        _ => None,
+    }
+}

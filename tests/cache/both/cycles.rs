@@ -1,0 +1,105 @@
+//! Recursion, and calls that need their own result.
+
+use errframe::{ErrorKind, Maybe, just};
+use futures::executor::block_on;
+
+use super::cached;
+use crate::support::{Count, functions, pause};
+
+#[test]
+fn recursion_runs_each_key_once() {
+    static RUNS: Count = Count::new();
+    #[cached]
+    fn fib(n: u64) -> u64 {
+        RUNS.add();
+        if n < 2 { n } else { fib(n - 1) + fib(n - 2) }
+    }
+    assert_eq!((fib(90), RUNS.get()), (2_880_067_194_370_816_120, 91));
+}
+
+#[test]
+fn a_long_chain_of_keys_is_no_cycle() {
+    #[cached(capacity = 10)]
+    fn depth(n: u32) -> Maybe<u32> {
+        Ok(if n == 0 { 0 } else { just!(depth(n - 1)) + 1 })
+    }
+    assert_eq!(depth(1000).unwrap(), 1000);
+}
+
+#[test]
+fn a_cycle_fails_with_the_way_round() {
+    type Renamed = std::result::Result<u8, errframe::Error>;
+    #[cached(handle = cache)]
+    fn a() -> Renamed {
+        Ok(just!(b()))
+    }
+    #[cached]
+    fn b() -> Maybe<u8> {
+        Ok(just!(a()))
+    }
+    let error = a().unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Cycle);
+    assert_eq!(error.to_string(), "`a` needs its own result");
+    assert_eq!(functions(&error), ["a", "b", "a"]);
+    assert!(error.frames().all(|frame| frame.file() == file!()));
+    assert!(b().unwrap_err().same_origin(&error), "what the callers returned is stored");
+    assert_eq!((cache().stats().hits, cache().stats().misses), (0, 2));
+}
+
+#[test]
+fn a_caller_can_recover_from_a_cycle() {
+    #[cached]
+    fn setting() -> Maybe<u8> {
+        Ok(setting().unwrap_or(7) + 1)
+    }
+    assert_eq!([setting().unwrap(), setting().unwrap()], [8, 8]);
+}
+
+#[test]
+fn a_function_that_is_no_maybe_runs_again() {
+    static RUNS: Count = Count::new();
+    type Maybe<T> = Result<T, String>;
+    #[cached]
+    fn retry() -> Maybe<usize> {
+        if RUNS.add() < 3 { Ok(retry()? + 10) } else { Ok(0) }
+    }
+    assert_eq!([retry(), retry()], [Ok(20), Ok(20)]);
+    assert_eq!(RUNS.get(), 3);
+}
+
+#[test]
+fn clearing_the_cache_does_not_hide_a_cycle() {
+    #[cached(handle = cache)]
+    fn restless() -> Maybe {
+        cache().clear();
+        restless()
+    }
+    assert_eq!(restless().unwrap_err().kind(), ErrorKind::Cycle);
+}
+
+#[test]
+fn a_cycle_is_seen_across_awaits() {
+    #[cached]
+    async fn step(n: u8) -> Maybe {
+        pause().await;
+        just!(Box::pin(step((n + 1) % 3)).await);
+        Ok(())
+    }
+    let error = block_on(step(0)).unwrap_err();
+    assert_eq!((error.kind(), error.frames().len()), (ErrorKind::Cycle, 4));
+}
+
+#[test]
+fn two_calls_with_one_key_inside_a_run_are_no_cycle() {
+    #[cached]
+    async fn leaf() -> Maybe<u8> {
+        pause().await;
+        Ok(1)
+    }
+    #[cached]
+    async fn diamond() -> Maybe<u8> {
+        let (left, right) = futures::future::join(leaf(), leaf()).await;
+        Ok(left? + right?)
+    }
+    assert_eq!(block_on(diamond()).unwrap(), 2);
+}

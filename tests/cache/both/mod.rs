@@ -1,0 +1,14 @@
+use super::cached;
+
+mod asynchronous;
+mod capacity;
+mod cycles;
+mod expiry;
+mod failures;
+mod generics;
+mod handle;
+mod hygiene;
+mod keys;
+mod model;
+mod reentry;
+mod shapes;

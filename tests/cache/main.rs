@@ -1,0 +1,26 @@
+//! The cache attributes.
+#![cfg(feature = "cache")]
+#![forbid(unsafe_code)]
+
+mod support;
+
+mod per_thread;
+mod single_flight;
+mod stress;
+mod waiting_cycles;
+
+// Each test in `both` runs once for each attribute, which it knows as `cached`.
+#[path = "both"]
+mod thread_local {
+    use errframe::thread_local_cached as cached;
+    #[path = "mod.rs"]
+    mod both;
+}
+
+#[path = "both"]
+mod shared {
+    use errframe::shared_cached as cached;
+    #[path = "mod.rs"]
+    #[allow(clippy::duplicate_mod)]
+    mod both;
+}

@@ -1,0 +1,94 @@
+//! What only `#[thread_local_cached]` does.
+
+use std::rc::Rc;
+use std::sync::Arc;
+use std::thread;
+
+use errframe::{Maybe, thread_local_cached};
+use futures::executor::block_on;
+
+use crate::support::{Count, Task, pause};
+
+#[test]
+fn each_thread_has_its_own_results_and_handle() {
+    static RUNS: Count = Count::new();
+    #[thread_local_cached(handle = cache)]
+    fn number(_: Rc<str>) -> Rc<usize> {
+        Rc::new(RUNS.add())
+    }
+    assert_eq!(*number("a".into()), 1);
+    let handle = cache();
+    let other = thread::spawn(move || {
+        assert!(handle.is_empty());
+        assert_eq!([*number("a".into()), *number("a".into())], [2, 2]);
+        handle.clear();
+    });
+    other.join().unwrap();
+    assert_eq!((*number("a".into()), cache().stats().hits), (1, 1));
+}
+
+#[test]
+fn results_are_dropped_when_their_thread_ends() {
+    #[thread_local_cached]
+    fn hold<const N: u8>(token: &Arc<()>) -> Arc<()> {
+        Arc::clone(token)
+    }
+    let token = Arc::new(());
+    let lent = Arc::clone(&token);
+    thread::spawn(move || drop((hold::<1>(&lent), hold::<2>(&lent)))).join().unwrap();
+    assert_eq!(Arc::strong_count(&token), 1);
+}
+
+#[test]
+fn interleaved_calls_each_run_and_the_first_to_finish_is_stored() {
+    static RUNS: Count = Count::new();
+    #[thread_local_cached(handle = cache)]
+    async fn fetch() -> Maybe<usize> {
+        let run = RUNS.add();
+        pause().await;
+        Ok(run)
+    }
+    let [first, second, third] = [(); 3].map(|()| Task::start(fetch()));
+    drop(first);
+    assert_eq!([third.finish().unwrap(), second.finish().unwrap()], [3, 2]);
+    assert_eq!((block_on(fetch()).unwrap(), cache().len()), (3, 1));
+}
+
+#[test]
+fn a_future_that_moves_to_another_thread_gives_its_result_and_stores_nothing() {
+    static RUNS: Count = Count::new();
+    #[thread_local_cached(handle = cache)]
+    async fn fetch() -> Maybe<usize> {
+        pause().await;
+        Ok(RUNS.add())
+    }
+    let task = Task::start(fetch());
+    let other = thread::spawn(move || (task.finish().unwrap(), cache().len()));
+    assert_eq!(other.join().unwrap(), (1, 0));
+    assert_eq!([block_on(fetch()).unwrap(), block_on(fetch()).unwrap()], [2, 2]);
+}
+
+#[test]
+fn keys_of_futures_that_moved_away_do_not_pile_up() {
+    #[thread_local_cached]
+    async fn fetch(_: u32, _: Arc<()>) {
+        pause().await;
+    }
+    let token = Arc::new(());
+    for batch in 0..50_u32 {
+        let start = |n: u32| Task::start(fetch(batch * 10 + n, Arc::clone(&token)));
+        let tasks = Vec::from_iter((0..10).map(start));
+        thread::spawn(move || drop(tasks)).join().unwrap();
+    }
+    assert!(Arc::strong_count(&token) < 60);
+}
+
+#[test]
+fn a_future_is_send_even_if_its_key_and_result_are_not() {
+    #[thread_local_cached(key: Rc<str> = name.into())]
+    async fn share(name: &str) -> Rc<str> {
+        pause().await;
+        name.into()
+    }
+    assert_eq!(&*Task::start(share("a")).finish(), "a");
+}

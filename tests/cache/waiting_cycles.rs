@@ -1,0 +1,106 @@
+//! Cycles whose runs are on different threads or tasks.
+
+use std::sync::Barrier;
+use std::thread;
+
+use errframe::{ErrorKind, Maybe, just, shared_cached, thread_local_cached};
+use futures::FutureExt;
+
+use crate::support::{Count, Task, functions, pause};
+
+#[test]
+fn two_threads_that_start_at_either_end_get_a_cycle() {
+    static BOTH_INSIDE: Barrier = Barrier::new(2);
+    #[shared_cached]
+    fn a() -> Maybe<u8> {
+        BOTH_INSIDE.wait();
+        Ok(just!(b()))
+    }
+    #[shared_cached]
+    fn b() -> Maybe<u8> {
+        BOTH_INSIDE.wait();
+        Ok(just!(a()))
+    }
+    let threads = [thread::spawn(a), thread::spawn(b)];
+    let errors = threads.map(|thread| thread.join().unwrap().unwrap_err());
+    assert!(errors[0].same_origin(&errors[1]) && errors[0].kind() == ErrorKind::Cycle);
+    assert!(functions(&errors[0]) == ["a", "b", "a"] || functions(&errors[1]) == ["b", "a", "b"]);
+}
+
+#[test]
+fn a_ring_of_threads_through_both_kinds_of_cache_gets_a_cycle() {
+    static ALL_INSIDE: Barrier = Barrier::new(5);
+    #[shared_cached]
+    fn node(n: u8) -> Maybe {
+        ALL_INSIDE.wait();
+        edge(n)
+    }
+    #[thread_local_cached]
+    fn edge(n: u8) -> Maybe {
+        node((n + 1) % 5)
+    }
+    for thread in [0, 1, 2, 3, 4].map(|n| thread::spawn(move || node(n))) {
+        assert_eq!(thread.join().unwrap().unwrap_err().kind(), ErrorKind::Cycle);
+    }
+}
+
+#[test]
+fn thread_local_cycles_on_two_threads_are_separate() {
+    static BOTH_INSIDE: Barrier = Barrier::new(2);
+    #[thread_local_cached]
+    fn side(left: bool) -> Maybe<u8> {
+        BOTH_INSIDE.wait();
+        Ok(just!(side(!left)))
+    }
+    for thread in [true, false].map(|left| thread::spawn(move || side(left))) {
+        let error = thread.join().unwrap().unwrap_err();
+        assert_eq!((error.kind(), error.frames().len()), (ErrorKind::Cycle, 3));
+    }
+}
+
+#[test]
+fn threads_on_a_cycle_that_cannot_fail_run_the_body_again() {
+    static BOTH_INSIDE: Barrier = Barrier::new(2);
+    static RUNS: Count = Count::new();
+    #[shared_cached]
+    fn side(left: bool) -> u8 {
+        if RUNS.add() > 2 {
+            return 0;
+        }
+        BOTH_INSIDE.wait();
+        side(!left) + 1
+    }
+    let threads = [true, false].map(|left| thread::spawn(move || side(left)));
+    assert_eq!(threads.map(|thread| thread.join().unwrap()).iter().sum::<u8>(), 1 + 2);
+}
+
+#[test]
+fn tasks_that_start_at_either_end_get_a_cycle() {
+    #[shared_cached]
+    async fn side(left: bool) -> Maybe<u8> {
+        pause().await;
+        Ok(just!(Box::pin(side(!left)).await))
+    }
+    let [mut left, right] = [true, false].map(|left| Task::start(side(left)));
+    assert!(left.poll().is_pending());
+    assert_eq!(right.finish().unwrap_err().kind(), ErrorKind::Cycle);
+    let error = left.finish().unwrap_err();
+    assert_eq!((error.kind(), error.frames().len()), (ErrorKind::Cycle, 3));
+}
+
+#[test]
+fn a_wait_that_was_given_up_is_no_part_of_a_cycle() {
+    #[shared_cached]
+    async fn side(impatient: bool) -> Maybe<u8> {
+        if impatient {
+            assert!(Box::pin(side(false)).now_or_never().is_none());
+            pause().await;
+            return Ok(1);
+        }
+        pause().await;
+        Ok(just!(Box::pin(side(true)).await) + 1)
+    }
+    let [mut patient, impatient] = [false, true].map(|flag| Task::start(side(flag)));
+    assert!(patient.poll().is_pending());
+    assert_eq!([impatient.finish().unwrap(), patient.finish().unwrap()], [1, 2]);
+}
