@@ -11,7 +11,7 @@
 
 use alloc::vec::Vec;
 use core::cell::Cell;
-use core::{iter, ptr};
+use core::{iter, mem, ptr};
 
 use triomphe::{Arc, UniqueArc};
 
@@ -33,6 +33,9 @@ pub(crate) trait Label: Default + 'static {
     /// Returns the label to its default. Lists that it owns go to `orphans`, since dropping them
     /// here would recurse.
     fn clear(&mut self, orphans: &mut Vec<List<Self>>);
+
+    /// As `clear`, if that runs no destructor. Otherwise does nothing and returns `false`.
+    fn try_clear(&mut self) -> bool;
 
     /// Visits this thread's spare nodes, if it has a place for any.
     fn with_spares<R>(visit: impl FnOnce(&Spares<Self>) -> R) -> Option<R>;
@@ -199,7 +202,8 @@ impl<L: Label> Spares<L> {
         let len = self.len.get();
         if let Some(place) = self.nodes.get(len) {
             self.len.set(len + 1);
-            place.set(Some(node));
+            // The place was empty, which the compiler cannot see.
+            mem::forget(place.replace(Some(node)));
         }
     }
 }
@@ -207,22 +211,42 @@ impl<L: Label> Spares<L> {
 impl<L: Label> Release for Arc<Node<L>> {
     #[inline(never)]
     fn release(self) {
-        let mut orphans = Vec::new();
-        let mut next = claim(self, false);
-        loop {
-            while let Some(mut node) = next {
-                // The tail outlives the label, so that a label's own handle on it is never the last.
-                let tail = node.tail.take();
-                let tail_was_shared = node.tail_was_shared;
-                node.label.clear(&mut orphans);
-                node.len = 0;
-                L::with_spares(|spares| spares.keep(Draft(node)));
-                next = tail.and_then(|tail| claim(tail.0.into_inner(), tail_was_shared));
-            }
-            let Some(orphan) = orphans.pop() else { return };
-            next = claim(orphan.0.into_inner(), false);
+        let Some(mut node) = claim(self, false) else { return };
+        // Most lists are one such node, and can do without setting up the loop.
+        if node.tail.is_none() && node.label.try_clear() {
+            recycle(node);
+        } else {
+            release_all(node);
         }
     }
+}
+
+/// Frees `head`, and each node that only it kept alive.
+#[inline(never)]
+fn release_all<L: Label>(head: UniqueArc<Node<L>>) {
+    let mut orphans = Vec::new();
+    let mut next = Some(head);
+    loop {
+        while let Some(mut node) = next {
+            // The tail outlives the label, so that a label's own handle on it is never the last.
+            let tail = node.tail.take();
+            let tail_was_shared = node.tail_was_shared;
+            if !node.label.try_clear() {
+                node.label.clear(&mut orphans);
+            }
+            recycle(node);
+            next = tail.and_then(|tail| claim(tail.0.into_inner(), tail_was_shared));
+        }
+        let Some(orphan) = orphans.pop() else { return };
+        next = claim(orphan.0.into_inner(), false);
+    }
+}
+
+/// Keeps a cleared node as a spare, or frees it.
+#[inline(always)]
+fn recycle<L: Label>(mut node: UniqueArc<Node<L>>) {
+    node.len = 0;
+    L::with_spares(|spares| spares.keep(Draft(node)));
 }
 
 /// Gives up a handle, and returns the node if it was the last one.

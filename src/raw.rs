@@ -128,6 +128,11 @@ impl Value {
         (self.shape.into_error)(self)
     }
 
+    #[inline]
+    pub(crate) fn needs_drop(&self) -> bool {
+        self.shape.drop.is_some()
+    }
+
     pub(crate) fn is<V: 'static>(&self) -> bool {
         (self.shape.type_id)() == TypeId::of::<V>()
     }

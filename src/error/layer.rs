@@ -2,6 +2,7 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::mem;
 use core::panic::Location;
 
 use super::Error;
@@ -64,14 +65,6 @@ impl Layer {
             self.extras.get_or_insert_default().backtrace = Some(backtrace);
         }
     }
-
-    #[cold]
-    #[inline(never)]
-    fn clear_extras(&mut self, orphans: &mut Vec<Trace>) {
-        if let Some(extras) = self.extras.take() {
-            orphans.extend(extras.branches.into_iter().map(|branch| branch.trace));
-        }
-    }
 }
 
 impl Label for Layer {
@@ -84,9 +77,18 @@ impl Label for Layer {
         self.caller = None;
         self.kind = None;
         self.value = None;
-        if self.extras.is_some() {
-            self.clear_extras(orphans);
+        if let Some(extras) = self.extras.take() {
+            orphans.extend(extras.branches.into_iter().map(|branch| branch.trace));
         }
+    }
+
+    #[inline(always)]
+    fn try_clear(&mut self) -> bool {
+        let is_plain = self.extras.is_none() && !self.value.as_ref().is_some_and(Value::needs_drop);
+        if is_plain {
+            mem::forget(mem::take(self));
+        }
+        is_plain
     }
 
     #[cfg(feature = "std")]
@@ -135,7 +137,8 @@ impl Draft<Layer> {
 
     #[inline(always)]
     pub(crate) fn holding<V: Send + Sync + 'static, R: Role<V>>(mut self, value: V) -> Self {
-        self.label().value = Some(Value::new::<V, R>(value));
+        // A draft has no value to drop, which the compiler cannot see.
+        mem::forget(self.label().value.replace(Value::new::<V, R>(value)));
         self
     }
 

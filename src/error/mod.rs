@@ -215,6 +215,7 @@ impl Error {
     }
 
     /// Adds the frame of `step`, with no message.
+    #[inline(always)]
     pub(crate) fn pass(self, step: Step) -> Self {
         match step {
             Step::Site(site) => self.push(site),

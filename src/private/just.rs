@@ -10,7 +10,7 @@ use core::task::Poll;
 use super::format_err::render;
 use crate::context::missing;
 use crate::error::Error;
-use crate::error::layer::Step;
+use crate::error::layer::{Node, Step, Trace};
 use crate::payload::BoxedError;
 use crate::site::Site;
 
@@ -146,8 +146,7 @@ fn step(site: Option<&'static Site>) -> Step {
     site.map_or(Step::Silent, Step::Site)
 }
 
-/// Converts through `From`, which may be the user's own impl. The frames that it makes for its
-/// caller would point into this file, so they are moved to `site`, or dropped if there is none.
+/// Converts through `From`, which may be the user's own impl.
 #[cold]
 #[inline(never)]
 fn convert<F: Into<Error>>(failure: F, site: Option<&'static Site>) -> Error {
@@ -158,17 +157,35 @@ fn convert<F: Into<Error>>(failure: F, site: Option<&'static Site>) -> Error {
     }
 
     let (mut error, here) = from_here(failure);
+    if let Some(site) = site
+        && let Some(node) = made_at(&mut error.trace, here)
+        && node.tail().is_none()
+        && node.try_push(site)
+    {
+        node.label.caller = None;
+        return error;
+    }
+    move_frames(error, here, site)
+}
+
+/// The frames that `From` made for its caller point into this file, at `here`. Moves them to
+/// `site`, or drops them if there is none.
+#[inline(never)]
+fn move_frames(mut error: Error, here: &Location<'_>, site: Option<&'static Site>) -> Error {
     let mut moved = false;
     let mut next = Some(&mut error.trace);
-    while let Some(trace) = next
-        && trace.head().label.caller.is_some_and(|caller| ptr::eq(caller, here))
-        && let Some(node) = trace.head_mut()
-    {
+    while let Some(node) = next.and_then(|trace| made_at(trace, here)) {
         node.label.caller = None;
         moved |= site.is_some_and(|site| node.try_push(site));
         next = node.tail_mut();
     }
     if moved { error } else { error.pass(step(site)) }
+}
+
+/// Returns the head of `trace`, if it is ours alone and was made for the caller `here`.
+#[inline(always)]
+fn made_at<'a>(trace: &'a mut Trace, here: &Location<'_>) -> Option<&'a mut Node> {
+    trace.head_mut().filter(|node| node.label.caller.is_some_and(|caller| ptr::eq(caller, here)))
 }
 
 /// Turns `failure` into an error that has passed `site`.
