@@ -61,21 +61,26 @@ pub fn new_error(
         let span = span_at(&first);
         let value = local("value", span);
         let make = quote_spanned!(span=> make(#value, #site));
-        return Ok(quote!(match (#first,) {
+        return Ok(without_temporaries(&quote!(match (#first,) {
             (#value,) => #krate::__private::Maker::of(&#value).#make,
-        }));
+        })));
     }
     if let Some(literal) = literal.filter(|literal| !has_arguments && is_plain(literal)) {
         return Ok(quote!(#krate::__private::from_literal(#literal, #site)));
     }
-    let error = local("error", Span::mixed_site());
-    // The `let` ends the life of the arguments, which are not `Send`, before any `.await` around us.
-    Ok(quote!({
-        let #error = #krate::__private::from_format(
-            #krate::__private::format_args!(#message), #has_arguments, #site
-        );
-        #error
-    }))
+    Ok(without_temporaries(&quote!(#krate::__private::from_format(
+        #krate::__private::format_args!(#message), #has_arguments, #site
+    ))))
+}
+
+/// Ends the life of the temporaries in `error`. They may hold a lock, or not be `Send`, and would
+/// otherwise last as long as the user's statement, across any `.await` in it.
+fn without_temporaries(error: &TokenStream) -> TokenStream {
+    let name = local("error", Span::mixed_site());
+    quote!({
+        let #name = #error;
+        #name
+    })
 }
 
 fn refuse_late_kind(arguments: &TokenStream) -> Result<()> {

@@ -1,3 +1,4 @@
+use std::cell::RefCell;
 use std::fmt;
 
 use errframe::{Error, ErrorKind, Maybe, bail, format_err};
@@ -79,6 +80,13 @@ fn an_existing_error_gains_a_frame_and_keeps_origin_and_kind() {
         assert_eq!((error.kind(), error.frames().len()), (ErrorKind::NotFound, 2));
         assert_eq!(messages(&error), ["gone"]);
     }
+}
+
+#[test]
+fn a_values_temporaries_end_with_the_macro() {
+    let last = RefCell::new(String::from("late"));
+    let (error, free) = (format_err!(last.borrow().clone()), last.try_borrow_mut().is_ok());
+    assert_eq!((error.to_string(), free), (String::from("late"), true));
 }
 
 #[test]
