@@ -64,7 +64,7 @@ impl<'a> Sources<'a> {
                 break End::Cut;
             }
             links.push(link);
-            if stop_at_trace && let Some(trace) = io_contents(link).find_map(|e| e.downcast_ref()) {
+            if stop_at_trace && let Some(trace) = echoed(link) {
                 break End::Echoes(trace);
             }
             match link.source() {
@@ -79,7 +79,13 @@ impl<'a> Sources<'a> {
 /// Returns `false` where `error` cannot hold one of ours. For most types this is a constant.
 #[inline(always)]
 pub(crate) fn may_wrap(error: Link<'_>) -> bool {
-    error.source().is_some() || io_content(error).is_some()
+    // In this order, since `source` may have to step over a long run of `io::Error`s.
+    io_content(error).is_some() || error.source().is_some()
+}
+
+/// Returns the error of ours that `link` holds, if `link` is an `io::Error`.
+pub(crate) fn echoed(link: Link<'_>) -> Option<&Trace> {
+    io_contents(link).find_map(|content| content.downcast_ref())
 }
 
 /// Returns the errors nested in an `io::Error`, which its `source()` skips.

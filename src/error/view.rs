@@ -9,18 +9,24 @@ use core::ops::Deref;
 
 use super::Error;
 use super::layer::{Node, Trace};
-use super::sources::Link;
+use super::sources::{Link, echoed};
 use crate::payload::Payload;
 
 impl Node {
-    /// Returns the first message at or behind this node. A foreign error stands for itself.
-    fn first_link(&self) -> Option<Link<'_>> {
-        self.nodes().find_map(|node| {
-            Some(match node.label.payload()? {
-                Payload::Error(error) => error,
-                Payload::Context(_) | Payload::Message(_) => node as Link<'_>,
-            })
+    /// Returns this node's message, if it has one. A foreign error stands for itself.
+    fn link(&self) -> Option<Link<'_>> {
+        Some(match self.label.payload()? {
+            Payload::Error(error) => error,
+            Payload::Context(_) | Payload::Message(_) => self,
         })
+    }
+}
+
+impl Trace {
+    /// Returns the link that gives the outermost message. An `io::Error` around one of our errors
+    /// would only ask that error, and a long run of them would recurse.
+    pub(crate) fn first_speaker(&self) -> Option<Link<'_>> {
+        self.head().nodes().filter_map(Node::link).find(|link| echoed(*link).is_none())
     }
 }
 
@@ -41,13 +47,13 @@ impl Debug for Node {
 
 impl StdError for Node {
     fn source(&self) -> Option<Link<'_>> {
-        self.tail()?.head().first_link()
+        self.tail()?.head().nodes().find_map(Node::link)
     }
 }
 
 impl StdError for Trace {
     fn source(&self) -> Option<Link<'_>> {
-        self.head().first_link()?.source()
+        self.first_speaker()?.source()
     }
 }
 

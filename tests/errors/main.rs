@@ -9,6 +9,8 @@ mod frames;
 mod join;
 mod just;
 mod round_trips;
+#[cfg(feature = "cache")]
+mod sharing;
 mod traced;
 
 use errframe::Error;

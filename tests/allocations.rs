@@ -1,0 +1,119 @@
+//! What errors take from the heap, and that they give it all back.
+
+#[path = "support/heap.rs"]
+mod heap;
+
+use std::hint::black_box;
+
+use errframe::{Context, Error, Maybe, ensure, format_err, just, traced, try_};
+use heap::without_leaks;
+
+/// The size of a node on a 64-bit target, as the docs give it.
+const NODE: usize = 168;
+
+fn with_frames(frames: usize) -> Error {
+    let origin: Maybe = Err(format_err!("origin"));
+    (1..frames).fold(origin, |failure, _| try_!(failure)).unwrap_err()
+}
+
+#[test]
+fn an_error_and_a_maybe_of_nothing_are_one_word() {
+    assert_eq!(size_of::<Error>(), size_of::<usize>());
+    assert_eq!(size_of::<Maybe>(), size_of::<usize>());
+}
+
+#[test]
+fn a_success_allocates_nothing() {
+    #[traced]
+    fn sum(text: &str) -> Maybe<u32> {
+        let a: u32 = just!(text.parse(), "reading {text}");
+        let b: u32 = try_!(text.parse())?;
+        let c: u32 = text.parse().with_context(|| format!("reading {text}"))?;
+        ensure!(a == b);
+        ensure!(b == c, "{b} is not {c}");
+        Ok(a + b + c)
+    }
+
+    without_leaks(|account| {
+        assert_eq!(account.allocations_in(|| assert_eq!(sum(black_box("2")).unwrap(), 6)), 0);
+    });
+}
+
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn eleven_sites_and_a_literal_message_share_one_node() {
+    for (frames, nodes) in [(1, 1), (11, 1), (12, 2), (22, 2), (23, 3)] {
+        without_leaks(|account| {
+            let _held = with_frames(frames);
+            assert_eq!(account.live_bytes(), nodes * NODE, "with {frames} frames");
+        });
+    }
+}
+
+#[test]
+fn a_value_of_up_to_three_words_lives_in_its_node() {
+    #[derive(Debug, thiserror::Error)]
+    #[error("words")]
+    struct Words<const N: usize>([usize; N]);
+
+    without_leaks(|account| {
+        let mut held = Vec::with_capacity(2);
+        assert_eq!(account.allocations_in(|| held.push(Error::new(Words([0; 3])))), 1);
+        assert_eq!(account.allocations_in(|| held.push(Error::new(Words([0; 4])))), 2);
+    });
+}
+
+#[test]
+fn reading_and_cloning_allocate_nothing() {
+    without_leaks(|account| {
+        let error = with_frames(100).context("outer");
+        let read = || {
+            assert_eq!(error.clone().frames().filter(|frame| frame.line() > 0).count(), 101);
+            assert!(error.is::<&str>());
+        };
+        assert_eq!(account.allocations_in(read), 0);
+    });
+}
+
+#[test]
+#[cfg(feature = "std")]
+fn a_threads_later_failures_reuse_its_nodes() {
+    without_leaks(|account| {
+        let fail = || drop(with_frames(30).context("outer"));
+        assert_eq!(account.allocations_in(fail), 4);
+        assert_eq!(account.allocations_in(fail), 0);
+    });
+}
+
+#[test]
+#[cfg(all(feature = "std", target_pointer_width = "64"))]
+fn a_thread_keeps_at_most_sixteen_spare_nodes() {
+    without_leaks(|account| {
+        drop(with_frames(10_000));
+        assert_eq!(account.live_bytes(), 16 * NODE);
+    });
+}
+
+#[test]
+fn an_error_made_or_dropped_by_a_thread_local_destructor_is_freed() {
+    struct Farewell(Option<Error>);
+
+    impl Drop for Farewell {
+        fn drop(&mut self) {
+            let error = self.0.take().unwrap_or_else(|| with_frames(1));
+            assert_eq!(error.context("leaving").to_string(), "leaving");
+        }
+    }
+
+    thread_local! {
+        static BEFORE: Farewell = const { Farewell(None) };
+        static AFTER: Farewell = Farewell(Some(with_frames(40)));
+    }
+
+    // One of the two outlives the thread's spare nodes, whichever way the platform goes round.
+    without_leaks(|_| {
+        BEFORE.with(|_| ());
+        drop(with_frames(40));
+        AFTER.with(|_| ());
+    });
+}

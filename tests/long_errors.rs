@@ -1,0 +1,105 @@
+//! A million frames, in each shape that an error can take, are read and dropped on a small stack.
+
+#[path = "support/heap.rs"]
+mod heap;
+
+use std::sync::{Barrier, Mutex};
+use std::{fmt, io};
+
+use errframe::{Error, ErrorKind, Maybe, format_err, try_};
+use heap::without_leaks;
+
+const MILLION: usize = 1_000_000;
+
+fn origin() -> Error {
+    format_err!(kind: ErrorKind::TimedOut, fmt::Error)
+}
+
+fn build(frames: usize, step: impl Fn(Error) -> Error) -> Error {
+    (1..frames).fold(origin(), |error, _| step(error))
+}
+
+fn hop(error: Error) -> Error {
+    try_!(Maybe::<()>::Err(error)).unwrap_err()
+}
+
+fn check_list(error: &Error, messages: usize) {
+    assert_eq!(error.frames().len(), MILLION);
+    assert_eq!(error.frames().rev().count(), MILLION);
+    assert_eq!(error.chain().count(), messages);
+    assert_eq!(error.kind(), ErrorKind::TimedOut);
+    assert!(error.root_cause().is::<fmt::Error>());
+    assert!(error.find::<fmt::Error>().is_some());
+    assert!(error.same_origin(&error.clone()));
+}
+
+#[test]
+fn plain_frames() {
+    without_leaks(|_| check_list(&build(MILLION, hop), 1));
+}
+
+#[test]
+fn frames_with_context() {
+    without_leaks(|_| {
+        let error = build(MILLION, |error| error.context("passing"));
+        check_list(&error, MILLION);
+        assert_eq!(error.downcast::<fmt::Error>().unwrap(), fmt::Error);
+    });
+}
+
+#[test]
+fn frames_that_are_each_wrapped_in_a_typed_error() {
+    #[derive(Debug, thiserror::Error)]
+    #[error("wrapper")]
+    struct Wrapper(#[source] Error);
+
+    without_leaks(|_| check_list(&build(MILLION, |error| Wrapper(error).into()), MILLION));
+}
+
+#[test]
+#[cfg(feature = "std")]
+fn frames_that_are_each_wrapped_in_an_io_error() {
+    without_leaks(|_| {
+        let error = build(MILLION, |error| io::Error::other(error).into());
+        assert_eq!(error.frames().len(), MILLION);
+        assert!(error.source().is_none());
+    });
+}
+
+#[test]
+fn transparent_wrappers_do_not_multiply_the_work() {
+    #[derive(Debug, thiserror::Error)]
+    #[error(transparent)]
+    struct Hidden(Error);
+
+    let error = build(100, |error| Hidden(error).into());
+    assert!(error.source().is_none());
+    assert_eq!(error.to_string(), fmt::Error.to_string());
+}
+
+#[test]
+fn nested_joins() {
+    without_leaks(|_| {
+        let error = build(MILLION / 2, |error| Error::join([Error::msg("other"), error]).unwrap());
+        assert!(error.find::<fmt::Error>().is_some());
+        assert!(error.find::<io::Error>().is_none());
+    });
+}
+
+#[test]
+fn two_threads_drop_the_last_two_handles_at_once() {
+    without_leaks(|account| {
+        for round in 0..200 {
+            let error = build(20_000, hop);
+            // In odd rounds the threads meet at a shared tail instead of at the head.
+            let pass = if round % 2 == 0 { std::convert::identity } else { hop };
+            let handles = Mutex::new(vec![pass(error.clone()), pass(error)]);
+            let together = Barrier::new(2);
+            account.on_threads(2, || {
+                let mine = handles.lock().unwrap().pop();
+                together.wait();
+                drop(mine);
+            });
+        }
+    });
+}

@@ -1,0 +1,139 @@
+//! A cached failure can be rethrown for ever without the heap growing.
+
+#[path = "support/heap.rs"]
+mod heap;
+
+use std::panic::Location;
+use std::sync::{Arc, Barrier, Mutex};
+
+use errframe::{ErrorKind, Maybe, bail, just, shared_cached, thread_local_cached, try_};
+use heap::{Account, without_leaks};
+
+fn origin() -> Maybe<u32> {
+    bail!(kind: ErrorKind::Unimplemented, "not implemented")
+}
+
+#[thread_local_cached]
+fn per_thread() -> Maybe<u32> {
+    Ok(just!(origin()))
+}
+
+#[shared_cached]
+fn per_process() -> Maybe<u32> {
+    Ok(just!(origin()))
+}
+
+fn through_three_callers(cached: fn() -> Maybe<u32>) -> Maybe<u32> {
+    let inner = || try_!(cached());
+    let middle = || try_!(inner(), "in the middle");
+    try_!(middle())
+}
+
+/// Returns how far the live heap grows between the 1,000th call and the 1,000,000th.
+fn growth<R>(account: &Account, call: impl Fn() -> R) -> isize {
+    (0..1_000).for_each(|_| drop(call()));
+    let early = account.live_bytes();
+    assert_ne!(early, 0, "the stored failure is counted");
+    (1_000..1_000_000).for_each(|_| drop(call()));
+    account.live_bytes().cast_signed() - early.cast_signed()
+}
+
+fn check_flat(account: &Account, cached: fn() -> Maybe<u32>) {
+    let report = || format!("{:?}", through_three_callers(cached).unwrap_err());
+    let first = report();
+    assert_eq!(growth(account, || through_three_callers(cached)), 0);
+    assert_eq!(report(), first);
+    assert_eq!(through_three_callers(cached).unwrap_err().frames().len(), 5);
+}
+
+#[test]
+fn a_million_rethrows_leave_the_heap_and_the_report_as_they_were() {
+    without_leaks(|account| check_flat(account, per_thread));
+}
+
+#[test]
+fn several_threads_each_stay_flat_and_free_their_cache_when_they_end() {
+    let together = Barrier::new(4);
+    Account::open().on_threads(4, || {
+        without_leaks(|account| {
+            together.wait();
+            check_flat(account, per_thread);
+        });
+    });
+}
+
+#[test]
+fn several_threads_rethrowing_one_failure_each_stay_flat_and_leave_nothing() {
+    assert!(per_process().is_err());
+    let together = Barrier::new(4);
+    Account::open().on_threads(4, || {
+        without_leaks(|account| {
+            together.wait();
+            check_flat(account, per_process);
+        });
+    });
+}
+
+/// The design that this crate replaces: every clone appends to one vector.
+#[derive(Clone, Default)]
+struct SharedVector(Arc<Mutex<Vec<&'static Location<'static>>>>);
+
+impl SharedVector {
+    #[track_caller]
+    fn pass(self) -> Self {
+        self.0.lock().unwrap().push(Location::caller());
+        self
+    }
+}
+
+#[test]
+fn the_same_check_catches_a_shared_mutable_vector() {
+    #[thread_local_cached]
+    fn cached() -> Result<u32, SharedVector> {
+        Err(SharedVector::default().pass())
+    }
+
+    without_leaks(|account| {
+        let growth = growth(account, || cached().map_err(|error| error.pass().pass().pass()));
+        assert!(growth > 20_000_000, "grew by {growth} bytes");
+    });
+}
+
+#[test]
+fn holding_a_rethrow_of_a_long_failure_costs_under_256_bytes() {
+    #[thread_local_cached]
+    fn long() -> Maybe<u32> {
+        (1..10_000).fold(origin(), |failure, _| try_!(failure))
+    }
+
+    without_leaks(|account| {
+        assert_eq!(long().unwrap_err().frames().len(), 10_000);
+        let before = account.live_bytes();
+        let held: Vec<_> = (0..1_000).map(|_| try_!(try_!(try_!(long()))).unwrap_err()).collect();
+        let each = (account.live_bytes() - before) / held.len();
+
+        assert!((1..256).contains(&each), "{each} bytes each");
+        assert!(held.iter().all(|error| error.frames().len() == 10_003));
+    });
+}
+
+#[test]
+fn a_hit_on_a_copy_value_allocates_nothing() {
+    #[thread_local_cached]
+    fn local_len(text: &str) -> Maybe<usize> {
+        Ok(text.len())
+    }
+    #[shared_cached]
+    fn shared_len(text: &str) -> Maybe<usize> {
+        Ok(text.len())
+    }
+
+    let account = Account::open();
+    account.on_threads(1, || {
+        for len in [local_len, shared_len] {
+            let call = || assert_eq!(len("four").unwrap(), 4);
+            assert_ne!(account.allocations_in(call), 0);
+            assert_eq!(account.allocations_in(call), 0);
+        }
+    });
+}
