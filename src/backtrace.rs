@@ -1,14 +1,18 @@
-//! Native stacks, and when to capture them.
+//! Native stacks: when to capture them, and what of them to show.
 
+use alloc::format;
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::cell::Cell;
+use core::fmt::{self, Debug, Display};
 use std::env;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 /// The native stack at an error's origin. `Display` looks up its symbols.
 pub struct Backtrace {
     /// Innermost first.
-    pub(crate) frames: Vec<backtrace::Frame>,
+    frames: Vec<backtrace::Frame>,
 }
 
 std::thread_local! {
@@ -64,5 +68,110 @@ impl Backtrace {
             });
             Self { frames }
         })
+    }
+}
+
+/// One function on the stack. Inlining can put several in a frame.
+#[derive(Default)]
+struct Call {
+    name: Option<String>,
+    file: Option<PathBuf>,
+    line: Option<u32>,
+    column: Option<u32>,
+}
+
+impl Backtrace {
+    /// Returns the program's own calls, innermost first.
+    fn calls(&self) -> Vec<Call> {
+        let mut calls = Vec::new();
+        for frame in &self.frames {
+            let known = calls.len();
+            backtrace::resolve_frame(frame, |symbol| {
+                calls.push(Call {
+                    name: symbol.name().map(|name| format!("{name:#}")),
+                    file: symbol.filename().map(Path::to_path_buf),
+                    line: symbol.lineno(),
+                    column: symbol.colno(),
+                });
+            });
+            if calls.len() == known {
+                calls.push(Call::default());
+            }
+        }
+        // The standard library marks where it hands over to `main`, a thread or a test.
+        if let Some(entry) = calls.iter().position(|call| call.is("__rust_begin_short_backtrace")) {
+            calls.truncate(entry);
+        }
+        // Line tables alone give no module paths, so our own calls are known by their folder too.
+        let capture = calls.iter().position(|call| call.lies_in(file!()));
+        let ours = capture.and_then(|at| Some(calls[at].file.as_ref()?.parent()?.to_path_buf()));
+        calls.drain(..capture.unwrap_or(0));
+        calls.retain(|call| !call.is_plumbing(ours.as_deref()));
+        calls
+    }
+}
+
+impl Call {
+    fn is(&self, function: &str) -> bool {
+        self.name.as_ref().is_some_and(|name| name.contains(function))
+    }
+
+    fn lies_in(&self, file: &str) -> bool {
+        self.file.as_ref().is_some_and(|path| path.ends_with(file))
+    }
+
+    /// Returns whether the call is in this crate, the unwinder or the standard library.
+    fn is_plumbing(&self, ours: Option<&Path>) -> bool {
+        const CRATES: [&str; 5] = ["errframe", "backtrace", "std", "core", "alloc"];
+
+        if let (Some(file), Some(ours)) = (&self.file, ours) {
+            let in_library = |folder: &Path| {
+                folder.parent().is_some_and(|parent| parent.ends_with("library"))
+                    && CRATES.iter().any(|name| folder.ends_with(name))
+            };
+            return file.starts_with(ours) || file.ancestors().any(in_library);
+        }
+        let in_crates =
+            |path: &str| path.split_once("::").is_some_and(|(first, _)| CRATES.contains(&first));
+        let name = self.name.as_deref().unwrap_or_default().trim_start_matches('<');
+        match name.split_once(" as ") {
+            // A type with no path is a parameter, so the code is the trait's crate's.
+            Some((own, of)) => in_crates(if own.contains("::") { own } else { of }),
+            None => in_crates(name),
+        }
+    }
+}
+
+/// One call a line, innermost first, without those of errframe and the standard library.
+impl Display for Backtrace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let calls = self.calls();
+        let here = env::current_dir().unwrap_or_default();
+        let mut separator = "";
+        for (index, call) in calls.iter().enumerate() {
+            let Some(name) = &call.name else { continue };
+            write!(f, "{separator}{index}: {name}")?;
+            separator = "\n";
+            if let (Some(file), Some(line)) = (&call.file, call.line) {
+                write!(f, " ({}:{line}", file.strip_prefix(&here).unwrap_or(file).display())?;
+                call.column.map_or(Ok(()), |column| write!(f, ":{column}"))?;
+                f.write_str(")")?;
+            }
+        }
+        // System libraries have symbols of their own, so it is the innermost call that tells.
+        let (missing, setting) = match calls.first() {
+            Some(Call { file: Some(_), .. }) => return Ok(()),
+            Some(Call { name: Some(_), .. }) => ("line numbers", ""),
+            _ => ("symbols", "`strip = false` and "),
+        };
+        let advice = "`debug = \"line-tables-only\"` in the Cargo profile";
+        write!(f, "{separator}({missing} are missing: set {setting}{advice})")
+    }
+}
+
+/// The same as `Display`.
+impl Debug for Backtrace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, f)
     }
 }

@@ -66,3 +66,4 @@ pub use crate::context::Context;
 pub use crate::error::{Chain, Error, ErrorFrame, Frames, Maybe};
 pub use crate::join::collect_all;
 pub use crate::kind::ErrorKind;
+pub use crate::report::Report;

@@ -88,6 +88,12 @@ impl<'a> ErrorFrame<'a> {
         self.payload.map(Payload::text)
     }
 
+    /// Returns whether the frame lies in another program's source.
+    #[cfg(feature = "std")]
+    pub(crate) fn is_decoded(&self) -> bool {
+        !matches!(self.place, Place::Site(_) | Place::Caller(_))
+    }
+
     fn position(&self) -> (&'a str, u32, u32) {
         match self.place {
             Place::Site(site) => (site.file, site.line, site.column),

@@ -1,25 +1,36 @@
 //! An error as text.
+//!
+//! A report is made in three steps: `outline` turns the nodes into a flat list of lines, `fold`
+//! finds the runs that repeat, and `render` writes the rest.
+
+mod brief;
+mod dump;
+mod escape;
+mod fold;
+#[cfg(feature = "std")]
+mod locate;
+mod options;
+mod outline;
+mod render;
+#[cfg(feature = "std")]
+mod snippet;
+mod style;
 
 use core::fmt::{self, Debug, Display};
 
+pub use self::options::Report;
+use crate::error::Error;
 use crate::error::layer::Trace;
-use crate::error::{Chain, Error, ErrorFrame};
 
 impl Display for Trace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shown = if f.alternate() { usize::MAX } else { 1 };
-        for (index, link) in Chain::new(self).take(shown).enumerate() {
-            write!(f, "{}{link}", if index == 0 { "" } else { ": " })?;
-        }
-        Ok(())
+        if f.alternate() { brief::write_all(self, f) } else { brief::write_outermost(self, f) }
     }
 }
 
 impl Debug for Trace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{self:#}")?;
-        let mut frames = self.head().nodes().flat_map(|node| node.frames());
-        frames.try_for_each(|frame| write!(f, "\n    at {frame:?}"))
+        if f.alternate() { dump::write(self, f) } else { Display::fmt(&Report::new(self), f) }
     }
 }
 
@@ -32,11 +43,5 @@ impl Display for Error {
 impl Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         Debug::fmt(&self.trace, f)
-    }
-}
-
-impl Debug for ErrorFrame<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.file(), self.line(), self.column())
     }
 }

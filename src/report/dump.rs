@@ -1,0 +1,44 @@
+//! `{:#?}`, and the `Debug` of a frame.
+
+use alloc::string::ToString;
+use alloc::vec::Vec;
+use core::fmt::{self, Debug};
+
+use super::brief;
+use crate::error::layer::Trace;
+use crate::error::sources::Lenient;
+use crate::error::{Error, ErrorFrame};
+use crate::payload::Payload;
+
+/// Shows a branch by its message alone: nested dumps would recurse, and repeat what is shared.
+pub(super) fn write(trace: &Trace, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let error = Error { trace: trace.clone() };
+    let chain: Vec<_> = brief::messages(trace).map(|text| Lenient(text).to_string()).collect();
+    let mut dump = f.debug_struct("Error");
+    dump.field("kind", &error.kind()).field("chain", &chain).field("frames", &error.frames());
+    if let Some(Payload::Error(origin)) = trace.head().last().label.payload() {
+        dump.field("origin", &format_args!("{}", Lenient(format_args!("{origin:#?}"))));
+    }
+    if !error.branches().is_empty() {
+        dump.field("branches", &brief::outermost_of_each(error.branches()).collect::<Vec<_>>());
+    }
+    dump.finish()
+}
+
+impl Debug for ErrorFrame<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut dump = f.debug_struct("ErrorFrame");
+        dump.field("file", &self.file()).field("line", &self.line());
+        dump.field("column", &self.column());
+        if let Some(function) = self.function() {
+            dump.field("function", &function);
+        }
+        if let Some(code) = self.code() {
+            dump.field("code", &code);
+        }
+        if let Some(message) = self.message() {
+            dump.field("message", &Lenient(message).to_string());
+        }
+        dump.finish()
+    }
+}
