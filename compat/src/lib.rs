@@ -1,4 +1,18 @@
-#![doc = include_str!("../README.md")]
+//! [`errframe`] under anyhow's names: all of its own, plus [`Result`], [`Ok()`] and [`anyhow!`].
+//!
+//! Depend on it as `anyhow = { package = "errframe-anyhow", … }`, and a program that uses anyhow
+//! gets errors that can be cloned and that record their call sites.
+//!
+//! ```
+//! # use errframe_anyhow as anyhow;
+//! use anyhow::Context;
+//!
+//! let error = "http".parse::<u16>().context("reading the port").unwrap_err();
+//! assert_eq!(error.clone().frames().len(), 1);
+//! ```
+//!
+//! The features `std` (the default), `cache`, `backtrace`, `serde` and `anyhow` turn on errframe's
+//! of the same name. `docs/from-anyhow.md` in errframe lists what differs from anyhow.
 #![no_std]
 #![forbid(unsafe_code)]
 

@@ -56,7 +56,7 @@ fn another_expression_is_held_as_it_is() {
     assert_hold(each!(concat!("{", "}")), "{}");
     assert_hold(each!(format!("n = {number}")), String::from("n = 7"));
     assert_hold(each!(Note("late"),), Note("late"));
-    assert_hold(each!(Status { 0: 1 + 1 }), Status(2));
+    assert_hold(each!(Status(1 + 1)), Status(2));
     assert_hold(each!(if number < 9 { "few" } else { "many" }), "few");
     assert_hold(each!(Ok::<u8, ()>(number).map_or(0, |n| n | 8)), 15_u8);
 }
