@@ -129,7 +129,11 @@ fn give_name(argument: &mut PatType, position: usize) -> (Ident, TokenStream) {
     let pattern = std::mem::replace(&mut *argument.pat, parse_quote!(#name));
     // Lint levels on the argument are about its bindings.
     let attributes = std::mem::take(&mut argument.attrs);
-    let unpack = quote!(#(#attributes)* let #pattern = #name;);
+    let unpack = quote! {
+        #[allow(clippy::no_effect_underscore_binding)]
+        #(#attributes)*
+        let #pattern = #name;
+    };
     (name, unpack)
 }
 

@@ -23,8 +23,8 @@ mod hostile {
     const SITE: usize = 3;
 
     #[cached(capacity = SLOT, handle = cache, ttl = ::core::time::Duration::MAX)]
-    pub fn sum(key: usize, cache: usize, error: &usize, value: usize, miss: usize) -> usize {
-        key + cache + *error + value + miss + SLOT + SITE
+    pub fn sum(key: usize, cache: usize, error: &str, value: usize, miss: usize) -> usize {
+        key + cache + error.len() + value + miss + SLOT + SITE
     }
 
     #[cached(key: usize = key + SLOT)]
@@ -35,7 +35,7 @@ mod hostile {
 
 #[test]
 fn the_users_names_mean_what_they_say() {
-    assert_eq!(hostile::sum(10, 20, &30, 40, 50), 155);
+    assert_eq!(hostile::sum(10, 20, "abc", 40, 50), 128);
     assert_eq!(hostile::cache().len(), 1);
     assert_eq!(block_on(hostile::later(1)).unwrap(), 3);
 }

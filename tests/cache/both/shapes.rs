@@ -15,7 +15,7 @@ fn a_function_without_arguments_or_result_runs_once() {
     /// Has docs and other attributes.
     #[cached]
     #[inline(never)]
-    #[allow(unused_variables)]
+    #[allow(unused_variables, clippy::mixed_attributes_style)]
     fn prepare() {
         #![allow(unused_mut)]
         let mut unused = RUNS.add();
