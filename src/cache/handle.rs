@@ -30,12 +30,6 @@ impl<C, S> Handle<C, S> {
     pub fn __new(cache: C) -> Self {
         Handle(cache, PhantomData)
     }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn __cache(self) -> C {
-        self.0
-    }
 }
 
 impl<C: Cache, S> Handle<C, S> {

@@ -8,38 +8,9 @@ use std::borrow::ToOwned;
 pub type Owned<T> = <T as ToOwned>::Owned;
 
 /// A type that can be stored as a key, or as part of one.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be part of a cache key",
-    label = "must be `Hash + Eq + Clone`",
-    note = "derive those traits, leave the argument out with `skip(…)`, or give a `key: Type = expr`"
-)]
 pub trait Key: Hash + Eq + Clone + 'static {}
 
-#[diagnostic::do_not_recommend]
 impl<T: Hash + Eq + Clone + 'static> Key for T {}
-
-/// A type whose owned form is a [`Key`].
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be part of a cache key",
-    label = "must be `Hash + Eq + Clone`",
-    note = "derive those traits, leave the argument out with `skip(…)`, or give a `key: Type = expr`"
-)]
-pub trait BorrowedKey: Hash + Eq {
-    /// The owned form.
-    type Key: Key + Borrow<Self>;
-
-    /// Makes the owned form.
-    fn to_key(&self) -> Self::Key;
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: Hash + Eq + ToOwned<Owned: Key> + ?Sized> BorrowedKey for T {
-    type Key = T::Owned;
-
-    fn to_key(&self) -> T::Owned {
-        self.to_owned()
-    }
-}
 
 /// A view of a call's arguments that hashes as its key does.
 pub trait Query: Hash {
@@ -53,55 +24,56 @@ pub trait Query: Hash {
     fn into_key(self) -> Self::Key;
 }
 
-/// The query for an argument that is passed by value.
+/// Returns the query for one argument, or for the `key` option.
 #[inline]
-pub fn by_value<T: Key>(argument: &T) -> impl Query<Key = T> {
-    Borrowed(argument)
+pub fn part<'a, T: KeyPart<'a, Q> + ?Sized, Q>(argument: &'a T) -> Q {
+    argument.query()
 }
 
-/// The query for an argument that is passed by reference.
-#[inline]
-pub fn by_ref<T: BorrowedKey + ?Sized>(argument: &T) -> impl Query<Key = T::Key> {
-    Borrowed(argument)
+/// A type whose owned form is a [`Key`], and whose query is `Q`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be part of a cache key",
+    label = "must be `Hash + Eq + Clone`",
+    note = "derive those traits, leave the argument out with `skip(…)`, or give a `key: Type = expr`"
+)]
+pub trait KeyPart<'a, Q> {
+    /// Makes the query.
+    fn query(&'a self) -> Q;
 }
 
-/// The query for the `key` option.
-#[inline]
-pub fn custom<T: Key>(key: T) -> impl Query<Key = T> {
-    Custom(key)
+#[diagnostic::do_not_recommend]
+impl<'a, T: Hash + Eq + ToOwned<Owned: Key> + ?Sized + 'a> KeyPart<'a, Borrowed<'a, T>> for T {
+    #[inline]
+    fn query(&'a self) -> Borrowed<'a, T> {
+        Borrowed(self)
+    }
 }
 
+/// Has no implementors.
+pub trait Decoy {}
+
+// With two candidates, the compiler leaves `Q` unknown for a type that fits neither. It then
+// reports that once, and not again at each use of the query.
+#[diagnostic::do_not_recommend]
+impl<T: Decoy + ?Sized> KeyPart<'_, ()> for T {
+    fn query(&self) {}
+}
+
+/// The query for one value.
 #[derive(Hash)]
-struct Borrowed<'a, T: ?Sized>(&'a T);
+pub struct Borrowed<'a, T: ?Sized>(&'a T);
 
-impl<T: BorrowedKey + ?Sized> Query for Borrowed<'_, T> {
-    type Key = T::Key;
+impl<T: Hash + Eq + ToOwned<Owned: Key> + ?Sized> Query for Borrowed<'_, T> {
+    type Key = T::Owned;
 
     #[inline]
-    fn matches(&self, key: &T::Key) -> bool {
+    fn matches(&self, key: &T::Owned) -> bool {
         self.0 == key.borrow()
     }
 
     #[inline]
-    fn into_key(self) -> T::Key {
-        self.0.to_key()
-    }
-}
-
-#[derive(Hash)]
-struct Custom<T>(T);
-
-impl<T: Key> Query for Custom<T> {
-    type Key = T;
-
-    #[inline]
-    fn matches(&self, key: &T) -> bool {
-        self.0 == *key
-    }
-
-    #[inline]
-    fn into_key(self) -> T {
-        self.0
+    fn into_key(self) -> T::Owned {
+        self.0.to_owned()
     }
 }
 

@@ -1,6 +1,6 @@
 //! What `#[thread_local_cached]` and `#[shared_cached]` expand to.
 //!
-//! A cached function builds a [`Query`] from its arguments and calls the `get` of [`local`] or
+//! A cached function builds a [`key::Query`] from its arguments and calls the `get` of [`local`] or
 //! [`shared`]. That gives either the result, or a miss that runs the body and stores what it
 //! returns.
 //!
@@ -18,8 +18,8 @@ pub mod shared;
 mod table;
 
 pub use cycle::Returns;
-pub use handle::{Handle, Parts, Stats, Whole};
-pub use key::{Owned, Query, by_ref, by_value, custom};
+pub use handle::{Handle, Parts, Whole};
+pub use key::{Owned, part};
 pub use policy::Policy;
 pub use std::thread_local;
 pub use table::{Deadline, Forever};

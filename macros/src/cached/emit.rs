@@ -3,8 +3,8 @@
 //! The body stays inside the user's function, as a closure, so that it keeps `self`, the generic
 //! parameters, and the function's name in its frames.
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote, quote_spanned};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Block, Expr, Path, Stmt, Type};
 
@@ -50,11 +50,9 @@ impl Emitter<'_> {
     fn call(&self, body: &Block) -> TokenStream {
         let Self { module, output, .. } = self;
         let cache = match &self.options.handle {
-            // This span does not see an argument that has the handle's name.
             Some(name) => {
-                let mut name = name.clone();
-                name.set_span(Span::mixed_site().located_at(name.span()));
-                quote!(#name().__cache())
+                let owner = self.owner(name);
+                quote!(#owner())
             }
             None => self.cache(),
         };
@@ -105,10 +103,19 @@ impl Emitter<'_> {
         };
         let counts_hits = self.options.handle.is_some();
         let expiry = self.expiry();
-        let options = self.options.policy.iter().map(|(name, value)| quote!(.#name(#value)));
+        let policy = |at| Ident::new("__errframe_policy", Span::mixed_site().located_at(at));
+        // A statement for each, so that an error in one points at that option alone.
+        let options = self.options.policy.iter().map(|(name, value)| {
+            let policy = policy(name.span());
+            let name = Ident::new(&name.to_string(), policy.span());
+            quote_spanned!(policy.span()=> let #policy = #policy.#name(#value);)
+        });
+        let policy = policy(Span::call_site());
         quote! {
             #module::Cache::new({ #slot &SLOT }, || (), #counts_hits, || {
-                #library::Policy::<#output, #expiry>::standard() #(#options)*
+                let #policy = #library::Policy::<#output, #expiry>::standard();
+                #(#options)*
+                #policy
             })
         }
     }
@@ -126,13 +133,13 @@ impl Emitter<'_> {
     fn query(&self) -> TokenStream {
         let library = &self.library;
         if let Some((ty, key)) = &self.options.key {
-            return quote!(#library::custom::<#ty>(#key));
+            return quote_spanned! {Span::mixed_site()=>
+                #library::part::<#ty, _>(&{ let __errframe_key: #ty = #key; __errframe_key })
+            };
         }
         one_or_tuple(self.function.parts.iter().map(|Part { name, borrowed, .. }| {
-            let constructor = if *borrowed { quote!(by_ref) } else { quote!(by_value) };
-            let callee = relocated(quote!(#library::#constructor), name.span());
             let and = (!borrowed).then(|| quote_spanned!(name.span()=> &));
-            quote_spanned!(Span::mixed_site().located_at(name.span())=> #callee(#and #name))
+            quote!(#library::part(#and #name))
         }))
     }
 
@@ -149,7 +156,15 @@ impl Emitter<'_> {
         quote!(|| #library::Returns::<#output>::TYPE.cycle(#message, #site))
     }
 
-    /// The function that the `handle` option defines, which owns the cache.
+    /// Names the function that owns a cache with a handle. An attribute cannot tell that it is in
+    /// an `impl`; there the compiler will not find this name, and so gives it as advice.
+    fn owner(&self, handle: &Ident) -> Ident {
+        let function = &self.function.item.sig.ident;
+        let span = Span::mixed_site().located_at(handle.span());
+        format_ident!("__{}_must_be_a_free_function_to_have_a_handle", function, span = span)
+    }
+
+    /// The function that the `handle` option defines, and the one that owns the cache.
     fn handle(&self, name: &Ident) -> TokenStream {
         let Self { library, module, output, .. } = self;
         let (key, fields) = match &self.options.key {
@@ -172,15 +187,20 @@ impl Emitter<'_> {
              `invalidate` and `stats`.",
             self.function.item.sig.ident.unraw(),
         );
+        let owner = self.owner(name);
+        let ty =
+            quote!(#module::Cache<#key, #output, #expiry, impl ::core::marker::Sized + 'static>);
         quote! {
-            #[doc = #docs]
             #[inline]
+            fn #owner() -> #ty {
+                #cache
+            }
+
+            #[doc = #docs]
             #[must_use]
-            #visibility fn #name() -> #library::Handle<
-                #module::Cache<#key, #output, #expiry, impl ::core::marker::Sized + 'static>,
-                #library::#shape,
-            > {
-                #library::Handle::__new(#cache)
+            #[allow(dead_code)]
+            #visibility fn #name() -> #library::Handle<#ty, #library::#shape> {
+                #library::Handle::__new(#owner())
             }
         }
     }
@@ -192,13 +212,4 @@ fn one_or_tuple(items: impl ExactSizeIterator<Item = TokenStream>) -> TokenStrea
 
 fn start_of(ty: &Type) -> Span {
     ty.to_token_stream().into_iter().next().map_or_else(Span::call_site, |first| first.span())
-}
-
-/// Makes errors in `tokens` point `at` the user's code.
-fn relocated(tokens: TokenStream, at: Span) -> TokenStream {
-    let relocate = |mut token: TokenTree| {
-        token.set_span(token.span().located_at(at));
-        token
-    };
-    tokens.into_iter().map(relocate).collect()
 }

@@ -2,6 +2,7 @@
 
 use proc_macro2::Ident;
 use quote::ToTokens;
+use syn::visit_mut::{self, VisitMut};
 use syn::{
     Block, Error, Expr, GenericParam, ItemFn, Result, ReturnType, Signature, Stmt, Type,
     parse_quote,
@@ -42,6 +43,9 @@ impl Function {
             let advice = "a key is stored, so it cannot borrow; use an owned type";
             return Err(Error::new_spanned(ty, advice));
         }
+        for value in options.policy.iter().filter_map(|(_, value)| value.as_ref()) {
+            check_uses_no_argument(value, &item.sig)?;
+        }
         let parts = key::parts(&mut item.sig, options)?;
         let is_boxed = boxed.is_some();
         let is_async = is_boxed || item.sig.asyncness.is_some();
@@ -79,6 +83,28 @@ fn check_output(output: &Type) -> Result<()> {
         return Ok(());
     };
     Err(Error::new_spanned(output, advice))
+}
+
+fn check_uses_no_argument(option: &Expr, signature: &Signature) -> Result<()> {
+    struct Names(Vec<Ident>);
+
+    impl VisitMut for Names {
+        fn visit_expr_mut(&mut self, expr: &mut Expr) {
+            match expr {
+                Expr::Path(name) => self.0.extend(name.path.get_ident().cloned()),
+                // These can bind names of their own, so they are left to the compiler.
+                Expr::Block(_) | Expr::Closure(_) | Expr::If(_) | Expr::Match(_) => {}
+                _ => visit_mut::visit_expr_mut(self, expr),
+            }
+        }
+    }
+
+    let mut names = Names(Vec::new());
+    names.visit_expr_mut(&mut option.clone());
+    let is_argument = |name: &&Ident| signature.inputs.iter().any(|arg| key::is_named(arg, name));
+    let advice = "this option is read once for all calls, so it cannot use an argument; use a \
+                  constant, a static or a function";
+    names.0.iter().find(is_argument).map_or(Ok(()), |name| Err(Error::new(name.span(), advice)))
 }
 
 fn check_handle(handle: &Ident, signature: &Signature) -> Result<()> {

@@ -58,7 +58,7 @@ fn name_of(argument: &FnArg) -> Option<Ident> {
     }
 }
 
-fn is_named(argument: &FnArg, name: &Ident) -> bool {
+pub fn is_named(argument: &FnArg, name: &Ident) -> bool {
     name_of(argument).is_some_and(|own| own.unraw() == name.unraw())
 }
 

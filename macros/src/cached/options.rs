@@ -53,13 +53,15 @@ impl Options {
                 return Ok(());
             }
             "handle" => {
-                equals("handle = name")?;
-                self.handle = Some(input.parse()?);
+                const FORM: &str = "handle = name";
+                equals(FORM)?;
+                self.handle = Some(input.parse().map_err(|_| usage(FORM))?);
                 return Ok(());
             }
             "crate" => {
-                equals("crate = path")?;
-                self.krate = Some(input.call(Path::parse_mod_style)?);
+                const FORM: &str = "crate = path";
+                equals(FORM)?;
+                self.krate = Some(input.call(Path::parse_mod_style).map_err(|_| usage(FORM))?);
                 return Ok(());
             }
             _ => {
