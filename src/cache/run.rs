@@ -10,12 +10,15 @@ use core::pin::pin;
 use std::sync::Arc;
 use std::vec::Vec;
 
+use smallvec::SmallVec;
+
 std::thread_local! {
     // Without a destructor this works inside the destructors of other thread-locals. It holds
-    // memory only while it holds a run.
-    static STACK: ManuallyDrop<RefCell<Vec<Run>>> =
-        const { ManuallyDrop::new(RefCell::new(Vec::new())) };
+    // heap memory only while it holds a run.
+    static STACK: ManuallyDrop<RefCell<Stack>> = ManuallyDrop::default();
 }
+
+type Stack = SmallVec<[Run; 4]>;
 
 /// The identity of a run: an address, which cannot be reused while a clone lives.
 #[derive(Clone)]
@@ -26,6 +29,7 @@ impl Run {
         Run(Arc::new(()))
     }
 
+    #[inline]
     pub(super) fn id(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
@@ -48,7 +52,7 @@ impl Run {
 
     /// Returns the runs that the current call is nested in.
     pub(super) fn enclosing() -> Vec<Run> {
-        with_stack(|stack| stack.clone())
+        with_stack(|stack| stack.to_vec())
     }
 }
 
@@ -59,8 +63,8 @@ impl Drop for Entered {
     fn drop(&mut self) {
         with_stack(|stack| {
             stack.pop();
-            if stack.is_empty() {
-                *stack = Vec::new();
+            if stack.spilled() && stack.is_empty() {
+                *stack = Stack::new();
             }
         });
     }
@@ -81,6 +85,7 @@ pub(super) async fn poll_inside<F: Future>(
     .await
 }
 
-fn with_stack<R: Default>(f: impl FnOnce(&mut Vec<Run>) -> R) -> R {
+#[inline]
+fn with_stack<R: Default>(f: impl FnOnce(&mut Stack) -> R) -> R {
     STACK.try_with(|stack| f(&mut stack.borrow_mut())).unwrap_or_default()
 }

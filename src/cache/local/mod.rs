@@ -16,7 +16,7 @@ use super::flights::Found;
 use super::handle::{self, REENTERED, Stats};
 use super::key::{Key, Query};
 use super::policy::Policy;
-use super::run::{Run, poll_inside};
+use super::run::{Entered, Run, poll_inside};
 use super::table::{Expiry, KeyHash};
 
 /// A type that a thread-local cache can return.
@@ -167,8 +167,7 @@ impl<K, V, X: Expiry, M> Miss<K, V, X, M> {
         }
         let entered = self.current().map(Run::enter);
         let value = body();
-        drop(entered);
-        self.finish(&value);
+        self.finish(&value, entered);
         value
     }
 
@@ -182,7 +181,7 @@ impl<K, V, X: Expiry, M> Miss<K, V, X, M> {
             return failure;
         }
         let value = poll_inside(self.current(), body).await;
-        self.finish(&value);
+        self.finish(&value, self.current().map(Run::enter));
         value
     }
 
@@ -191,12 +190,10 @@ impl<K, V, X: Expiry, M> Miss<K, V, X, M> {
     }
 
     #[inline(never)]
-    fn finish(&mut self, value: &V) {
-        let result = self.current().and_then(|run| {
-            // `cache_if` and `Clone` may call the function again.
-            let _entered = run.enter();
-            self.cache.read(|store| store.policy)?.admit(value, self.copy)
-        });
+    fn finish(&mut self, value: &V, entered: Option<Entered>) {
+        // Still inside the run, since `cache_if` and `Clone` may call the function again.
+        let result = entered
+            .and_then(|_entered| self.cache.read(|store| store.policy)?.admit(value, self.copy));
         self.land(result);
     }
 

@@ -32,6 +32,7 @@ impl Slot {
     }
 }
 
+#[inline]
 fn is_destroyed(key: &'static LocalKey<Slot>) -> bool {
     key.try_with(|_| ()).is_err()
 }

@@ -17,7 +17,7 @@ use super::cycle::OnCycle;
 use super::handle::{self, Stats};
 use super::key::Query;
 use super::policy::Policy;
-use super::run::{Run, poll_inside};
+use super::run::{Entered, Run, poll_inside};
 use super::table::Expiry;
 
 /// A type that a shared cache can return.
@@ -120,8 +120,7 @@ impl<K, V, X: Expiry> Miss<K, V, X> {
         };
         let entered = leader.run.as_ref().map(Run::enter);
         let value = body();
-        drop(entered);
-        leader.finish(&value);
+        leader.finish(&value, entered);
         value
     }
 
@@ -136,7 +135,7 @@ impl<K, V, X: Expiry> Miss<K, V, X> {
             Err(leader) => leader,
         };
         let value = poll_inside(leader.run.as_ref(), body).await;
-        leader.finish(&value);
+        leader.finish(&value, leader.run.as_ref().map(Run::enter));
         value
     }
 
@@ -228,12 +227,9 @@ struct Leader<K: 'static, V: 'static, X: Expiry> {
 
 impl<K, V, X: Expiry> Leader<K, V, X> {
     #[inline(never)]
-    fn finish(&mut self, value: &V) {
-        let result = self.run.as_ref().and_then(|run| {
-            // `cache_if` and `Clone` may call the function again.
-            let _entered = run.enter();
-            self.store.policy.admit(value, self.store.copy)
-        });
+    fn finish(&mut self, value: &V, entered: Option<Entered>) {
+        // Still inside the run, since `cache_if` and `Clone` may call the function again.
+        let result = entered.and_then(|_entered| self.store.policy.admit(value, self.store.copy));
         if let Some(run) = self.run.take() {
             self.store.land(self.hash, &run, Some(value), result);
         }

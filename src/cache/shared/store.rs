@@ -87,7 +87,7 @@ impl<K, V, X: Expiry> Store<K, V, X> {
         (&self.shards[(hash >> 32) as usize & (self.shards.len() - 1)], KeyHash::new(hash))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, hash: u64, query: &impl Query<Key = K>) -> Option<V>
     where
         V: Clone,
