@@ -164,7 +164,8 @@ fn text_hits(bench: &mut Bench) {
     let texts = Vec::from_iter((0..KEYS).map(|n| format!("settings/service-{n}.toml")));
     let mut time = |name, function: fn(&str) -> usize| {
         let (function, mut texts) = (black_box(function), texts.iter().cycle());
-        bench.time("thread-local hit, `&str` key", name, || texts.next().map(|text| function(text)));
+        bench
+            .time("thread-local hit, `&str` key", name, || texts.next().map(|text| function(text)));
     };
     time(LOCAL.0, ours);
     time("memoize, which copies the key", |text| memoized(text.to_owned()));
@@ -207,7 +208,8 @@ fn first_call(bench: &mut Bench) {
     fn fresh<const N: u64>(n: u64) -> u64 {
         compute(n)
     }
-    let functions: [fn(u64) -> u64; 5] = [fresh::<0>, fresh::<1>, fresh::<2>, fresh::<3>, fresh::<4>];
+    let functions: [fn(u64) -> u64; 5] =
+        [fresh::<0>, fresh::<1>, fresh::<2>, fresh::<3>, fresh::<4>];
     let samples = functions.map(|function| repeat(1, || function(1)).as_secs_f64() * 1e9);
     bench.record("first call in a process: set-up and miss", SHARED.0, samples.into());
 }
