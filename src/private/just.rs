@@ -49,7 +49,7 @@ impl<T> Outcome<T, Missing> for Option<T> {
 }
 
 /// Returns the value or the failure in `outcome`.
-#[inline(always)]
+#[inline]
 pub fn split<T, F>(outcome: impl Outcome<T, F>) -> Result<T, F> {
     outcome.split()
 }
@@ -189,7 +189,7 @@ fn made_at<'a>(trace: &'a mut Trace, here: &Location<'_>) -> Option<&'a mut Node
 }
 
 /// Turns `failure` into an error that has passed `site`.
-#[inline(always)]
+#[inline]
 pub fn fail<Marker>(failure: impl IntoError<Marker>, site: &'static Site) -> Error {
     failure.into_error(Some(site))
 }
@@ -256,7 +256,7 @@ impl<T, E: From<Error>> Fallible for Poll<Option<Result<T, E>>> {
 }
 
 /// Returns `error` as `?` would.
-#[inline(always)]
+#[inline]
 pub fn give_up<R: Fallible>(error: Error) -> R {
     R::failed(error)
 }

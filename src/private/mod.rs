@@ -1,4 +1,7 @@
 //! What the macros' expansions call. None of it is public API.
+//!
+//! What an expansion calls directly is not `#[inline(always)]`: a debug build would then copy all
+//! that lies behind it to each site, and take three times as long.
 
 mod ensure;
 mod format_err;

@@ -24,7 +24,7 @@ impl<R> Returns<R> {
 
 impl<T> Returns<Result<T, Error>> {
     /// Adds `site` to the failure in `operand`.
-    #[inline(always)]
+    #[inline]
     pub fn pass<Traced>(&self, operand: impl Operand<Traced>, site: &'static Site) -> Traced {
         operand.pass(site)
     }
@@ -35,7 +35,7 @@ pub struct Untraced;
 
 impl Untraced {
     /// Returns `operand`.
-    #[inline(always)]
+    #[inline]
     pub fn pass<O>(&self, operand: O, _: &'static Site) -> O {
         operand
     }
@@ -44,7 +44,7 @@ impl Untraced {
 impl<R> Deref for Returns<R> {
     type Target = Untraced;
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &Untraced {
         &Untraced
     }
