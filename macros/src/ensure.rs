@@ -36,9 +36,7 @@ pub fn expand(krate: &TokenStream, input: TokenStream) -> Result<TokenStream> {
     let star = syn::Token![*](Span::mixed_site().located_at(a.span()));
     let check = unless(
         quote!(#star #a #op #star #b),
-        quote!(#private::comparison_failed(
-            #text, #private::Operand::new(#a).shown(), #private::Operand::new(#b).shown(), #site
-        )),
+        quote!(#private::comparison_failed(#text, #private::Operands::new(#a, #b).shown(), #site)),
     );
     Ok(quote!(match (&(#left), &(#right)) { (#a, #b) => #check }))
 }

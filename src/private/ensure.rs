@@ -58,13 +58,12 @@ pub fn check_failed(text: &'static str, site: &'static Site) -> Error {
 #[must_use]
 pub fn comparison_failed(
     text: &'static str,
-    left: Option<impl Debug>,
-    right: Option<impl Debug>,
+    operands: Option<(impl Debug, impl Debug)>,
     site: &'static Site,
 ) -> Error {
-    match (left, right) {
-        (Some(left), Some(right)) => with_operands(text, &left, &right, site),
-        _ => check_failed(text, site),
+    match operands {
+        Some((left, right)) => with_operands(text, &left, &right, site),
+        None => check_failed(text, site),
     }
 }
 
@@ -101,67 +100,74 @@ fn shorten(operand: &dyn Debug) -> String {
     text.0
 }
 
-/// Chooses how an operand is shown. Method lookup takes the first `shown` that applies along the
-/// `Deref` chain: a copy, then a reference, then nothing.
-pub struct Operand<'a, T: ?Sized>(Borrowed<'a, T>);
+/// Chooses how the operands are shown. Method lookup takes the first `shown` that applies along the
+/// `Deref` chain: copies, then references, then nothing.
+///
+/// They are judged as a pair because a type that is not yet inferred passes for a [`Scalar`], and
+/// only the other operand can say otherwise.
+pub struct Operands<'a, L: ?Sized, R: ?Sized>(Borrowed<'a, L, R>);
 
-/// The second choice of [`Operand`].
-pub struct Borrowed<'a, T: ?Sized>(&'a T);
+/// The second choice of [`Operands`].
+pub struct Borrowed<'a, L: ?Sized, R: ?Sized>(&'a L, &'a R);
 
-/// The last choice of [`Operand`].
+/// The last choice of [`Operands`].
 pub struct Opaque;
 
 /// What is worth copying: a reference would keep it out of a register while the check passes.
+#[diagnostic::on_unimplemented(
+    message = "`ensure!` needs to know the type of an operand, which is inferred only later",
+    label = "annotate one side of this comparison as `{Self}`"
+)]
 pub trait Scalar: Copy + Debug {}
 
 macro_rules! scalars {
-    ($($scalar:ty)*) => { $(impl Scalar for $scalar {})* };
+    ($($scalar:ty)*) => { $(#[diagnostic::do_not_recommend] impl Scalar for $scalar {})* };
 }
 
 scalars!(bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
 
-impl<'a, T: ?Sized> Operand<'a, T> {
-    /// Wraps an operand.
+impl<'a, L: ?Sized, R: ?Sized> Operands<'a, L, R> {
+    /// Wraps the two sides of a comparison.
     #[inline(always)]
-    pub fn new(operand: &'a T) -> Self {
-        Self(Borrowed(operand))
+    pub fn new(left: &'a L, right: &'a R) -> Self {
+        Self(Borrowed(left, right))
     }
 }
 
-impl<T: Scalar> Operand<'_, T> {
-    /// Returns a copy to show.
+impl<L: Scalar, R: Scalar> Operands<'_, L, R> {
+    /// Returns copies to show.
     #[inline(always)]
-    pub fn shown(&self) -> Option<T> {
-        Some(*self.0.0)
+    pub fn shown(&self) -> Option<(L, R)> {
+        Some((*self.0.0, *self.0.1))
     }
 }
 
-impl<'a, T: Debug + ?Sized> Borrowed<'a, T> {
-    /// Returns a reference to show.
+impl<'a, L: Debug + ?Sized, R: Debug + ?Sized> Borrowed<'a, L, R> {
+    /// Returns references to show.
     #[inline(always)]
-    pub fn shown(&self) -> Option<&'a T> {
-        Some(self.0)
+    pub fn shown(&self) -> Option<(&'a L, &'a R)> {
+        Some((self.0, self.1))
     }
 }
 
 impl Opaque {
     /// Returns nothing to show.
     #[inline(always)]
-    pub fn shown(&self) -> Option<()> {
+    pub fn shown(&self) -> Option<((), ())> {
         None
     }
 }
 
-impl<'a, T: ?Sized> Deref for Operand<'a, T> {
-    type Target = Borrowed<'a, T>;
+impl<'a, L: ?Sized, R: ?Sized> Deref for Operands<'a, L, R> {
+    type Target = Borrowed<'a, L, R>;
 
     #[inline(always)]
-    fn deref(&self) -> &Borrowed<'a, T> {
+    fn deref(&self) -> &Borrowed<'a, L, R> {
         &self.0
     }
 }
 
-impl<T: ?Sized> Deref for Borrowed<'_, T> {
+impl<L: ?Sized, R: ?Sized> Deref for Borrowed<'_, L, R> {
     type Target = Opaque;
 
     #[inline(always)]

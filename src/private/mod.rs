@@ -14,7 +14,7 @@ pub use core::result::Result::{Err, Ok};
 
 pub use errframe_macros::{bail, ensure, format_err, just, try_};
 
-pub use self::ensure::{Operand, check_failed, comparison_failed, holds};
+pub use self::ensure::{Operands, check_failed, comparison_failed, holds};
 pub use self::format_err::{Maker, from_format, from_kind, from_literal, must_use};
 pub use self::just::{fail, fail_with_format, fail_with_literal, give_up, split};
 pub use self::traced::Returns;

@@ -1,4 +1,5 @@
 use std::cell::Cell;
+use std::net::Ipv4Addr;
 
 use errframe::{Error, ErrorKind, Maybe, ensure};
 
@@ -91,6 +92,16 @@ fn operands_are_inferred_as_in_an_if() {
     assert!(failure!(port == Default::default()).to_string().ends_with(r#"(Some("") vs None)"#));
     assert!(failure!(names == Vec::<String>::new()).to_string().ends_with(r#"(["a"] vs [])"#));
     assert!(failure!(f64::NAN < 1.0,).to_string().ends_with("(NaN vs 1.0)"));
+}
+
+#[test]
+fn an_operands_type_may_be_inferred_after_the_check() {
+    fn address(text: &str) -> Maybe<Ipv4Addr> {
+        let address = text.parse()?;
+        ensure!(address != Ipv4Addr::UNSPECIFIED);
+        Ok(address)
+    }
+    assert!(address("0.0.0.0").unwrap_err().to_string().ends_with("(0.0.0.0 vs 0.0.0.0)"));
 }
 
 #[test]

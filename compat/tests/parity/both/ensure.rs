@@ -1,4 +1,5 @@
 use std::cell::Cell;
+use std::net::Ipv4Addr;
 
 use super::anyhow::{Result, ensure};
 
@@ -50,6 +51,16 @@ fn operands_are_borrowed_and_evaluated_once_from_the_left() {
     assert_eq!(failure!(next() == next()), "`next() == next()` (0 vs 1)");
     assert_eq!(failure!(text == *"b"), r#"`text == *"b"` ("a" vs "b")"#);
     assert_eq!((calls.get(), text.len()), (2, 1));
+}
+
+#[test]
+fn an_operands_type_may_be_inferred_after_the_check() {
+    fn address(text: &str) -> Result<Ipv4Addr> {
+        let address = text.parse()?;
+        ensure!(address != Ipv4Addr::UNSPECIFIED);
+        Ok(address)
+    }
+    assert!(address("0.0.0.0").unwrap_err().to_string().ends_with("(0.0.0.0 vs 0.0.0.0)"));
 }
 
 #[test]
