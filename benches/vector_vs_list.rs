@@ -1,4 +1,5 @@
-//! Four ways to keep frames: the shared vector, the copied vector, one `Arc` per frame, and ours.
+//! Ways to keep frames: the shared vector, the copied vector, one `Arc` per frame, and ours, with
+//! and without `unsafe`.
 
 mod designs;
 mod support;
@@ -8,7 +9,7 @@ use std::hint::black_box;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 
-use designs::lists::{ArcPerFrame, CopiedVector, SharedVector};
+use designs::lists::{ArcPerFrame, CopiedVector, SafeUnrolled, SharedVector};
 use designs::{Errframe, Fresh, Hop, Hops64, Path, Rethrow, fail, rethrow, stored, succeed};
 use stats_alloc::{INSTRUMENTED_SYSTEM as COUNTED, Region, Stats};
 use support::Target::AtMost;
@@ -127,6 +128,7 @@ fn main() {
     measure::<SharedVector>(&mut bench);
     let [_, copied] = measure::<CopiedVector>(&mut bench);
     measure::<ArcPerFrame>(&mut bench);
+    measure::<SafeUnrolled>(&mut bench);
     bench.target("rethrow of 509 frames, against one of 9", long / short, AtMost(1.15));
     bench.target("rethrow of 509 frames, against the copied vector", long / copied, AtMost(0.6));
 

@@ -1,4 +1,4 @@
-//! Errors that carry their whole path.
+#![doc = include_str!("lib.md")]
 #![no_std]
 #![deny(unsafe_code)]
 
@@ -67,3 +67,22 @@ pub use crate::error::{Chain, Error, ErrorFrame, Frames, Maybe};
 pub use crate::join::collect_all;
 pub use crate::kind::ErrorKind;
 pub use crate::report::Report;
+
+/// Makes doctests of the code in the README and the manual.
+#[cfg(all(
+    doctest,
+    feature = "cache",
+    feature = "backtrace",
+    feature = "serde",
+    feature = "anyhow"
+))]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    mod readme {}
+    #[doc = include_str!("../docs/architecture.md")]
+    mod architecture {}
+    #[doc = include_str!("../docs/from-anyhow.md")]
+    mod from_anyhow {}
+    #[doc = include_str!("../docs/from-oneflow.md")]
+    mod from_oneflow {}
+}

@@ -63,6 +63,8 @@ fn frames_that_are_each_wrapped_in_an_io_error() {
         let error = build(MILLION, |error| io::Error::other(error).into());
         assert_eq!(error.frames().len(), MILLION);
         assert!(error.source().is_none());
+        assert_eq!(error.root_cause().to_string(), fmt::Error.to_string());
+        assert_eq!(format!("{error:#}"), fmt::Error.to_string());
     });
 }
 

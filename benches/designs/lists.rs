@@ -1,6 +1,7 @@
 //! The rival ways to keep frames, each in its best form: one word wide, `Send + Sync`, with a cold
 //! call per hop, and with the failure stored unboxed in the first allocation.
 
+use std::cell::Cell;
 use std::panic::Location;
 use std::sync::Mutex;
 
@@ -87,6 +88,66 @@ impl ArcPerFrame {
     }
 }
 
+/// Our unrolled list as well as it goes without `unsafe`. The failure has to be boxed, and a
+/// destructor cannot take its handle, so keeping a spare node costs a clone.
+#[derive(Clone)]
+pub struct SafeUnrolled(Arc<SafeNode>);
+
+struct SafeNode {
+    failure: Option<Box<dyn std::error::Error + Send + Sync>>,
+    tail: Option<SafeUnrolled>,
+    len: usize,
+    frames: [Frame; 11],
+}
+
+thread_local!(static SPARE: Cell<Option<Arc<SafeNode>>> = const { Cell::new(None) });
+
+impl SafeUnrolled {
+    #[inline(always)]
+    fn node(frame: Frame, fill: impl FnOnce(&mut SafeNode)) -> Self {
+        let empty =
+            || Arc::new(SafeNode { failure: None, tail: None, len: 0, frames: [frame; 11] });
+        let mut handle = SPARE.take().unwrap_or_else(empty);
+        let node = Arc::get_mut(&mut handle).unwrap();
+        (node.frames[0], node.len) = (frame, 1);
+        fill(node);
+        Self(handle)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn new(failure: Failure, frame: Frame) -> Self {
+        Self::node(frame, |node| node.failure = Some(Box::new(failure)))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn push(mut self, frame: Frame) -> Self {
+        match Arc::get_mut(&mut self.0) {
+            Some(node) if node.len < node.frames.len() => {
+                node.frames[node.len] = frame;
+                node.len += 1;
+                self
+            }
+            _ => self.push_node(frame),
+        }
+    }
+
+    #[inline(never)]
+    fn push_node(self, frame: Frame) -> Self {
+        Self::node(frame, |node| node.tail = Some(self))
+    }
+}
+
+impl Drop for SafeUnrolled {
+    fn drop(&mut self) {
+        if let Some(node) = Arc::get_mut(&mut self.0) {
+            (node.failure, node.tail) = (None, None);
+            SPARE.set(Some(self.0.clone()));
+        }
+    }
+}
+
 macro_rules! design {
     ($list:ident, $name:literal) => {
         impl Design for $list {
@@ -125,3 +186,4 @@ macro_rules! design {
 design!(SharedVector, "shared vector");
 design!(CopiedVector, "copied vector");
 design!(ArcPerFrame, "Arc per frame");
+design!(SafeUnrolled, "unrolled, no unsafe");
