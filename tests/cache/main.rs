@@ -1,7 +1,8 @@
 //! The cache attributes.
 #![cfg(feature = "cache")]
-#![forbid(unsafe_code)]
 
+#[path = "../support/heap.rs"]
+mod heap;
 mod support;
 
 mod per_thread;

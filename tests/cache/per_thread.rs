@@ -1,12 +1,13 @@
 //! What only `#[thread_local_cached]` does.
 
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Barrier, mpsc};
 use std::thread;
 
 use errframe::{Maybe, thread_local_cached};
 use futures::executor::block_on;
 
+use crate::heap::without_leaks;
 use crate::support::{Count, Task, pause};
 
 #[test]
@@ -91,4 +92,56 @@ fn a_future_is_send_even_if_its_key_and_result_are_not() {
         name.into()
     }
     assert_eq!(&*Task::start(share("a")).finish(), "a");
+}
+
+#[test]
+fn a_value_dropped_as_its_thread_ends_can_call_the_function() {
+    struct Farewell(mpsc::Sender<u8>);
+    impl Drop for Farewell {
+        fn drop(&mut self) {
+            self.0.send(make(7, None).0).unwrap();
+        }
+    }
+    #[thread_local_cached(skip(answers))]
+    fn make(n: u8, answers: Option<mpsc::Sender<u8>>) -> (u8, Option<Rc<Farewell>>) {
+        (n, answers.map(|answers| Rc::new(Farewell(answers))))
+    }
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || drop(make(1, Some(sender)))).join().unwrap();
+    assert_eq!(receiver.try_recv(), Ok(7));
+}
+
+#[test]
+fn deep_runs_and_calls_from_destructors_leave_nothing_behind() {
+    #[thread_local_cached]
+    fn depth(n: u8) -> u8 {
+        if n == 0 { 0 } else { depth(n - 1) + 1 }
+    }
+    struct Last;
+    impl Drop for Last {
+        fn drop(&mut self) {
+            assert_eq!(depth(20), 20);
+        }
+    }
+    thread_local!(static BEFORE: Last = const { Last });
+    thread_local!(static AFTER: Last = const { Last });
+    // Whatever the order of destructors, one of them runs after the cache has gone.
+    without_leaks(|_| {
+        BEFORE.with(|_| assert_eq!(depth(20), 20));
+        AFTER.with(|_| ());
+    });
+}
+
+#[test]
+fn threads_that_miss_one_key_each_run_it_at_once() {
+    static ALL_INSIDE: Barrier = Barrier::new(8);
+    #[thread_local_cached]
+    fn own_id() -> thread::ThreadId {
+        ALL_INSIDE.wait();
+        thread::current().id()
+    }
+    for thread in [(); 8].map(|()| thread::spawn(|| [own_id(), own_id()])) {
+        let id = thread.thread().id();
+        assert_eq!(thread.join().unwrap(), [id; 2]);
+    }
 }

@@ -171,3 +171,24 @@ fn waiters_are_released_if_the_result_cannot_be_cloned() {
     assert!(waiter.was_woken() && waiter.poll().is_pending());
     waiter.finish();
 }
+
+#[test]
+fn a_result_that_another_thread_invalidates_in_flight_is_not_stored() {
+    static MEETING: Barrier = Barrier::new(2);
+    #[shared_cached(skip(is_slow), handle = cache)]
+    fn load(is_slow: bool) -> bool {
+        if is_slow {
+            MEETING.wait();
+            MEETING.wait();
+        }
+        is_slow
+    }
+    for invalidate in [|| _ = cache().invalidate(&()), || cache().clear()] {
+        let leader = thread::spawn(|| load(true));
+        MEETING.wait();
+        invalidate();
+        MEETING.wait();
+        assert_eq!([leader.join().unwrap(), load(false)], [true, false]);
+        cache().clear();
+    }
+}

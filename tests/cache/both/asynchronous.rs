@@ -104,3 +104,16 @@ fn async_trait_methods_are_cached() {
     }
     assert_eq!(RUNS.get(), 5);
 }
+
+#[test]
+fn an_async_panic_is_no_cycle_for_the_next_call() {
+    static RUNS: Count = Count::new();
+    #[cached]
+    async fn flaky() -> Maybe<usize> {
+        pause().await;
+        assert!(RUNS.add() > 1, "the first run panics");
+        Ok(RUNS.get())
+    }
+    assert!(std::panic::catch_unwind(|| block_on(flaky())).is_err());
+    assert_eq!([block_on(flaky()).unwrap(), block_on(flaky()).unwrap()], [2, 2]);
+}

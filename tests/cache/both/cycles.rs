@@ -103,3 +103,43 @@ fn two_calls_with_one_key_inside_a_run_are_no_cycle() {
     }
     assert_eq!(block_on(diamond()).unwrap(), 2);
 }
+
+#[test]
+fn a_cycle_is_seen_in_a_generic_method_with_an_opaque_value() {
+    #[derive(Clone, Hash, PartialEq, Eq)]
+    struct Ring(u8);
+    impl Ring {
+        #[cached]
+        fn walk<T: Clone + Send + Sync + 'static>(&self) -> Maybe<T> {
+            Ring((self.0 + 1) % 3).walk()
+        }
+        #[cached]
+        fn describe(&self) -> Maybe<impl Clone + Send + Sync + use<>> {
+            self.describe().map(|_| 1)
+        }
+    }
+    assert_eq!(Ring(0).walk::<String>().unwrap_err().kind(), ErrorKind::Cycle);
+    assert_eq!(Ring(0).describe().err().unwrap().kind(), ErrorKind::Cycle);
+}
+
+#[test]
+fn interleaved_calls_that_start_at_either_end_both_get_a_cycle() {
+    #[cached]
+    async fn side(left: bool) -> Maybe {
+        pause().await;
+        just!(Box::pin(side(!left)).await);
+        Ok(())
+    }
+    let (left, right) = block_on(futures::future::join(side(true), side(false)));
+    assert_eq!([left, right].map(|end| end.unwrap_err().kind()), [ErrorKind::Cycle; 2]);
+}
+
+#[test]
+fn cache_if_can_call_the_function() {
+    #[cached(cache_if = |_| number().is_err_and(|error| error.kind() == ErrorKind::Cycle))]
+    fn number() -> Maybe<usize> {
+        static RUNS: Count = Count::new();
+        Ok(RUNS.add())
+    }
+    assert_eq!([number().unwrap(), number().unwrap()], [1, 1]);
+}

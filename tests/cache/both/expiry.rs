@@ -109,3 +109,14 @@ fn expired_results_do_not_pile_up() {
     }
     assert!(Arc::strong_count(&token) < 50);
 }
+
+#[test]
+fn an_option_is_read_once_at_the_first_call() {
+    static READS: Count = Count::new();
+    #[cached(ttl = HOUR * READS.add() as u32)]
+    fn echo(n: u8) -> u8 {
+        n
+    }
+    assert_eq!(READS.get(), 0);
+    assert_eq!(([1, 2, 1].map(echo), READS.get()), ([1, 2, 1], 1));
+}

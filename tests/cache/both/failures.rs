@@ -92,3 +92,34 @@ fn cache_if_takes_a_closure() {
     assert_eq!([1, 1, 5, 5].map(repeat), ["x", "x", "xxxxx", "xxxxx"]);
     assert_eq!(RUNS.get(), 3);
 }
+
+#[test]
+fn the_cache_adds_no_frame() {
+    #[cached]
+    fn blocking() -> Maybe<u8> {
+        read()
+    }
+    #[cached]
+    async fn awaiting() -> Maybe<u8> {
+        read()
+    }
+    for _ in 0..2 {
+        assert_eq!(blocking().unwrap_err().frames().len(), 1);
+        assert_eq!(futures::executor::block_on(awaiting()).unwrap_err().frames().len(), 1);
+    }
+}
+
+#[test]
+fn a_traced_impl_reaches_its_cached_methods() {
+    struct Records;
+    #[traced]
+    impl Records {
+        #[cached(skip(self))]
+        fn next(&self) -> Maybe<u8> {
+            Ok(read()? + 1)
+        }
+    }
+    let [first, second] = [(); 2].map(|()| Records.next().unwrap_err());
+    assert_eq!(functions(&second), ["next", "read"]);
+    assert!(second.same_origin(&first));
+}

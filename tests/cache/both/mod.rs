@@ -1,3 +1,5 @@
+#![forbid(unsafe_code)]
+
 use super::cached;
 
 mod asynchronous;
@@ -9,6 +11,7 @@ mod generics;
 mod handle;
 mod hygiene;
 mod keys;
+mod memory;
 mod model;
 mod reentry;
 mod shapes;
