@@ -1,7 +1,7 @@
 //! Places in source code.
 
 #[cfg(feature = "serde")]
-use alloc::sync::Arc;
+use alloc::boxed::Box;
 
 /// A call site. Each use of a macro makes one `static` of this type.
 pub struct Site {
@@ -54,9 +54,9 @@ pub const fn source_text(text: &'static str, substitute: &'static str) -> &'stat
 /// A call site that was decoded, and so lies in another program's source.
 #[cfg(feature = "serde")]
 pub(crate) struct DecodedSite {
-    pub(crate) file: Arc<str>,
+    pub(crate) file: Box<str>,
     pub(crate) line: u32,
     pub(crate) column: u32,
-    pub(crate) function: Option<Arc<str>>,
-    pub(crate) code: Option<Arc<str>>,
+    pub(crate) function: Option<Box<str>>,
+    pub(crate) code: Option<Box<str>>,
 }

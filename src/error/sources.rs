@@ -1,7 +1,7 @@
 //! What a node says: its message, and a foreign error's sources, which may loop or never end.
 
 #[cfg(feature = "serde")]
-use alloc::string::String;
+use alloc::boxed::Box;
 use core::error::Error as StdError;
 use core::fmt::{self, Display, Write};
 use core::ptr;
@@ -156,9 +156,9 @@ impl Node {
 /// A message that was decoded. The type is private, so that no downcast finds it.
 #[cfg(feature = "serde")]
 pub(crate) struct DecodedMessage {
-    pub(crate) text: String,
+    pub(crate) text: Box<str>,
     pub(crate) cut: bool,
-    pub(crate) backtrace: Option<String>,
+    pub(crate) backtrace: Option<Box<str>>,
 }
 
 #[cfg(feature = "serde")]

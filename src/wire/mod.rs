@@ -1,1 +1,7 @@
-//! The serialized form of an error.
+//! The serialized form of an error, which `docs/wire-format.md` specifies.
+
+mod bounded;
+mod decode;
+mod encode;
+mod limits;
+mod schema;

@@ -1,0 +1,102 @@
+//! Printing, encoding and decoding at 10, 10,000 and 100,000 frames.
+//!
+//! ```text
+//! RUST_BACKTRACE=0 cargo bench --bench reports --features serde
+//! ```
+
+mod support;
+
+use std::fmt::Write;
+
+use errframe::{Error, Maybe, format_err, try_};
+use support::{Bench, Target};
+
+const FRAMES: [usize; 3] = [10, 10_000, 100_000];
+
+/// Passes through one of four sites, in an order that never repeats enough to fold.
+fn hop(failure: Maybe, step: usize) -> Maybe {
+    match (step.count_ones() % 2, (step + 1).count_ones() % 2) {
+        (0, 0) => try_!(failure),
+        (0, _) => try_!(failure),
+        (_, 0) => try_!(failure),
+        _ => try_!(failure),
+    }
+}
+
+fn plain(frames: usize) -> Error {
+    (1..frames).fold(Err(format_err!("disk full")), hop).unwrap_err()
+}
+
+fn recursion(frames: usize) -> Error {
+    (1..frames).fold(Err(format_err!("disk full")), |failure, _| hop(failure, 0)).unwrap_err()
+}
+
+fn contexts(frames: usize) -> Error {
+    (1..frames).fold(format_err!("disk full"), Error::context)
+}
+
+fn nested_joins(frames: usize) -> Error {
+    let join = |error, _| Error::join([error, format_err!("no route")]).unwrap();
+    (0..frames / 2).fold(format_err!("disk full"), join)
+}
+
+/// Times one job at each size. `prepare` gives the job, which gives the bytes that it handled.
+fn scale<J: FnMut() -> usize>(bench: &mut Bench, work: &str, prepare: impl Fn(usize) -> J) {
+    let [_, middle, large] = FRAMES.map(|frames| {
+        let mut job = prepare(frames);
+        let nanoseconds = bench.time(work, &format!("{frames} frames"), &mut job);
+        bench.note(format!("{} bytes", job()));
+        nanoseconds
+    });
+    bench.target(&format!("{work}: ten times the frames"), large / middle, Target::AtMost(12.0));
+}
+
+/// Makes a job that writes into one buffer again and again, as a logger does.
+fn printing(error: Error, origin_first: bool) -> impl FnMut() -> usize {
+    let mut text = String::new();
+    move || {
+        text.clear();
+        write!(text, "{}", error.report().origin_first(origin_first)).unwrap();
+        text.len()
+    }
+}
+
+fn encoding(error: Error, encode: fn(&Error, &mut Vec<u8>)) -> impl FnMut() -> usize {
+    let mut bytes = Vec::new();
+    move || {
+        bytes.clear();
+        encode(&error, &mut bytes);
+        bytes.len()
+    }
+}
+
+fn decoding(error: &Error) -> impl FnMut() -> usize + use<> {
+    let bytes = postcard::to_stdvec(error).unwrap();
+    move || postcard::from_bytes::<Error>(&bytes).map(|_| bytes.len()).unwrap()
+}
+
+fn to_json(error: &Error, bytes: &mut Vec<u8>) {
+    serde_json::to_writer(bytes, error).unwrap();
+}
+
+fn to_postcard(error: &Error, bytes: &mut Vec<u8>) {
+    postcard::to_io(error, bytes).unwrap();
+}
+
+fn main() {
+    let mut bench = Bench::new();
+    let b = &mut bench;
+    scale(b, "print recursion", |frames| printing(recursion(frames), false));
+    scale(b, "print plain frames, origin first", |frames| printing(plain(frames), true));
+    let shapes: [(_, fn(usize) -> Error); 3] =
+        [("plain frames", plain), ("contexts", contexts), ("nested joins", nested_joins)];
+    for (shape, make) in shapes {
+        scale(b, &format!("print {shape}"), |frames| printing(make(frames), false));
+        scale(b, &format!("encode {shape}, JSON"), |frames| encoding(make(frames), to_json));
+        scale(b, &format!("encode {shape}, postcard"), |frames| {
+            encoding(make(frames), to_postcard)
+        });
+        scale(b, &format!("decode {shape}, postcard"), |frames| decoding(&make(frames)));
+    }
+    bench.finish();
+}

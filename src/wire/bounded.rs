@@ -1,0 +1,107 @@
+//! Strings and lists that stop at the limits while they are read, and trust no stated length.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::fmt;
+use core::marker::PhantomData;
+
+use serde::de::{self, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use super::limits::Size;
+
+/// A string that is measured before it is copied.
+pub(super) struct Text(pub(super) Box<str>);
+
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct TextVisitor;
+
+        impl Visitor<'_> for TextVisitor {
+            type Value = Text;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a string")
+            }
+
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<Text, E> {
+                Size::of_text([Some(text)]).check().map_err(E::custom)?;
+                Ok(Text(text.into()))
+            }
+        }
+
+        deserializer.deserialize_string(TextVisitor)
+    }
+}
+
+/// What a list is read into, one item at a time.
+pub(super) trait Sink: Default {
+    type Item;
+
+    /// Returns the least that so many items hold.
+    fn least(items: usize) -> Size;
+
+    /// Returns what an item holds.
+    fn size(item: &Self::Item) -> Size;
+
+    fn accept<E: de::Error>(&mut self, item: Self::Item) -> Result<(), E>;
+}
+
+/// An item of a plain list.
+pub(super) trait Measured {
+    fn least(items: usize) -> Size;
+
+    fn size(&self) -> Size {
+        Self::least(1)
+    }
+}
+
+impl<T: Measured> Sink for Vec<T> {
+    type Item = T;
+
+    fn least(items: usize) -> Size {
+        T::least(items)
+    }
+
+    fn size(item: &T) -> Size {
+        item.size()
+    }
+
+    fn accept<E>(&mut self, item: T) -> Result<(), E> {
+        self.push(item);
+        Ok(())
+    }
+}
+
+/// A list that was within the limits, and its size.
+#[derive(Default)]
+pub(super) struct Bounded<S> {
+    pub(super) items: S,
+    pub(super) size: Size,
+}
+
+impl<'de, S: Sink<Item: Deserialize<'de>>> Deserialize<'de> for Bounded<S> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(ListVisitor(PhantomData))
+    }
+}
+
+struct ListVisitor<S>(PhantomData<S>);
+
+impl<'de, S: Sink<Item: Deserialize<'de>>> Visitor<'de> for ListVisitor<S> {
+    type Value = Bounded<S>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Bounded<S>, A::Error> {
+        S::least(items.size_hint().unwrap_or(0)).check().map_err(de::Error::custom)?;
+        let mut list = Bounded::<S>::default();
+        while let Some(item) = items.next_element()? {
+            list.size.add(S::size(&item)).map_err(de::Error::custom)?;
+            list.items.accept(item)?;
+        }
+        Ok(list)
+    }
+}
