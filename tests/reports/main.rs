@@ -1,7 +1,16 @@
 //! What an error looks like as text.
 
+#[cfg(feature = "backtrace")]
+mod backtraces;
 mod brief;
+mod depth;
+#[cfg(all(feature = "std", target_os = "linux"))]
+mod eprint;
+mod folding;
+mod hostile;
 mod layout;
+#[cfg(feature = "std")]
+mod snippets;
 
 use errframe::Error;
 
@@ -41,3 +50,37 @@ struct Request(#[source] Status);
 #[derive(Debug, thiserror::Error)]
 #[error("job failed")]
 struct Job(#[from] Error);
+
+/// For tests of what belongs to a whole process: its environment, directory and standard error.
+#[cfg(feature = "std")]
+mod child {
+    use std::path::Path;
+    use std::process::Command;
+    use std::{env, thread};
+
+    const MARK: &str = "ERRFRAME_TEST_CHILD";
+
+    /// Returns whether this process was started by `command`.
+    pub fn is_running() -> bool {
+        env::var_os(MARK).is_some()
+    }
+
+    /// Returns a command that runs the current test again, alone.
+    pub fn command() -> Command {
+        command_of(&env::current_exe().unwrap())
+    }
+
+    pub fn command_of(program: &Path) -> Command {
+        let mut command = Command::new(program);
+        command.args([thread::current().name().unwrap(), "--exact", "--nocapture"]).env(MARK, "1");
+        command.env_remove("RUST_BACKTRACE").env_remove("RUST_LIB_BACKTRACE");
+        command
+    }
+
+    /// Runs `command`, which has to succeed, and returns its standard error.
+    pub fn stderr(command: &mut Command) -> String {
+        let output = command.output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stderr).unwrap()
+    }
+}
