@@ -27,7 +27,7 @@ impl Palette {
             Style::Message => "1",
             Style::Accent => "1;31",
             Style::Note => "35",
-            Style::Function => "36",
+            Style::Function => "94",
             Style::Faint => "2",
         });
         Painted { parameters, text }
