@@ -14,21 +14,23 @@ use support::{Bench, Target};
 const FRAMES: [usize; 3] = [10, 10_000, 100_000];
 
 /// Passes through one of four sites, in an order that never repeats enough to fold.
-fn hop(failure: Maybe, step: usize) -> Maybe {
-    match (step.count_ones() % 2, (step + 1).count_ones() % 2) {
+fn hop(error: Error, step: usize) -> Error {
+    let failure: Maybe = Err(error);
+    let failure = match (step.count_ones() % 2, (step + 1).count_ones() % 2) {
         (0, 0) => try_!(failure),
         (0, _) => try_!(failure),
         (_, 0) => try_!(failure),
         _ => try_!(failure),
-    }
+    };
+    failure.unwrap_err()
 }
 
 fn plain(frames: usize) -> Error {
-    (1..frames).fold(Err(format_err!("disk full")), hop).unwrap_err()
+    (1..frames).fold(format_err!("disk full"), hop)
 }
 
 fn recursion(frames: usize) -> Error {
-    (1..frames).fold(Err(format_err!("disk full")), |failure, _| hop(failure, 0)).unwrap_err()
+    (1..frames).fold(format_err!("disk full"), |error, _| hop(error, 0))
 }
 
 fn contexts(frames: usize) -> Error {
@@ -88,7 +90,7 @@ fn main() {
     let b = &mut bench;
     scale(b, "print recursion", |frames| printing(recursion(frames), false));
     scale(b, "print plain frames, origin first", |frames| printing(plain(frames), true));
-    let shapes: [(_, fn(usize) -> Error); 3] =
+    let shapes: [(_, fn(_) -> _); 3] =
         [("plain frames", plain), ("contexts", contexts), ("nested joins", nested_joins)];
     for (shape, make) in shapes {
         scale(b, &format!("print {shape}"), |frames| printing(make(frames), false));

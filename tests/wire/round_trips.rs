@@ -73,7 +73,9 @@ fn step(operation: u8, a: Error, b: Error) -> Error {
     }
 }
 
-fn sites(error: &Error) -> Vec<(&str, u32, u32, Option<&str>, Option<&str>)> {
+type Site<'a> = (&'a str, u32, u32, Option<&'a str>, Option<&'a str>);
+
+fn sites(error: &Error) -> Vec<Site<'_>> {
     error.frames().map(|it| (it.file(), it.line(), it.column(), it.function(), it.code())).collect()
 }
 
