@@ -94,6 +94,19 @@ impl<'a> ErrorFrame<'a> {
         !matches!(self.place, Place::Site(_) | Place::Caller(_))
     }
 
+    /// Returns whether both frames name one place, by what they say of it.
+    pub(crate) fn same_site(&self, other: &Self) -> bool {
+        if let (Place::Site(ours), Place::Site(theirs)) = (self.place, other.place)
+            && core::ptr::eq(ours, theirs)
+        {
+            return true;
+        }
+        self.line() == other.line()
+            && self.position() == other.position()
+            && self.code() == other.code()
+            && self.function() == other.function()
+    }
+
     fn position(&self) -> (&'a str, u32, u32) {
         match self.place {
             Place::Site(site) => (site.file, site.line, site.column),

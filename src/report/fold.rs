@@ -1,7 +1,6 @@
 //! Finds the runs of lines that recursion leaves.
 
 use super::outline::{Item, Lead, Line, Outline, Says};
-use crate::error::ErrorFrame;
 
 /// The most lines in a loop that is recognised.
 const MAX_PERIOD: usize = 16;
@@ -46,7 +45,7 @@ pub(super) fn run_at(outline: &Outline<'_>, start: usize) -> Run {
 
 fn read_alike(outline: &Outline<'_>, a: &Line<'_>, b: &Line<'_>) -> bool {
     let same_item = match (&a.item, &b.item) {
-        (Item::Frame(a), Item::Frame(b)) => same_site(*a, *b),
+        (Item::Frame(a), Item::Frame(b)) => a.same_site(b),
         (
             &Item::Heading(Lead::Next, Says::Message(a_start, a_end), a_kind),
             &Item::Heading(Lead::Next, Says::Message(b_start, b_end), b_kind),
@@ -54,12 +53,4 @@ fn read_alike(outline: &Outline<'_>, a: &Line<'_>, b: &Line<'_>) -> bool {
         _ => false,
     };
     same_item && a.depth == b.depth && !a.is_target && !b.is_target
-}
-
-fn same_site(a: ErrorFrame<'_>, b: ErrorFrame<'_>) -> bool {
-    a.line() == b.line()
-        && a.column() == b.column()
-        && a.file() == b.file()
-        && a.code() == b.code()
-        && a.function() == b.function()
 }

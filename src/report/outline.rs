@@ -177,6 +177,7 @@ impl<'a> Builder<'a> {
         };
         let kind = nodes().find_map(|node| node.label.kind).unwrap_or(ErrorKind::Other);
         let heading = self.outline.lines.len();
+        self.outline.lines.reserve(1 + nodes().map(Node::frame_count).sum::<usize>());
         self.add(Item::Heading(lead, says, kind), depth);
 
         let mut above = None;
