@@ -101,7 +101,8 @@ class Syntax:
                 return f"&{lifetime}{'mut ' * reference['is_mutable']}{target}"
             case "dyn_trait", dynamic:
                 first, *auto = (self.path(each["trait"]) for each in dynamic["traits"])
-                return "dyn " + " + ".join(filter(None, [first, *sorted(auto), dynamic["lifetime"]]))
+                parts = [first, *sorted(auto), dynamic["lifetime"]]
+                return "dyn " + " + ".join(filter(None, parts))
             case "impl_trait", bounds:
                 return f"impl {self.bounds(bounds)}"
             case "function_pointer", pointer:
@@ -165,5 +166,5 @@ class Syntax:
 
     def impl(self, impl: Json) -> str:
         trait = f"{self.path(impl['trait'])} for " if impl["trait"] else ""
-        generics = impl["generics"]
-        return f"impl{self.parameters(generics)} {trait}{self.type(impl['for'])}{self.where(generics)}"
+        parameters, where = self.parameters(impl["generics"]), self.where(impl["generics"])
+        return f"impl{parameters} {trait}{self.type(impl['for'])}{where}"
