@@ -145,27 +145,27 @@ impl Call {
 /// One call a line, innermost first, without those of errframe and the standard library.
 impl Display for Backtrace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const ADVICE: &str = "`debug = \"line-tables-only\"` in the Cargo profile";
+
+        // System libraries have symbols of their own, so it is the innermost call that tells.
         let calls = self.calls();
+        let Some(innermost) = calls.first().filter(|call| call.name.is_some()) else {
+            return write!(f, "(symbols are missing: set `strip = false` and {ADVICE})");
+        };
         let here = env::current_dir().unwrap_or_default();
-        let mut separator = "";
         for (index, call) in calls.iter().enumerate() {
-            let Some(name) = &call.name else { continue };
-            write!(f, "{separator}{index}: {name}")?;
-            separator = "\n";
+            f.write_str(if index == 0 { "" } else { "\n" })?;
+            write!(f, "{index}: {}", call.name.as_deref().unwrap_or("<unknown>"))?;
             if let (Some(file), Some(line)) = (&call.file, call.line) {
                 write!(f, " ({}:{line}", file.strip_prefix(&here).unwrap_or(file).display())?;
                 call.column.map_or(Ok(()), |column| write!(f, ":{column}"))?;
                 f.write_str(")")?;
             }
         }
-        // System libraries have symbols of their own, so it is the innermost call that tells.
-        let (missing, setting) = match calls.first() {
-            Some(Call { file: Some(_), .. }) => return Ok(()),
-            Some(Call { name: Some(_), .. }) => ("line numbers", ""),
-            _ => ("symbols", "`strip = false` and "),
-        };
-        let advice = "`debug = \"line-tables-only\"` in the Cargo profile";
-        write!(f, "{separator}({missing} are missing: set {setting}{advice})")
+        if innermost.file.is_none() {
+            write!(f, "\n(line numbers are missing: set {ADVICE})")?;
+        }
+        Ok(())
     }
 }
 

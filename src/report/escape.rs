@@ -43,7 +43,7 @@ pub(super) fn shorten(text: &str, max: usize) -> (&str, &'static str) {
 pub(super) fn could_pass_as_frame(line: &str) -> bool {
     // Many characters besides spaces are invisible, and none of them is ASCII.
     let visible = line.trim_start_matches(|character: char| !character.is_ascii_graphic());
+    let after_at = visible.strip_prefix("at").filter(|_| visible.len() < line.len());
     line.starts_with(char::is_whitespace)
-        || (visible.len() < line.len() && visible.starts_with("at"))
-            && visible["at".len()..].starts_with(|next: char| !next.is_ascii_graphic())
+        || after_at.is_some_and(|rest| rest.starts_with(|next: char| !next.is_ascii_graphic()))
 }

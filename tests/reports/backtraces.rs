@@ -99,5 +99,6 @@ fn missing_symbols_are_named_with_the_setting_that_brings_them_back() {
     assert!(report.contains(r#"(line numbers are missing: set `debug = "line-tables-only"`"#));
 
     let report = report_after("--strip-all");
-    assert!(report.contains("(symbols are missing: set `strip = false` and `debug"), "{report}");
+    let note = "Native backtrace:\n  | (symbols are missing: set `strip = false` and `debug";
+    assert!(report.contains(note), "{report}");
 }

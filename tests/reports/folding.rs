@@ -71,5 +71,5 @@ fn the_counts_add_up_to_the_frames() {
 fn a_line_that_a_branch_points_to_is_never_folded_away() {
     let shared = through(origin(), &"a".repeat(50));
     let error = plain(|| join([through(shared.clone(), &"a".repeat(20)), shared]));
-    assert_snapshot!(unnumbered(error.report()));
+    assert_snapshot!(unnumbered(format!("{error:?}\n\n{}", error.report().origin_first(true))));
 }
