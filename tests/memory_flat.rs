@@ -64,7 +64,7 @@ fn several_threads_each_stay_flat_and_free_their_cache_when_they_end() {
 
 #[test]
 fn several_threads_rethrowing_one_failure_each_stay_flat_and_leave_nothing() {
-    assert!(per_process().is_err());
+    Account::open().on_threads(1, || assert!(per_process().is_err()));
     let together = Barrier::new(4);
     Account::open().on_threads(4, || {
         without_leaks(|account| {
