@@ -1,0 +1,222 @@
+#!/usr/bin/env python3
+"""Prints the costs that a timing loop cannot see: instructions, stack, bytes and build time.
+
+It generates small crates under target/costs, and needs valgrind and binutils.
+"""
+
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+WORK = ROOT / "target" / "costs"
+SITES = 1000
+ROUNDS = 5
+ERRFRAME = f'errframe = {{ path = "{ROOT.as_posix()}" }}'
+
+
+@dataclass(frozen=True)
+class Design:
+    """One way to pass an error on. `hop` has `{}` where the call that can fail goes."""
+
+    name: str
+    dependencies: str
+    error: str
+    hop: str
+    attribute: str = ""
+    flags: str = ""
+
+
+PLAIN = Design("errframe, `?`", ERRFRAME, "errframe::Error", "{}?")
+JUST = Design("errframe, `just!`", ERRFRAME, "errframe::Error", "errframe::just!({})")
+ANYHOW = Design("anyhow, `?`", 'anyhow = "1"', "anyhow::Error", "{}?")
+DESIGNS = [
+    PLAIN,
+    JUST,
+    Design("errframe, `#[traced]`", ERRFRAME, "errframe::Error", "{}?", "#[errframe::traced]"),
+    Design("errframe, `just!`, no source", ERRFRAME, JUST.error, JUST.hop, flags="--cfg errframe_no_source"),
+    ANYHOW,
+    Design("anyhow, `context`", 'anyhow = "1"', "anyhow::Error", 'anyhow::Context::context({}, "passing")?'),
+    Design(
+        "rootcause, `context`",
+        'rootcause = "0.13"',
+        "rootcause::Report",
+        'rootcause::prelude::ResultExt::context({}, "passing")?',
+    ),
+]
+
+# The program succeeds through every site, and prints how deep the stack was at the bottom.
+MAIN = """
+use std::hint::black_box;
+
+#[inline(never)]
+fn step0(number: u32) -> Result<u64, Error> {
+    let local = 0_u8;
+    if number == 0 { Err(std::fmt::Error.into()) } else { Ok(black_box(&raw const local).addr() as u64) }
+}
+
+fn main() {
+    let calls: u32 = std::env::args().nth(1).unwrap().parse().unwrap();
+    let (top, mut bottom) = (step0(black_box(1)).unwrap(), 0);
+    for _ in 0..calls {
+        bottom = LAST(black_box(1)).unwrap() - SITES;
+    }
+    println!("{}", top - bottom);
+}
+"""
+
+
+@dataclass(frozen=True)
+class Costs:
+    """What one site costs, and the seconds that a build of all the sites takes."""
+
+    instructions: float
+    stack: float
+    code: float
+    data: float
+    debug: float
+    release: float
+
+
+def run(*command: str | Path, folder: Path = WORK, flags: str = "") -> str:
+    """Runs a command to its end, and returns all that it printed."""
+    settings = {"CARGO_TARGET_DIR": str(WORK / "target"), "CARGO_INCREMENTAL": "0", "RUSTFLAGS": flags}
+    done = subprocess.run(
+        command, cwd=folder, env=os.environ | settings, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    )
+    if done.returncode != 0:
+        raise SystemExit(f"{command} failed:\n{done.stdout}")
+    return done.stdout
+
+
+def write_crate(dependencies: str, source: str) -> Path:
+    """Writes a program that uses the same versions as the workspace, and returns its folder."""
+    folder = WORK / "probe"
+    (folder / "src").mkdir(parents=True, exist_ok=True)
+    manifest = f'[package]\nname = "probe"\nedition = "2024"\n[workspace]\n[dependencies]\n{dependencies}\n'
+    (folder / "Cargo.toml").write_text(manifest)
+    (folder / "src" / "main.rs").write_text(source)
+    shutil.copy(ROOT / "Cargo.lock", folder)
+    run("cargo", "fetch", folder=folder)
+    return folder
+
+
+def program(design: Design, sites: int) -> str:
+    """Returns a chain of functions with one site in each."""
+    lines = [f"type Error = {design.error};", MAIN.replace("LAST", f"step{sites}").replace("SITES", str(sites))]
+    for index in range(1, sites + 1):
+        hop = design.hop.format(f"step{index - 1}(number)")
+        lines.append(f"{design.attribute} #[inline(never)]")
+        lines.append(f"fn step{index}(number: u32) -> Result<u64, Error> {{ Ok({hop} + 1) }}")
+    return "\n".join(lines)
+
+
+def build_seconds(folder: Path, *options: str, flags: str = "") -> float:
+    start = time.perf_counter()
+    run("cargo", "build", "--offline", *options, folder=folder, flags=flags)
+    return time.perf_counter() - start
+
+
+def rebuild_seconds(folder: Path, *options: str, flags: str) -> float:
+    """Times a build of the program alone, with its dependencies built."""
+    build_seconds(folder, *options, flags=flags)
+    samples = []
+    for _ in range(ROUNDS):
+        (folder / "src" / "main.rs").touch()
+        samples.append(build_seconds(folder, *options, flags=flags))
+    return statistics.median(samples)
+
+
+def section_bytes(binary: Path) -> tuple[int, int]:
+    """Returns the bytes of code, and of all else that is loaded: data, relocations, unwind tables."""
+    rows = re.findall(r"^(\.\S+)\s+(\d+)\s+([1-9]\d*)$", run("size", "-A", binary), re.MULTILINE)
+    sizes = {name: int(size) for name, size, _ in rows if name != ".relro_padding"}
+    return sizes[".text"], sum(sizes.values()) - sizes[".text"]
+
+
+def instructions(binary: Path, calls: int) -> int:
+    output = run("valgrind", "--tool=callgrind", "--callgrind-out-file=callgrind.out", binary, str(calls))
+    return int(re.findall(r"Collected : (\d+)", output)[0])
+
+
+def site_costs(design: Design) -> Costs:
+    """Measures a program of `SITES` sites more than a small one, so that fixed costs cancel."""
+    binary = WORK / "target" / "release" / "probe"
+    folder = write_crate(design.dependencies, program(design, 2))
+    build_seconds(folder, "--release", flags=design.flags)
+    fixed_code, fixed_data = section_bytes(binary)
+    fixed_instructions = instructions(binary, 200) - instructions(binary, 100)
+    fixed_stack = int(run(binary, "1"))
+
+    write_crate(design.dependencies, program(design, 2 + SITES))
+    debug = rebuild_seconds(folder, flags=design.flags)
+    release = rebuild_seconds(folder, "--release", flags=design.flags)
+    code, data = section_bytes(binary)
+    return Costs(
+        instructions=(instructions(binary, 200) - instructions(binary, 100) - fixed_instructions) / 100 / SITES,
+        stack=(int(run(binary, "1")) - fixed_stack) / SITES,
+        code=(code - fixed_code) / SITES,
+        data=(data - fixed_data) / SITES,
+        debug=debug,
+        release=release,
+    )
+
+
+def clean_build_seconds(dependencies: dict[str, str]) -> dict[str, float]:
+    """Times clean debug builds of an empty program, taking turns so that drift falls on all."""
+    samples: dict[str, list[float]] = {name: [] for name in dependencies}
+    for _ in range(ROUNDS):
+        for name, lines in dependencies.items():
+            folder = write_crate(lines, "fn main() {}")
+            shutil.rmtree(WORK / "target", ignore_errors=True)
+            samples[name].append(build_seconds(folder))
+    return {name: statistics.median(seconds) for name, seconds in samples.items()}
+
+
+def target(what: str, measured: float, bound: float, unit: str) -> str:
+    verdict = "met" if round(measured, 2) <= bound else "**missed**"
+    return f"| {what} | {measured:.2f}{unit} | ≤ {bound:g}{unit} | {verdict} |"
+
+
+def main() -> None:
+    print("| each site | instructions on success | stack, B | code, B | data, B | 1,000 sites: debug, s | release, s |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    sites: dict[Design, Costs] = {}
+    for design in DESIGNS:
+        costs = sites[design] = site_costs(design)
+        print(
+            f"| {design.name} | {costs.instructions:.0f} | {costs.stack:.0f} | {costs.code:.0f} | {costs.data:.0f}"
+            f" | {costs.debug:.2f} | {costs.release:.2f} |",
+            flush=True,
+        )
+
+    builds = clean_build_seconds(
+        {
+            "errframe": ERRFRAME,
+            "errframe without `cache`": ERRFRAME.replace(" }", ', default-features = false, features = ["std"] }'),
+            "anyhow with cached": 'anyhow = "1"\ncached = "4"',
+            "anyhow": 'anyhow = "1"',
+            "rootcause": 'rootcause = "0.13"',
+        }
+    )
+    print("\n| clean debug build | s |\n|---|--:|")
+    for name, seconds in builds.items():
+        print(f"| {name} | {seconds:.1f} |")
+
+    ours, plain, anyhow = sites[JUST], sites[PLAIN], sites[ANYHOW]
+    print("\n| target | measured | bound | |\n|---|--:|--:|---|")
+    print(target("instructions per hop, against anyhow's `?`", ours.instructions / anyhow.instructions, 1, "×"))
+    print(target("stack per hop, against anyhow's `?`", ours.stack / anyhow.stack, 1, "×"))
+    print(target("code per `just!`, beyond `?`", ours.code - plain.code, 48, " B"))
+    print(target("debug build of 1,000 sites, against `?`", ours.debug / plain.debug, 2, "×"))
+    print(target("release build of 1,000 sites, against `?`", ours.release / plain.release, 2, "×"))
+    print(target("clean build, against anyhow with cached", builds["errframe"] / builds["anyhow with cached"], 1.25, "×"))
+
+
+if __name__ == "__main__":
+    main()
