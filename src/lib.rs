@@ -81,8 +81,14 @@ mod manual {
     mod readme {}
     #[doc = include_str!("../docs/architecture.md")]
     mod architecture {}
+    #[doc = include_str!("../docs/caching.md")]
+    mod caching {}
     #[doc = include_str!("../docs/from-anyhow.md")]
     mod from_anyhow {}
     #[doc = include_str!("../docs/from-oneflow.md")]
     mod from_oneflow {}
+    #[doc = include_str!("../docs/reports.md")]
+    mod reports {}
+    #[doc = include_str!("../docs/wire-format.md")]
+    mod wire_format {}
 }

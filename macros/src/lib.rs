@@ -1,4 +1,4 @@
-//! The procedural macros of [errframe](https://docs.rs/errframe), which documents them. Depend on
+//! The procedural macros of errframe, which documents them. Depend on
 //! that crate: the expansions call into it.
 
 mod arguments;

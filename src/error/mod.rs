@@ -4,7 +4,8 @@ mod chain;
 mod downcast;
 mod frames;
 pub(crate) mod layer;
-pub(crate) mod sources;
+pub(crate) mod messages;
+mod sources;
 mod view;
 
 use core::error::Error as StdError;
@@ -207,18 +208,11 @@ impl Error {
         Draft::at(step).holding::<C, AsContext>(context).extend(self)
     }
 
-    /// Adds a macro's frame. This is the whole cost of a hop.
-    #[cold]
-    #[inline(never)]
-    pub(crate) fn push(self, site: &'static Site) -> Self {
-        Self { trace: self.trace.push(site) }
-    }
-
     /// Adds the frame of `step`, with no message.
     #[inline(always)]
     pub(crate) fn pass(self, step: Step) -> Self {
         match step {
-            Step::Site(site) => self.push(site),
+            Step::Site(site) => Self { trace: self.trace.push(site) },
             Step::Caller(_) => Draft::at(step).extend(self),
             Step::Silent => self,
         }

@@ -147,8 +147,7 @@ fn step(site: Option<&'static Site>) -> Step {
 }
 
 /// Converts through `From`, which may be the user's own impl.
-#[cold]
-#[inline(never)]
+#[inline]
 fn convert<F: Into<Error>>(failure: F, site: Option<&'static Site>) -> Error {
     #[inline(always)]
     #[track_caller]
@@ -188,8 +187,10 @@ fn made_at<'a>(trace: &'a mut Trace, here: &Location<'_>) -> Option<&'a mut Node
     trace.head_mut().filter(|node| node.label.caller.is_some_and(|caller| ptr::eq(caller, here)))
 }
 
-/// Turns `failure` into an error that has passed `site`.
-#[inline]
+/// Turns `failure` into an error that has passed `site`. This call is the whole cost of a hop, and
+/// all sites with one type of failure share its code.
+#[cold]
+#[inline(never)]
 pub fn fail<Marker>(failure: impl IntoError<Marker>, site: &'static Site) -> Error {
     failure.into_error(Some(site))
 }

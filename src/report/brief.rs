@@ -9,7 +9,7 @@ use core::ptr;
 use super::escape::shorten;
 use crate::error::Error;
 use crate::error::layer::Trace;
-use crate::error::sources::Lenient;
+use crate::error::messages::Lenient;
 
 /// The most characters of a shared message that later branches repeat. Without a limit, a small
 /// error could print as the product of its branches and its text.

@@ -6,7 +6,7 @@ use core::fmt::{self, Debug};
 
 use super::brief;
 use crate::error::layer::Trace;
-use crate::error::sources::Lenient;
+use crate::error::messages::Lenient;
 use crate::error::{Error, ErrorFrame};
 use crate::payload::Payload;
 

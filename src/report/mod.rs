@@ -24,7 +24,8 @@ use crate::error::layer::Trace;
 
 impl Display for Trace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if f.alternate() { brief::write_all(self, f) } else { brief::write_outermost(self, f) }
+        // Whoever holds a `dyn Error` walks its sources, and would print them twice.
+        brief::write_outermost(self, f)
     }
 }
 
@@ -36,7 +37,7 @@ impl Debug for Trace {
 
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Display::fmt(&self.trace, f)
+        if f.alternate() { brief::write_all(&self.trace, f) } else { Display::fmt(&self.trace, f) }
     }
 }
 

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::error::ErrorFrame;
 use crate::error::layer::{Node, Trace};
-use crate::error::sources::Lenient;
+use crate::error::messages::Lenient;
 use crate::kind::ErrorKind;
 
 /// What a report says, in order, before folding and styling.

@@ -9,7 +9,7 @@ use super::limits::Size;
 use super::schema::{Document, Frame, Record};
 use crate::error::Error;
 use crate::error::layer::Layer;
-use crate::error::sources::DecodedMessage;
+use crate::error::messages::DecodedMessage;
 use crate::list::Draft;
 use crate::payload::AsMessage;
 use crate::site::DecodedSite;

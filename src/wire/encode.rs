@@ -12,7 +12,7 @@ use super::limits::{Size, TooLarge};
 use super::schema::{Document, Frame, Kind, Record, Version};
 use crate::error::Error;
 use crate::error::layer::Node;
-use crate::error::sources::Lenient;
+use crate::error::messages::Lenient;
 
 /// Writes the messages as text, with the kinds, the frames and the branches. A node that branches
 /// share is written once.

@@ -45,16 +45,6 @@ fn the_deref_view_cannot_be_downcast() {
 }
 
 #[test]
-fn the_deref_view_and_the_box_format_as_the_whole_error() {
-    let (theirs, ours) = each!(|library| {
-        let error = library::anyhow!("inner").context("outer");
-        [format!("{:#}", &*error), format!("{:#}", error.into_boxed_dyn_error())]
-    });
-    assert_eq!(theirs, ["outer"; 2]);
-    assert_eq!(ours, ["outer: inner"; 2]);
-}
-
-#[test]
 fn a_box_that_comes_back_is_the_error_again() {
     let found = each!(|library| {
         let error = library::Error::from_boxed(library::anyhow!(Status(1)).into());

@@ -38,3 +38,9 @@ fn debug_starts_with_the_outermost_message_and_has_the_rest_in_order() {
     let places = LAYERS.map(|message| report.find(message).unwrap());
     assert!(places[0] == 0 && places.is_sorted(), "{report}");
 }
+
+#[test]
+fn as_a_dyn_error_it_leaves_its_sources_to_whoever_walks_them() {
+    assert_eq!(format!("{:#}", &*layered()), LAYERS[0]);
+    assert_eq!(format!("{:#}", layered().into_boxed_dyn_error()), LAYERS[0]);
+}
