@@ -47,10 +47,10 @@ fn a_wrapped_error_says_each_message_once() {
 }
 
 #[test]
-fn the_boxed_view_prints_as_the_error_does() {
+fn the_boxed_view_prints_as_the_error_does_but_leaves_its_sources_to_the_reader() {
     let all = |it: &dyn std::error::Error| format!("{it}|{it:#}|{it:?}|{it:#?}");
     let error = plain(|| Error::new(Request(Status(503))).context("fetching"));
-    let expected = format!("{error}|{error:#}|{error:?}|{error:#?}");
+    let expected = format!("{error}|{error}|{error:?}|{error:#?}");
     assert_eq!(all(&*error.into_boxed_dyn_error()), expected);
 }
 
