@@ -86,11 +86,13 @@ designs!(full);
 
 fn main() {
     let mut bench = Bench::new();
-    local_hits(&mut bench);
-    text_hits(&mut bench);
-    shared_hits(&mut bench);
-    threads(&mut bench);
-    first_call_in_a_thread(&mut bench);
+    bench.in_rounds(|bench| {
+        local_hits(bench);
+        text_hits(bench);
+        shared_hits(bench);
+        threads(bench);
+        first_call_in_a_thread(bench);
+    });
     for design in
         [full::LOCAL, full::SHARED, full::MEMOIZE, full::CACHED, full::QUICK_CACHE, full::MOKA]
     {
@@ -216,7 +218,7 @@ fn first_call_in_a_thread(bench: &mut Bench) {
             black_box(Box::new(0));
             time_one_call(function)
         };
-        let samples = (0..301).map(|_| thread::spawn(first).join().unwrap());
+        let samples = (0..30).map(|_| thread::spawn(first).join().unwrap());
         bench.record("first call in a thread: set-up and miss", name, samples.collect());
     }
 }
@@ -236,6 +238,8 @@ fn from_empty_to_full(bench: &mut Bench, (name, function): Design) {
 
     bench.record("first call in a process: set-up and miss, one sample", name, vec![first_call]);
     bench.note(format!("holds {one_entry} B"));
-    bench.time("miss in a full cache", name, || keys.next().map(function));
+    bench.in_rounds(|bench| {
+        _ = bench.time("miss in a full cache", name, || keys.next().map(function))
+    });
     bench.note(format!("{filled} B an entry when just full, {turned_over} B after a million keys"));
 }

@@ -32,14 +32,16 @@ fn main() {
         return;
     }
     let mut bench = Bench::new();
-    success(&mut bench);
-    checks(&mut bench);
-    fresh_failure(&mut bench);
-    stored_failure(&mut bench);
-    threads(&mut bench);
-    each!(through_async(&mut bench) for Errframe, Anyhow, Rootcause);
-    each!(first_in_thread(&mut bench) for Errframe, Anyhow, Rootcause);
-    each!(first_in_process(&mut bench) for Errframe, Anyhow, Rootcause);
+    bench.in_rounds(|bench| {
+        success(bench);
+        checks(bench);
+        fresh_failure(bench);
+        stored_failure(bench);
+        threads(bench);
+        each!(through_async(bench) for Errframe, Anyhow, Rootcause);
+        each!(first_in_thread(bench) for Errframe, Anyhow, Rootcause);
+        each!(first_in_process(bench) for Errframe, Anyhow, Rootcause);
+    });
     bench.finish();
 }
 
@@ -168,14 +170,14 @@ fn first_in_thread<D: Design>(bench: &mut Bench) {
         black_box(Box::new(0));
         time_one::<D>()
     };
-    let samples = (0..1001).map(|_| thread::spawn(first).join().unwrap());
+    let samples = (0..100).map(|_| thread::spawn(first).join().unwrap());
     bench.record("first failure in a thread", D::NAME, samples.collect());
 }
 
 fn first_in_process<D: Design>(bench: &mut Bench) {
     let mut child = Command::new(env::current_exe().unwrap());
     child.env(FIRST_FAILURE, D::NAME);
-    let outputs = (0..201).map(|_| String::from_utf8(child.output().unwrap().stdout).unwrap());
+    let outputs = (0..20).map(|_| String::from_utf8(child.output().unwrap().stdout).unwrap());
     let samples = outputs.map(|output| output.parse().unwrap());
     bench.record("first failure in a process", D::NAME, samples.collect());
 }

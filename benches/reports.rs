@@ -87,7 +87,11 @@ fn to_postcard(error: &Error, bytes: &mut Vec<u8>) {
 
 fn main() {
     let mut bench = Bench::new();
-    let b = &mut bench;
+    bench.in_rounds(cases);
+    bench.finish();
+}
+
+fn cases(b: &mut Bench) {
     scale(b, "print recursion", |frames| printing(recursion(frames), false));
     scale(b, "print plain frames, origin first", |frames| printing(plain(frames), true));
     let shapes: [(_, fn(_) -> _); 3] =
@@ -100,5 +104,4 @@ fn main() {
         });
         scale(b, &format!("decode {shape}, postcard"), |frames| decoding(&make(frames)));
     }
-    bench.finish();
 }

@@ -115,7 +115,7 @@ fn growth<D: Rethrow>(bench: &mut Bench, read: impl Fn(&D::Error) -> u64 + Sync)
             let once = || rethrow::<D>(&stored).map_err(|error| read(&error));
             repeat(4, once).as_secs_f64() * 1e9 / 4.0
         };
-        bench.record(&format!("after {rethrows} rethrows"), D::NAME, (0..21).map(sample).collect());
+        bench.record(&format!("after {rethrows} rethrows"), D::NAME, (0..3).map(sample).collect());
         // On a new thread, so that our spare nodes are counted too.
         let bytes = thread::scope(|scope| scope.spawn(|| live_bytes(count(age))).join().unwrap());
         bench.note(format!("{bytes} B live"));
@@ -124,15 +124,21 @@ fn growth<D: Rethrow>(bench: &mut Bench, read: impl Fn(&D::Error) -> u64 + Sync)
 
 fn main() {
     let mut bench = Bench::new();
-    let [short, long] = measure::<Errframe>(&mut bench);
-    measure::<SharedVector>(&mut bench);
-    let [_, copied] = measure::<CopiedVector>(&mut bench);
-    measure::<ArcPerFrame>(&mut bench);
-    measure::<SafeUnrolled>(&mut bench);
-    bench.target("rethrow of 509 frames, against one of 9", long / short, AtMost(1.15));
-    bench.target("rethrow of 509 frames, against the copied vector", long / copied, AtMost(0.6));
+    bench.in_rounds(|bench| {
+        let [short, long] = measure::<Errframe>(bench);
+        measure::<SharedVector>(bench);
+        let [_, copied] = measure::<CopiedVector>(bench);
+        measure::<ArcPerFrame>(bench);
+        measure::<SafeUnrolled>(bench);
+        bench.target("rethrow of 509 frames, against one of 9", long / short, AtMost(1.15));
+        bench.target(
+            "rethrow of 509 frames, against the copied vector",
+            long / copied,
+            AtMost(0.6),
+        );
 
-    growth::<Errframe>(&mut bench, |error| error.frames().map(|f| u64::from(f.line())).sum());
-    growth::<SharedVector>(&mut bench, SharedVector::sum_of_lines);
+        growth::<Errframe>(bench, |error| error.frames().map(|f| u64::from(f.line())).sum());
+        growth::<SharedVector>(bench, SharedVector::sum_of_lines);
+    });
     bench.finish();
 }

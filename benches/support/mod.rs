@@ -9,20 +9,32 @@ use std::time::{Duration, Instant};
 
 use criterion::{Criterion, SamplingMode};
 
-const SAMPLES: usize = 40;
+const ROUNDS: usize = 10;
+
+/// For each case, in each round.
+const SAMPLES: usize = 10;
 
 /// One run of a benchmark. Ratios mean something only within a run.
 pub struct Bench {
     criterion: Criterion,
     rows: Vec<Row>,
+    last_row: usize,
     targets: String,
 }
 
 struct Row {
     work: String,
     design: String,
-    nanoseconds: f64,
+    /// In nanoseconds, fastest first.
+    samples: Vec<f64>,
     note: String,
+}
+
+impl Row {
+    /// Returns the lowest decile: other work on the machine only ever adds time.
+    fn nanoseconds(&self) -> f64 {
+        self.samples.get(self.samples.len() / 10).copied().unwrap_or(f64::NAN)
+    }
 }
 
 /// What a ratio should be.
@@ -40,16 +52,26 @@ impl Bench {
             eprintln!("warning: peers capture native stacks; set RUST_BACKTRACE=0 to compare");
         }
         let criterion = Criterion::default()
-            .warm_up_time(Duration::from_millis(200))
-            .measurement_time(Duration::from_millis(800))
+            .warm_up_time(Duration::from_millis(20))
+            .measurement_time(Duration::from_millis(60))
             .sample_size(SAMPLES)
-            .nresamples(2_000)
+            .nresamples(1_001)
             .configure_from_args();
-        Self { criterion, rows: Vec::new(), targets: String::new() }
+        Self { criterion, rows: Vec::new(), last_row: 0, targets: String::new() }
     }
 
-    /// Times `once`, with the drop of what it returns. Gives the median in nanoseconds, or NaN if
-    /// the command line filters this case out.
+    /// Runs `cases` several times over and pools their samples, so that a slow spell of the machine
+    /// cannot fall on one design alone. The targets are those of the last round, which sees them all.
+    pub fn in_rounds(&mut self, mut cases: impl FnMut(&mut Self)) {
+        let earlier = self.targets.len();
+        for _ in 0..ROUNDS {
+            self.targets.truncate(earlier);
+            cases(self);
+        }
+    }
+
+    /// Times `once`, with the drop of what it returns. Gives the nanoseconds, or NaN if the
+    /// command line filters this case out.
     pub fn time<R>(&mut self, work: &str, design: &str, mut once: impl FnMut() -> R) -> f64 {
         self.time_batches(work, design, |iterations| repeat(iterations, &mut once))
     }
@@ -76,18 +98,23 @@ impl Bench {
         self.record(work, design, samples)
     }
 
-    /// Adds a row for times, in nanoseconds, that criterion cannot take. Gives their median.
-    pub fn record(&mut self, work: &str, design: &str, mut samples: Vec<f64>) -> f64 {
-        samples.sort_by(f64::total_cmp);
-        let nanoseconds = samples.get(samples.len() / 2).copied().unwrap_or(f64::NAN);
-        let (work, design) = (work.to_owned(), design.to_owned());
-        self.rows.push(Row { work, design, nanoseconds, note: String::new() });
-        nanoseconds
+    /// Adds times, in nanoseconds, that criterion cannot take. Gives the case's time so far.
+    pub fn record(&mut self, work: &str, design: &str, samples: Vec<f64>) -> f64 {
+        let known = self.rows.iter().position(|row| row.work == work && row.design == design);
+        self.last_row = known.unwrap_or_else(|| {
+            let (work, design) = (work.to_owned(), design.to_owned());
+            self.rows.push(Row { work, design, samples: Vec::new(), note: String::new() });
+            self.rows.len() - 1
+        });
+        let row = &mut self.rows[self.last_row];
+        row.samples.extend(samples);
+        row.samples.sort_by(f64::total_cmp);
+        row.nanoseconds()
     }
 
     /// Puts a remark, such as a count of bytes, beside the last row.
     pub fn note(&mut self, note: String) {
-        self.rows.last_mut().expect("a note follows a row").note = note;
+        self.rows[self.last_row].note = note;
     }
 
     /// Adds a line to the table of targets.
@@ -105,10 +132,11 @@ impl Bench {
     /// Prints the tables. Each time is also given as a multiple of the first one for its work.
     pub fn finish(self) {
         println!("\n| work | design | ns | ratio | note |\n|---|---|--:|--:|---|");
-        let mut rows: Vec<_> = self.rows.iter().filter(|row| !row.nanoseconds.is_nan()).collect();
+        let mut rows: Vec<_> = self.rows.iter().filter(|row| !row.samples.is_empty()).collect();
         rows.sort_by_key(|row| self.rows.iter().position(|other| other.work == row.work));
-        for Row { work, design, nanoseconds, note } in &rows {
-            let first = rows.iter().find(|row| row.work == *work).unwrap().nanoseconds;
+        for row @ Row { work, design, note, .. } in &rows {
+            let nanoseconds = row.nanoseconds();
+            let first = rows.iter().find(|row| row.work == *work).unwrap().nanoseconds();
             println!(
                 "| {work} | {design} | {nanoseconds:.1} | {:.2}× | {note} |",
                 nanoseconds / first
