@@ -1,9 +1,11 @@
-//! All of the crate's `unsafe`: two small types, each with a safe interface.
+//! All of the crate's `unsafe`: three small types, each with a safe interface.
 //!
 //! `docs/performance.md` gives what they gain, and `scripts/sanitize` checks them.
 #![allow(unsafe_code)]
 
 use alloc::boxed::Box;
+#[cfg(feature = "cache")]
+use core::any::Any;
 use core::any::TypeId;
 use core::cell::UnsafeCell;
 use core::mem::{self, ManuallyDrop, MaybeUninit};
@@ -201,5 +203,45 @@ impl Room {
     unsafe fn payload<V: 'static, R: Role<V>>(&self) -> Payload<'_> {
         // SAFETY: `get` has the same requirement as this method.
         R::payload(unsafe { self.get() })
+    }
+}
+
+/// A `Box<dyn Any>` that keeps its type's id beside it, so that a cache's hit makes no call.
+///
+/// Invariant: `id` is that of the value in the box. Neither field is ever replaced.
+#[cfg(feature = "cache")]
+pub(crate) struct Tagged<A: ?Sized = dyn Any> {
+    id: TypeId,
+    value: Box<A>,
+}
+
+#[cfg(feature = "cache")]
+impl Tagged {
+    pub(crate) fn local<T: Any>(value: T) -> Self {
+        Self { id: TypeId::of::<T>(), value: Box::new(value) }
+    }
+
+    pub(crate) fn downcast_mut<T: Any>(&mut self) -> Option<&mut T> {
+        self.value.downcast_mut()
+    }
+}
+
+#[cfg(feature = "cache")]
+impl Tagged<dyn Any + Send + Sync> {
+    pub(crate) fn shared<T: Any + Send + Sync>(value: T) -> Self {
+        Self { id: TypeId::of::<T>(), value: Box::new(value) }
+    }
+}
+
+#[cfg(feature = "cache")]
+impl<A: ?Sized> Tagged<A> {
+    pub(crate) fn id(&self) -> TypeId {
+        self.id
+    }
+
+    #[inline]
+    pub(crate) fn downcast_ref<T: Any>(&self) -> Option<&T> {
+        // SAFETY: the box holds a `T`, since the ids are equal.
+        (self.id == TypeId::of::<T>()).then(|| unsafe { &*(&raw const *self.value).cast::<T>() })
     }
 }

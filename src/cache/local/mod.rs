@@ -5,7 +5,6 @@ mod store;
 
 use core::hash::Hash;
 use core::marker::PhantomData;
-use std::boxed::Box;
 use std::thread::LocalKey;
 
 use self::slot::Late;
@@ -18,6 +17,7 @@ use super::key::{Key, Query};
 use super::policy::Policy;
 use super::run::{Entered, Run, poll_inside};
 use super::table::{Expiry, KeyHash};
+use crate::raw::Tagged;
 
 /// A type that a thread-local cache can return.
 #[diagnostic::on_unimplemented(
@@ -83,7 +83,7 @@ impl<K: 'static, V: 'static, X: Expiry, M: 'static> Cache<K, V, X, M> {
 
     #[cold]
     fn create(self) -> Option<Late> {
-        let store = Box::new(Marked::<K, V, X, M>(Store::new((self.policy)()), PhantomData));
+        let store = Tagged::local(Marked::<K, V, X, M>(Store::new((self.policy)()), PhantomData));
         let late = Late::claim(self.slot);
         Slot::with(self.slot, |slot| {
             if let Ok(mut stores) = slot.0.try_borrow_mut() {

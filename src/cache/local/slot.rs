@@ -7,9 +7,10 @@
 use core::any::{Any, TypeId};
 use core::cell::RefCell;
 use core::mem::ManuallyDrop;
-use std::boxed::Box;
 use std::collections::BTreeMap;
 use std::thread::LocalKey;
+
+use crate::raw::Tagged;
 
 std::thread_local! {
     /// Stands in for slots that the thread's exit has destroyed, so that a call from a destructor
@@ -58,8 +59,8 @@ impl Drop for Late {
 /// At most one value of each type.
 pub(super) struct Stores {
     /// The only one, unless the function is generic.
-    first: Option<Box<dyn Any>>,
-    others: BTreeMap<TypeId, Box<dyn Any>>,
+    first: Option<Tagged>,
+    others: BTreeMap<TypeId, Tagged>,
 }
 
 impl Stores {
@@ -69,7 +70,7 @@ impl Stores {
 
     #[inline]
     pub(super) fn get<T: Any>(&self) -> Option<&T> {
-        self.first.as_deref()?.downcast_ref().or_else(|| self.other())
+        self.first.as_ref()?.downcast_ref().or_else(|| self.other())
     }
 
     #[cold]
@@ -79,16 +80,16 @@ impl Stores {
     }
 
     pub(super) fn get_mut<T: Any>(&mut self) -> Option<&mut T> {
-        let first = self.first.as_deref_mut()?.downcast_mut();
+        let first = self.first.as_mut()?.downcast_mut();
         first.or_else(|| self.others.get_mut(&TypeId::of::<T>())?.downcast_mut())
     }
 
     /// Adds `store`, unless there is one of its type.
-    pub(super) fn insert(&mut self, store: Box<dyn Any>) {
-        let id = (*store).type_id();
-        match self.first.as_deref() {
+    pub(super) fn insert(&mut self, store: Tagged) {
+        let id = store.id();
+        match self.first.as_ref() {
             None => self.first = Some(store),
-            Some(first) if first.type_id() == id => {}
+            Some(first) if first.id() == id => {}
             Some(_) => _ = self.others.entry(id).or_insert(store),
         }
     }

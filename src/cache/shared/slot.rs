@@ -11,9 +11,11 @@ use std::sync::OnceLock;
 
 use foldhash::quality::FixedState;
 
+use crate::raw::Tagged;
+
 /// The `static` of one cached function.
 pub struct Slot {
-    store: OnceLock<Box<dyn Any + Send + Sync>>,
+    store: OnceLock<Tagged<dyn Any + Send + Sync>>,
     children: OnceLock<Box<[Slot; 4]>>,
 }
 
@@ -38,7 +40,7 @@ impl Slot {
         loop {
             let store = slot.store.get().unwrap_or_else(|| {
                 // The options are the user's code, which must not run under the cell's lock.
-                let store = Box::new(create());
+                let store = Tagged::shared(create());
                 slot.store.get_or_init(|| store)
             });
             if let Some(store) = store.downcast_ref() {
