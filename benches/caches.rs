@@ -86,7 +86,7 @@ designs!(full);
 
 fn main() {
     let mut bench = Bench::new();
-    bench.in_rounds(|bench| {
+    bench.in_rounds(80, |bench| {
         local_hits(bench);
         text_hits(bench);
         shared_hits(bench);
@@ -218,7 +218,7 @@ fn first_call_in_a_thread(bench: &mut Bench) {
             black_box(Box::new(0));
             time_one_call(function)
         };
-        let samples = (0..30).map(|_| thread::spawn(first).join().unwrap());
+        let samples = (0..4).map(|_| thread::spawn(first).join().unwrap());
         bench.record("first call in a thread: set-up and miss", name, samples.collect());
     }
 }
@@ -238,7 +238,7 @@ fn from_empty_to_full(bench: &mut Bench, (name, function): Design) {
 
     bench.record("first call in a process: set-up and miss, one sample", name, vec![first_call]);
     bench.note(format!("holds {one_entry} B"));
-    bench.in_rounds(|bench| {
+    bench.in_rounds(80, |bench| {
         _ = bench.time("miss in a full cache", name, || keys.next().map(function))
     });
     bench.note(format!("{filled} B an entry when just full, {turned_over} B after a million keys"));

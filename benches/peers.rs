@@ -32,7 +32,7 @@ fn main() {
         return;
     }
     let mut bench = Bench::new();
-    bench.in_rounds(|bench| {
+    bench.in_rounds(80, |bench| {
         success(bench);
         checks(bench);
         fresh_failure(bench);
@@ -170,14 +170,14 @@ fn first_in_thread<D: Design>(bench: &mut Bench) {
         black_box(Box::new(0));
         time_one::<D>()
     };
-    let samples = (0..100).map(|_| thread::spawn(first).join().unwrap());
+    let samples = (0..12).map(|_| thread::spawn(first).join().unwrap());
     bench.record("first failure in a thread", D::NAME, samples.collect());
 }
 
 fn first_in_process<D: Design>(bench: &mut Bench) {
     let mut child = Command::new(env::current_exe().unwrap());
     child.env(FIRST_FAILURE, D::NAME);
-    let outputs = (0..20).map(|_| String::from_utf8(child.output().unwrap().stdout).unwrap());
+    let outputs = (0..3).map(|_| String::from_utf8(child.output().unwrap().stdout).unwrap());
     let samples = outputs.map(|output| output.parse().unwrap());
     bench.record("first failure in a process", D::NAME, samples.collect());
 }

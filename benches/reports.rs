@@ -87,7 +87,7 @@ fn to_postcard(error: &Error, bytes: &mut Vec<u8>) {
 
 fn main() {
     let mut bench = Bench::new();
-    bench.in_rounds(cases);
+    bench.in_rounds(10, cases);
     bench.finish();
 }
 

@@ -115,7 +115,7 @@ fn growth<D: Rethrow>(bench: &mut Bench, read: impl Fn(&D::Error) -> u64 + Sync)
             let once = || rethrow::<D>(&stored).map_err(|error| read(&error));
             repeat(4, once).as_secs_f64() * 1e9 / 4.0
         };
-        bench.record(&format!("after {rethrows} rethrows"), D::NAME, (0..3).map(sample).collect());
+        bench.record(&format!("after {rethrows} rethrows"), D::NAME, (0..21).map(sample).collect());
         // On a new thread, so that our spare nodes are counted too.
         let bytes = thread::scope(|scope| scope.spawn(|| live_bytes(count(age))).join().unwrap());
         bench.note(format!("{bytes} B live"));
@@ -124,7 +124,7 @@ fn growth<D: Rethrow>(bench: &mut Bench, read: impl Fn(&D::Error) -> u64 + Sync)
 
 fn main() {
     let mut bench = Bench::new();
-    bench.in_rounds(|bench| {
+    bench.in_rounds(80, |bench| {
         let [short, long] = measure::<Errframe>(bench);
         measure::<SharedVector>(bench);
         let [_, copied] = measure::<CopiedVector>(bench);
@@ -136,9 +136,8 @@ fn main() {
             long / copied,
             AtMost(0.6),
         );
-
-        growth::<Errframe>(bench, |error| error.frames().map(|f| u64::from(f.line())).sum());
-        growth::<SharedVector>(bench, SharedVector::sum_of_lines);
     });
+    growth::<Errframe>(&mut bench, |error| error.frames().map(|f| u64::from(f.line())).sum());
+    growth::<SharedVector>(&mut bench, SharedVector::sum_of_lines);
     bench.finish();
 }

@@ -7,7 +7,6 @@ It generates small crates under target/costs, and needs valgrind and binutils.
 import os
 import re
 import shutil
-import statistics
 import subprocess
 import time
 from dataclasses import dataclass
@@ -76,6 +75,7 @@ class Costs:
     """What one site costs, and the seconds that a build of all the sites takes."""
 
     instructions: float
+    busy_instructions: float
     stack: float
     code: float
     data: float
@@ -106,13 +106,13 @@ def write_crate(dependencies: str, source: str) -> Path:
     return folder
 
 
-def program(design: Design, sites: int) -> str:
-    """Returns a chain of functions with one site in each."""
+def program(design: Design, sites: int, work: str = "") -> str:
+    """Returns a chain of functions with one site in each, whose value goes through `work`."""
     lines = [f"type Error = {design.error};", MAIN.replace("LAST", f"step{sites}").replace("SITES", str(sites))]
     for index in range(1, sites + 1):
         hop = design.hop.format(f"step{index - 1}(number)")
         lines.append(f"{design.attribute} #[inline(never)]")
-        lines.append(f"fn step{index}(number: u32) -> Result<u64, Error> {{ Ok({hop} + 1) }}")
+        lines.append(f"fn step{index}(number: u32) -> Result<u64, Error> {{ Ok({work}({hop} + 1)) }}")
     return "\n".join(lines)
 
 
@@ -129,7 +129,7 @@ def rebuild_seconds(folder: Path, *options: str, flags: str) -> float:
     for _ in range(ROUNDS):
         (folder / "src" / "main.rs").touch()
         samples.append(build_seconds(folder, *options, flags=flags))
-    return statistics.median(samples)
+    return min(samples)
 
 
 def section_bytes(binary: Path) -> tuple[int, int]:
@@ -144,22 +144,33 @@ def instructions(binary: Path, calls: int) -> int:
     return int(re.findall(r"Collected : (\d+)", output)[0])
 
 
+def instructions_per_site(design: Design, work: str) -> float:
+    binary = WORK / "target" / "release" / "probe"
+    counts = []
+    for sites in (2, 102):
+        folder = write_crate(design.dependencies, program(design, sites, work))
+        build_seconds(folder, "--release", flags=design.flags)
+        counts.append((instructions(binary, 200) - instructions(binary, 100)) / 100)
+    return (counts[1] - counts[0]) / 100
+
+
 def site_costs(design: Design) -> Costs:
     """Measures a program of `SITES` sites more than a small one, so that fixed costs cancel."""
     binary = WORK / "target" / "release" / "probe"
     folder = write_crate(design.dependencies, program(design, 2))
     build_seconds(folder, "--release", flags=design.flags)
     fixed_code, fixed_data = section_bytes(binary)
-    fixed_instructions = instructions(binary, 200) - instructions(binary, 100)
     fixed_stack = int(run(binary, "1"))
 
     write_crate(design.dependencies, program(design, 2 + SITES))
     debug = rebuild_seconds(folder, flags=design.flags)
     release = rebuild_seconds(folder, "--release", flags=design.flags)
     code, data = section_bytes(binary)
+    stack = int(run(binary, "1"))
     return Costs(
-        instructions=(instructions(binary, 200) - instructions(binary, 100) - fixed_instructions) / 100 / SITES,
-        stack=(int(run(binary, "1")) - fixed_stack) / SITES,
+        instructions=instructions_per_site(design, ""),
+        busy_instructions=instructions_per_site(design, "black_box"),
+        stack=(stack - fixed_stack) / SITES,
         code=(code - fixed_code) / SITES,
         data=(data - fixed_data) / SITES,
         debug=debug,
@@ -175,7 +186,7 @@ def clean_build_seconds(dependencies: dict[str, str]) -> dict[str, float]:
             folder = write_crate(lines, "fn main() {}")
             shutil.rmtree(WORK / "target", ignore_errors=True)
             samples[name].append(build_seconds(folder))
-    return {name: statistics.median(seconds) for name, seconds in samples.items()}
+    return {name: min(seconds) for name, seconds in samples.items()}
 
 
 def target(what: str, measured: float, bound: float, unit: str) -> str:
@@ -184,14 +195,14 @@ def target(what: str, measured: float, bound: float, unit: str) -> str:
 
 
 def main() -> None:
-    print("| each site | instructions on success | stack, B | code, B | data, B | 1,000 sites: debug, s | release, s |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
+    print("| each site | instructions | with work after | stack, B | code, B | data, B | 1,000 sites: debug, s | release, s |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
     sites: dict[Design, Costs] = {}
     for design in DESIGNS:
         costs = sites[design] = site_costs(design)
         print(
-            f"| {design.name} | {costs.instructions:.0f} | {costs.stack:.0f} | {costs.code:.0f} | {costs.data:.0f}"
-            f" | {costs.debug:.2f} | {costs.release:.2f} |",
+            f"| {design.name} | {costs.instructions:.0f} | {costs.busy_instructions:.0f} | {costs.stack:.0f}"
+            f" | {costs.code:.0f} | {costs.data:.0f} | {costs.debug:.2f} | {costs.release:.2f} |",
             flush=True,
         )
 
@@ -211,6 +222,7 @@ def main() -> None:
     ours, plain, anyhow = sites[JUST], sites[PLAIN], sites[ANYHOW]
     print("\n| target | measured | bound | |\n|---|--:|--:|---|")
     print(target("instructions per hop, against anyhow's `?`", ours.instructions / anyhow.instructions, 1, "×"))
+    print(target("the same, with work after the hop", ours.busy_instructions / anyhow.busy_instructions, 1, "×"))
     print(target("stack per hop, against anyhow's `?`", ours.stack / anyhow.stack, 1, "×"))
     print(target("code per `just!`, beyond `?`", ours.code - plain.code, 48, " B"))
     print(target("debug build of 1,000 sites, against `?`", ours.debug / plain.debug, 2, "×"))

@@ -9,8 +9,6 @@ use std::time::{Duration, Instant};
 
 use criterion::{Criterion, SamplingMode};
 
-const ROUNDS: usize = 10;
-
 /// For each case, in each round.
 const SAMPLES: usize = 10;
 
@@ -27,13 +25,15 @@ struct Row {
     design: String,
     /// In nanoseconds, fastest first.
     samples: Vec<f64>,
+    /// Which sample stands for them all, as a share of the way from the fastest.
+    quantile: f64,
     note: String,
 }
 
 impl Row {
-    /// Returns the lowest decile: other work on the machine only ever adds time.
     fn nanoseconds(&self) -> f64 {
-        self.samples.get(self.samples.len() / 10).copied().unwrap_or(f64::NAN)
+        let index = (self.samples.len() as f64 * self.quantile) as usize;
+        self.samples.get(index).copied().unwrap_or(f64::NAN)
     }
 }
 
@@ -52,8 +52,8 @@ impl Bench {
             eprintln!("warning: peers capture native stacks; set RUST_BACKTRACE=0 to compare");
         }
         let criterion = Criterion::default()
-            .warm_up_time(Duration::from_millis(20))
-            .measurement_time(Duration::from_millis(60))
+            .warm_up_time(Duration::from_millis(3))
+            .measurement_time(Duration::from_millis(10))
             .sample_size(SAMPLES)
             .nresamples(1_001)
             .configure_from_args();
@@ -62,9 +62,9 @@ impl Bench {
 
     /// Runs `cases` several times over and pools their samples, so that a slow spell of the machine
     /// cannot fall on one design alone. The targets are those of the last round, which sees them all.
-    pub fn in_rounds(&mut self, mut cases: impl FnMut(&mut Self)) {
+    pub fn in_rounds(&mut self, rounds: usize, mut cases: impl FnMut(&mut Self)) {
         let earlier = self.targets.len();
-        for _ in 0..ROUNDS {
+        for _ in 0..rounds {
             self.targets.truncate(earlier);
             cases(self);
         }
@@ -95,15 +95,26 @@ impl Bench {
         group.finish();
         // The earlier batches were the warm-up.
         samples.drain(..samples.len().saturating_sub(SAMPLES));
-        self.record(work, design, samples)
+        // Other work on the machine only ever adds time, so the fastest batches are the true ones.
+        self.pool(work, design, samples, 0.01)
     }
 
-    /// Adds times, in nanoseconds, that criterion cannot take. Gives the case's time so far.
+    /// Adds times of single events, in nanoseconds, which criterion cannot take. Gives the median.
     pub fn record(&mut self, work: &str, design: &str, samples: Vec<f64>) -> f64 {
+        self.pool(work, design, samples, 0.5)
+    }
+
+    fn pool(&mut self, work: &str, design: &str, samples: Vec<f64>, quantile: f64) -> f64 {
         let known = self.rows.iter().position(|row| row.work == work && row.design == design);
         self.last_row = known.unwrap_or_else(|| {
             let (work, design) = (work.to_owned(), design.to_owned());
-            self.rows.push(Row { work, design, samples: Vec::new(), note: String::new() });
+            self.rows.push(Row {
+                work,
+                design,
+                samples: Vec::new(),
+                quantile,
+                note: String::new(),
+            });
             self.rows.len() - 1
         });
         let row = &mut self.rows[self.last_row];
