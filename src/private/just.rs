@@ -147,7 +147,7 @@ fn step(site: Option<&'static Site>) -> Step {
 }
 
 /// Converts through `From`, which may be the user's own impl.
-#[inline]
+#[inline(always)]
 fn convert<F: Into<Error>>(failure: F, site: Option<&'static Site>) -> Error {
     #[inline(always)]
     #[track_caller]
