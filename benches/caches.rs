@@ -10,7 +10,7 @@ use std::time::Duration;
 use errframe::{shared_cached, thread_local_cached};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use support::Target::{AtLeast, AtMost};
-use support::{Bench, on_threads, repeat};
+use support::{Bench, repeat};
 
 // For the bytes per entry. It slows each allocation a little, which touches misses only.
 #[global_allocator]
@@ -101,19 +101,19 @@ fn main() {
     bench.finish();
 }
 
-/// Times calls that go round `keys` stored keys, a power of two, in a scattered order.
-fn hit_batch(function: fn(u64) -> u64, keys: u64, iterations: u64) -> Duration {
+/// Stores `keys` keys, a power of two, and returns a call that goes round them in a scattered order.
+fn next_hit(function: fn(u64) -> u64, keys: u64) -> impl FnMut() -> u64 {
     let function = black_box(function);
     (0..keys).for_each(|key| _ = function(key));
     let mut key = 0;
-    repeat(iterations, || {
+    move || {
         key = (key + 397) & (keys - 1);
         function(key)
-    })
+    }
 }
 
 fn hits(bench: &mut Bench, work: &str, keys: u64, (name, function): Design) -> f64 {
-    bench.time_batches(work, name, |iterations| hit_batch(function, keys, iterations))
+    bench.time(work, name, next_hit(function, keys))
 }
 
 fn local_hits(bench: &mut Bench) {
@@ -184,27 +184,23 @@ fn shared_hits(bench: &mut Bench) {
 }
 
 fn threads(bench: &mut Bench) {
-    let mut time = |work, threads, (name, function): Design| {
-        bench.time_batches(work, name, |iterations| {
-            on_threads(threads, || hit_batch(function, KEYS, iterations))
-        })
+    let mut apart = |work, threads, (name, function): Design| {
+        bench.time_apart(work, name, threads, || next_hit(function, KEYS))
     };
     // It shows how far the machine itself scales: two hardware threads of one core do not.
     let control: Design = ("no cache, arithmetic only", |n| {
         (0..16).fold(n, |sum, step| sum.wrapping_add(black_box(n ^ step)))
     });
-    let [one, _] = [warm::LOCAL, control].map(|design| time("hit, on one new thread", 1, design));
-    let [two, ..] = [
-        warm::LOCAL,
-        control,
-        warm::MEMOIZE,
-        warm::SHARED,
-        warm::QUICK_CACHE,
-        warm::MOKA,
-        warm::CACHED,
-    ]
-    .map(|design| time("hit, on each of two threads", 2, design));
+    let designs = [warm::LOCAL, control, warm::MEMOIZE];
+    let [one, ..] = designs.map(|design| apart("hit, on one new thread", 1, design));
+    let [two, ..] = designs.map(|design| apart("hit, on each of two threads", 2, design));
     bench.target("thread-local throughput, two threads against one", 2.0 * one / two, AtLeast(1.8));
+
+    for (name, function) in [warm::SHARED, warm::QUICK_CACHE, warm::MOKA, warm::CACHED] {
+        bench.time_contended("shared hit, on each of two threads", name, || {
+            next_hit(function, KEYS)
+        });
+    }
 }
 
 fn time_one_call(function: fn(u64) -> u64) -> f64 {

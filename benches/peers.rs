@@ -14,7 +14,7 @@ use designs::lists::CopiedVector;
 use designs::peers::*;
 use designs::{Design, Errframe, Failure, Rethrow, fail, rethrow, stored, succeed};
 use support::Target::{AtLeast, AtMost};
-use support::{Bench, on_threads, repeat};
+use support::{Bench, repeat};
 
 /// Names the design whose first failure a child process should time.
 const FIRST_FAILURE: &str = "ERRFRAME_BENCH_FIRST_FAILURE";
@@ -120,15 +120,16 @@ fn stored_failure(bench: &mut Bench) {
 
 fn threads(bench: &mut Bench) {
     fn own<D: Design>(bench: &mut Bench, threads: usize) -> f64 {
-        bench.time_batches(&format!("own failures, {threads} at once"), D::NAME, |iterations| {
-            on_threads(threads, || repeat(iterations, fail::<D>))
-        })
+        bench.time_apart(
+            &format!("own failures, {threads} at once"),
+            D::NAME,
+            threads,
+            || fail::<D>,
+        )
     }
     fn shared<D: Rethrow>(bench: &mut Bench) -> f64 {
         let stored = stored::<D>(9);
-        bench.time_batches("one shared failure, 2 at once", D::NAME, |iterations| {
-            on_threads(2, || repeat(iterations, || rethrow::<D>(&stored)))
-        })
+        bench.time_contended("one shared failure, 2 at once", D::NAME, || || rethrow::<D>(&stored))
     }
     let [one, _] = each!(own(bench, 1) for Errframe, Anyhow);
     let [two, _] = each!(own(bench, 2) for Errframe, Anyhow);

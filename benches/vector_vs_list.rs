@@ -111,9 +111,11 @@ fn growth<D: Rethrow>(bench: &mut Bench, read: impl Fn(&D::Error) -> u64 + Sync)
             stored
         };
         let sample = |_| {
-            let stored = age();
-            let once = || rethrow::<D>(&stored).map_err(|error| read(&error));
-            repeat(4, once).as_secs_f64() * 1e9 / 4.0
+            let time = |stored| repeat(4, || rethrow::<D>(stored).map_err(|error| read(&error)));
+            let (aged, young) = (age(), stored::<D>(9));
+            // Ageing takes long enough for the reading code and the clock to go cold.
+            time(&young);
+            time(&aged).as_secs_f64() * 1e9 / 4.0
         };
         bench.record(&format!("after {rethrows} rethrows"), D::NAME, (0..21).map(sample).collect());
         // On a new thread, so that our spare nodes are counted too.

@@ -3,7 +3,7 @@
 
 use std::fmt::Write;
 use std::hint::black_box;
-use std::sync::Barrier;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -11,6 +11,9 @@ use criterion::{Criterion, SamplingMode};
 
 /// For each case, in each round.
 const SAMPLES: usize = 10;
+
+/// The quantile for batches. Other work on the machine only ever adds time.
+const FASTEST: f64 = 0.01;
 
 /// One run of a benchmark. Ratios mean something only within a run.
 pub struct Bench {
@@ -95,8 +98,30 @@ impl Bench {
         group.finish();
         // The earlier batches were the warm-up.
         samples.drain(..samples.len().saturating_sub(SAMPLES));
-        // Other work on the machine only ever adds time, so the fastest batches are the true ones.
-        self.pool(work, design, samples, 0.01)
+        self.pool(work, design, samples, FASTEST)
+    }
+
+    /// Times new threads that share nothing. On each, `prepare` gives the call to repeat.
+    pub fn time_apart<R, F: FnMut() -> R>(
+        &mut self,
+        work: &str,
+        design: &str,
+        threads: usize,
+        prepare: impl Fn() -> F + Sync,
+    ) -> f64 {
+        let samples = (0..SAMPLES).map(|_| on_threads(threads, &prepare));
+        self.pool(work, design, samples.collect(), FASTEST)
+    }
+
+    /// As `time_apart`, for two threads that contend. It gives the median, since the fastest
+    /// batches are those in which they happened not to meet.
+    pub fn time_contended<R, F: FnMut() -> R>(
+        &mut self,
+        work: &str,
+        design: &str,
+        prepare: impl Fn() -> F + Sync,
+    ) -> f64 {
+        self.record(work, design, vec![on_threads(2, &prepare)])
     }
 
     /// Adds times of single events, in nanoseconds, which criterion cannot take. Gives the median.
@@ -166,15 +191,26 @@ pub fn repeat<R>(iterations: u64, mut once: impl FnMut() -> R) -> Duration {
     start.elapsed()
 }
 
-/// Runs `batch` on several threads at once, and gives the time of the slowest.
-pub fn on_threads(threads: usize, batch: impl Fn() -> Duration + Sync) -> Duration {
-    let start = Barrier::new(threads);
-    thread::scope(|scope| {
-        let run = || {
-            start.wait();
-            batch()
-        };
+/// Gives the nanoseconds for a call on each of several threads, from the first start to the last
+/// end, so that threads that took turns cannot look parallel.
+fn on_threads<R, F: FnMut() -> R>(threads: usize, prepare: &(impl Fn() -> F + Sync)) -> f64 {
+    const CALLS: u64 = 50_000;
+    let ready = AtomicUsize::new(0);
+    let run = || {
+        let mut once = prepare();
+        repeat(CALLS, &mut once);
+        // Waking from a `Barrier` can take as long as the calls.
+        ready.fetch_add(1, Relaxed);
+        while ready.load(Relaxed) < threads {
+            thread::yield_now();
+        }
+        let start = Instant::now();
+        (start, start + repeat(CALLS, once))
+    };
+    let spans: Vec<_> = thread::scope(|scope| {
         let workers: Vec<_> = (0..threads).map(|_| scope.spawn(run)).collect();
-        workers.into_iter().map(|worker| worker.join().unwrap()).max().unwrap_or_default()
-    })
+        workers.into_iter().map(|worker| worker.join().unwrap()).collect()
+    });
+    let (start, end) = spans.into_iter().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap();
+    (end - start).as_secs_f64() * 1e9 / CALLS as f64
 }
