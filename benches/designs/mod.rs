@@ -52,7 +52,7 @@ impl<D: Design> Path<D> for Fresh {
 
     #[inline(never)]
     fn run(number: u32) -> Result<u64, D::Error> {
-        if number % 2 == 0 { Ok(number.into()) } else { Err(D::origin(Failure(number))) }
+        if number.is_multiple_of(2) { Ok(number.into()) } else { Err(D::origin(Failure(number))) }
     }
 }
 
@@ -100,7 +100,11 @@ pub fn fail<D: Design>() -> Result<u64, D::Error> {
 
 /// Makes a stored failure with `frames` frames.
 pub fn stored<D: Rethrow>(frames: usize) -> Result<u64, D::Stored> {
-    (1..frames).fold(Err(D::origin(Failure(1))), |result, _| D::hop(result)).map_err(D::store)
+    let mut result = Err(D::origin(Failure(1)));
+    for _ in 1..frames {
+        result = D::hop(result);
+    }
+    result.map_err(D::store)
 }
 
 /// Throws a stored failure through 3 hops.
