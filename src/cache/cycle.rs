@@ -10,7 +10,7 @@ use crate::{Error, ErrorKind, Maybe};
 pub type OnCycle<V> = fn() -> Option<V>;
 
 /// Tells a `Maybe` from other return types: `Returns::<V>::TYPE.cycle(…)` finds the method below
-/// where `V` is one, and otherwise goes through `Deref` to that of [`CannotFail`].
+/// where `V` is one, and otherwise goes through `Deref` to that of `CannotFail`.
 pub struct Returns<V>(CannotFail<V>);
 
 impl<V> Returns<V> {

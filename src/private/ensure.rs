@@ -103,7 +103,7 @@ fn shorten(operand: &dyn Debug) -> String {
 /// Chooses how the operands are shown. Method lookup takes the first `shown` that applies along the
 /// `Deref` chain: copies, then references, then nothing.
 ///
-/// They are judged as a pair because a type that is not yet inferred passes for a [`Scalar`], and
+/// They are judged as a pair because a type that is not yet inferred passes for a `Scalar`, and
 /// only the other operand can say otherwise.
 pub struct Operands<'a, L: ?Sized, R: ?Sized>(Borrowed<'a, L, R>);
 

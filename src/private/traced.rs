@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::site::Site;
 
 /// Stands for a function's return type `R`, so that a `Maybe` is known by its type and not by its
-/// spelling. For any other `R`, method lookup falls through `Deref` to [`Untraced`].
+/// spelling. For any other `R`, method lookup falls through `Deref` to `Untraced`.
 pub struct Returns<R>(PhantomData<fn() -> R>);
 
 impl<R> Returns<R> {
