@@ -85,6 +85,7 @@ fn inside_a_users_macro_the_frame_is_where_that_macro_is_called() {
 
 #[test]
 #[rustfmt::skip]
+#[expect(clippy::bind_instead_of_map, reason = "the expression is here for its shape")]
 fn code_is_one_line_without_comments() {
     let error = try_!(
         fails() // a comment
