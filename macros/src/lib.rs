@@ -8,6 +8,7 @@ mod ensure;
 mod format_err;
 mod just;
 mod precedence;
+mod return_type;
 mod site_tokens;
 mod source_text;
 mod traced;

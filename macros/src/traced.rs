@@ -5,11 +5,12 @@ use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Block, Error, Expr, GenericArgument, ImplItem, Item, Pat, Path, PathArguments, Result,
-    ReturnType, Signature, Stmt, Token, Type, parse_quote,
+    Block, Error, Expr, ImplItem, Item, Pat, Path, Result, ReturnType, Signature, Stmt, Token,
+    parse_quote,
 };
 
 use crate::arguments::local;
+use crate::return_type::may_be_maybe;
 use crate::site_tokens::site;
 use crate::source_text::one_line;
 
@@ -56,7 +57,7 @@ fn crate_path(input: ParseStream<'_>) -> Result<TokenStream> {
 }
 
 fn trace_function(krate: &TokenStream, signature: &Signature, block: &mut Block) {
-    if !may_be_maybe(&signature.output) {
+    if !matches!(&signature.output, ReturnType::Type(_, declared) if may_be_maybe(declared)) {
         return;
     }
     let mut tracer = Tracer { krate, returns: local("returns", Span::mixed_site()), found: false };
@@ -66,22 +67,6 @@ fn trace_function(krate: &TokenStream, signature: &Signature, block: &mut Block)
         None => tracer.trace_body(block, 0),
     }
     CachedBodies(tracer).visit_block_mut(block);
-}
-
-/// Returns `false` where the error type is absent or opaque: asking whether an opaque type is a
-/// `Maybe` would make it one.
-fn may_be_maybe(output: &ReturnType) -> bool {
-    let ReturnType::Type(_, declared) = output else {
-        return false;
-    };
-    match &**declared {
-        Type::ImplTrait(_) | Type::Never(_) => false,
-        Type::Path(path) => !path.path.segments.last().is_some_and(|last| {
-            matches!(&last.arguments, PathArguments::AngleBracketed(generics)
-                if matches!(generics.args.get(1), Some(GenericArgument::Type(Type::ImplTrait(_)))))
-        }),
-        _ => true,
-    }
 }
 
 /// Returns the block in `Box::pin(async move { … })`, if async-trait has been here first.
@@ -121,7 +106,11 @@ impl Tracer<'_> {
                 let #returns = &#krate::__private::Returns::UNKNOWN;
                 if false { return #returns.value(); }
             };
-            body.stmts.splice(first_statement..first_statement, prologue);
+            // Clippy objects to an item after a statement.
+            let is_item = |statement: &&Stmt| matches!(statement, Stmt::Item(_));
+            let at =
+                first_statement + body.stmts[first_statement..].iter().take_while(is_item).count();
+            body.stmts.splice(at..at, prologue);
         }
     }
 }
@@ -136,7 +125,7 @@ impl VisitMut for Tracer<'_> {
                 self.visit_expr_mut(&mut question.expr);
                 let mut returns = self.returns.clone();
                 returns.set_span(returns.span().located_at(at));
-                let operand = &question.expr;
+                let operand = as_argument(&question.expr);
                 *question.expr = Expr::Verbatim(quote!(#returns.pass(#operand, #site)));
                 self.found = true;
             }
@@ -145,6 +134,15 @@ impl VisitMut for Tracer<'_> {
     }
 
     fn visit_item_mut(&mut self, _: &mut Item) {}
+}
+
+/// Moves the operand of `?` into a call, where its own parentheses or braces would be called unused.
+fn as_argument(operand: &Expr) -> TokenStream {
+    match operand {
+        Expr::Paren(paren) => paren.expr.to_token_stream(),
+        Expr::Block(_) => quote!((#operand)),
+        _ => operand.to_token_stream(),
+    }
 }
 
 /// Returns the position and the text of the frame for `operand?`.

@@ -13,6 +13,7 @@ use super::function::Function;
 use super::key::{MAX_PARTS, Part};
 use super::options::Options;
 use super::types::{inferred, peel};
+use crate::return_type::may_be_maybe;
 use crate::site_tokens::site;
 
 pub fn cached(scope: Scope, options: &Options, mut function: Function) -> TokenStream {
@@ -146,8 +147,7 @@ impl Emitter<'_> {
     /// An expression for the library's `OnCycle`.
     fn on_cycle(&self) -> TokenStream {
         let Self { library, output, .. } = self;
-        // Asking whether an opaque type is a `Maybe` would make it one.
-        if matches!(output, Type::Infer(_)) {
+        if !may_be_maybe(output) {
             return quote!(|| ::core::option::Option::None);
         }
         let name = &self.function.item.sig.ident;

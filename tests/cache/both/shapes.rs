@@ -99,11 +99,17 @@ fn a_result_may_be_opaque() {
         RUNS.add();
         Ok(text.parse::<u8>()?)
     }
+    #[cached]
+    fn halve(n: u8) -> Result<u8, impl Display + Clone> {
+        RUNS.add();
+        if n.is_multiple_of(2) { Ok(n / 2) } else { Err("odd") }
+    }
     for _ in 0..2 {
+        assert_eq!(halve(3).unwrap_err().to_string(), "odd");
         assert_eq!(count_to(3).sum::<u8>(), 6);
         assert_eq!(parse("07".into()).unwrap().to_string(), "7");
     }
-    assert_eq!(RUNS.get(), 2);
+    assert_eq!(RUNS.get(), 3);
 }
 
 #[test]

@@ -42,6 +42,13 @@ fn plain(n: u8) -> Maybe<u8> {
     Ok(checked(n, 0.5)? + n.checked_add(1).context("too large")?)
 }
 
+#[traced]
+fn grouped(stored: &mut Result<u8, core::fmt::Error>) -> Maybe<u8> {
+    const STEP: u8 = 1;
+    let n = (*stored)? + (if stored.is_ok() { plain(8) } else { plain(0) })?;
+    Ok({ plain(8) }? + n + STEP)
+}
+
 fn never_succeeds() -> Maybe<Infallible> {
     bail!("stopped");
 }
@@ -94,6 +101,8 @@ pub(crate) fn run() {
     assert_eq!(first(&[], &Ok(8)).unwrap_err().kind(), ErrorKind::NotFound);
     assert_eq!(in_closures::<u8>("x").unwrap_err().frames().len(), 2);
     assert_eq!([0, 1, 2].map(|n| with_empty_types(n).unwrap_err().frames().len()), [2; 3]);
+
+    assert_eq!(grouped(&mut Ok(0)).unwrap(), 35);
 
     let error = now(Reader(5).read()).unwrap_err();
     assert_eq!(error.frames().len(), 3);
