@@ -7,6 +7,7 @@ use core::panic::Location;
 
 use super::Error;
 use super::layer::Node;
+use super::sources::echoed;
 use crate::payload::Payload;
 #[cfg(feature = "serde")]
 use crate::site::DecodedSite;
@@ -147,7 +148,10 @@ impl Node {
             }
             None => Place::Caller(self.label.caller?),
         };
-        let payload = if index == 0 { self.label.payload() } else { None };
+        // An `io::Error` around our tail would repeat it, and a long run of them walk it each time.
+        let is_echo = |it: &Payload<'_>| matches!(*it, Payload::Error(it) if echoed(it).is_some());
+        let payload =
+            if index == 0 { self.label.payload().filter(|it| !is_echo(it)) } else { None };
         Some(ErrorFrame { place, payload })
     }
 }

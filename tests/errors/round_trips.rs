@@ -71,6 +71,13 @@ fn an_io_error_twice_around_prints_the_message_once() {
 }
 
 #[test]
+fn an_io_error_around_ours_adds_a_frame_but_no_message() {
+    let error = Error::new(io::Error::other(origin()));
+    let messages: Vec<_> = error.frames().map(|it| it.message().map(ToString::to_string)).collect();
+    assert_eq!(messages, [None, Some("calling".into()), Some("status 504".into())]);
+}
+
+#[test]
 fn find_looks_inside_an_io_error() {
     assert_eq!(Error::new(io::Error::other(Status(1))).find(), Some(&Status(1)));
 }
