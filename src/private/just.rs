@@ -16,8 +16,9 @@ use crate::site::Site;
 
 /// What holds either a `T` or a failure `F`.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot fail, so there is no error to pass on",
-    label = "expected a `Result`, an `Option` or a `&Maybe`"
+    message = "cannot take a value or a failure out of `{Self}`",
+    label = "expected a `Result`, an `Option` or a `&Maybe`",
+    note = "a future needs `.await`, and a borrowed `Option` needs `.as_ref()`"
 )]
 pub trait Outcome<T, F> {
     /// Returns the value or the failure.
