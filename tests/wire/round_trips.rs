@@ -189,3 +189,23 @@ fn a_native_backtrace_travels_as_text_and_decoding_captures_none() {
         assert!(received.backtrace().is_none());
     });
 }
+
+#[test]
+fn decoded_frames_fold_only_if_they_are_alike_in_every_field() {
+    use serde_json::{Value, json};
+
+    let frame = json!({ "file": "a.rs", "line": 1, "column": 1, "function": "f", "code": "g()" });
+    let folds = |field: &str, value: fn(u32) -> Value| {
+        let mut frames = vec![frame.clone(); 8];
+        frames.iter_mut().zip(1..).for_each(|(frame, n)| frame[field] = value(n));
+        let document = json!({ "version": 1, "nodes": [{ "message": "no", "frames": frames }] });
+        format!("{:?}", serde_json::from_value::<Error>(document).unwrap()).contains("repeated")
+    };
+    assert!(folds("line", |_| json!(1)));
+    for field in ["line", "column"] {
+        assert!(!folds(field, |n| json!(n)), "{field}");
+    }
+    for field in ["file", "function", "code"] {
+        assert!(!folds(field, |n| json!(n.to_string())), "{field}");
+    }
+}

@@ -117,3 +117,14 @@ fn an_async_panic_is_no_cycle_for_the_next_call() {
     assert!(std::panic::catch_unwind(|| block_on(flaky())).is_err());
     assert_eq!([block_on(flaky()).unwrap(), block_on(flaky()).unwrap()], [2, 2]);
 }
+
+#[test]
+fn a_cancelled_call_lets_go_of_its_key() {
+    #[cached]
+    async fn fetch(_: Arc<()>) {
+        pause().await;
+    }
+    let key = Arc::new(());
+    drop(Task::start(fetch(Arc::clone(&key))));
+    assert_eq!(Arc::strong_count(&key), 1);
+}

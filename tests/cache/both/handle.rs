@@ -15,6 +15,7 @@ fn a_handle_counts_invalidates_and_clears() {
     assert_eq!(["a", "bb", "a", "a"].map(length), [1, 2, 1, 1]);
     assert_eq!((cache().len(), cache().stats().hits, cache().stats().misses), (2, 2, 2));
 
+    assert!(!cache().is_empty() && format!("{:?}", cache()).starts_with("Handle"));
     assert!(cache().invalidate("a"));
     assert!(!cache().invalidate(&String::from("a")));
     assert_eq!(["a", "bb"].map(length), [1, 2]);

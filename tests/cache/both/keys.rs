@@ -35,13 +35,15 @@ fn a_static_reference_is_stored_as_it_is() {
     assert_eq!([read(&NotClone(10), None), read(&NotClone(10), None)], [11, 11]);
 }
 
+#[derive(Clone, PartialEq, Eq)]
+struct Colliding(u32);
+
+impl Hash for Colliding {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
 #[test]
 fn keys_with_one_hash_are_told_apart() {
-    #[derive(Clone, PartialEq, Eq)]
-    struct Colliding(u32);
-    impl Hash for Colliding {
-        fn hash<H: Hasher>(&self, _: &mut H) {}
-    }
     #[cached(capacity = 40)]
     fn number(key: Colliding) -> u32 {
         key.0
@@ -49,6 +51,15 @@ fn keys_with_one_hash_are_told_apart() {
     for n in (0..100).chain((0..100).rev()) {
         assert_eq!(number(Colliding(n)), n);
     }
+}
+
+#[test]
+fn keys_with_one_hash_expire_and_are_invalidated_apart() {
+    #[cached(ttl = std::time::Duration::from_secs(3600), handle = cache)]
+    fn visit(_: &str, _: Colliding) {}
+    (0..3).for_each(|n| visit("a", Colliding(n)));
+    assert!(!cache().invalidate(&("a", Colliding(3))));
+    assert_eq!(cache().len(), 3);
 }
 
 #[test]
