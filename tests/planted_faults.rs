@@ -1,6 +1,7 @@
 //! Real faults, which `scripts/sanitize` expects each tool to catch. `cargo test` does not run them.
 
 use std::hint::black_box;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use std::{mem, ptr, thread};
 
 use errframe::Error;
@@ -24,10 +25,16 @@ fn leak() {
 #[test]
 fn race() {
     let error = Error::msg(0_u64);
+    let written = AtomicU8::new(0);
     let write = || {
         let number = black_box(ptr::from_ref(error.downcast_ref::<u64>().unwrap()).cast_mut());
         // SAFETY: none. Two threads write to a value that they share.
         unsafe { number.write_volatile(1) };
+        // A thread that ended before the other began would be ordered before it. This orders nothing.
+        written.fetch_add(1, Relaxed);
+        while written.load(Relaxed) < 2 {
+            thread::yield_now();
+        }
     };
     thread::scope(|scope| {
         scope.spawn(write);

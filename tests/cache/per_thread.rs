@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::{Arc, Barrier, mpsc};
 use std::thread;
 
-use errframe::{Maybe, thread_local_cached};
+use errframe::{ErrorKind, Maybe, thread_local_cached};
 use futures::executor::block_on;
 
 use crate::heap::without_leaks;
@@ -128,6 +128,29 @@ fn deep_runs_and_calls_from_destructors_leave_nothing_behind() {
     // Whatever the order of destructors, one of them runs after the cache has gone.
     without_leaks(|_| {
         BEFORE.with(|_| assert_eq!(depth(20), 20));
+        AFTER.with(|_| ());
+    });
+}
+
+#[test]
+fn a_cycle_is_seen_after_the_caches_have_gone() {
+    #[thread_local_cached]
+    fn aside() {}
+    #[thread_local_cached]
+    fn circle() -> Maybe {
+        aside();
+        circle()
+    }
+    struct Last;
+    impl Drop for Last {
+        fn drop(&mut self) {
+            assert_eq!(circle().unwrap_err().kind(), ErrorKind::Cycle);
+        }
+    }
+    thread_local!(static BEFORE: Last = const { Last });
+    thread_local!(static AFTER: Last = const { Last });
+    without_leaks(|_| {
+        BEFORE.with(|_| drop(circle()));
         AFTER.with(|_| ());
     });
 }

@@ -2,7 +2,8 @@
 
 use std::hash::{Hash, Hasher};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Barrier;
+use std::sync::{Arc, Barrier};
+use std::task::{Context, Waker};
 use std::thread;
 
 use errframe::{Maybe, bail, just, shared_cached, try_};
@@ -191,4 +192,18 @@ fn a_result_that_another_thread_invalidates_in_flight_is_not_stored() {
         assert_eq!([leader.join().unwrap(), load(false)], [true, false]);
         cache().clear();
     }
+}
+
+#[test]
+fn a_cancelled_waiter_lets_go_of_its_waker() {
+    #[shared_cached]
+    async fn fetch() {
+        pause().await;
+    }
+    let _leader = Task::start(fetch());
+    let wakes = Arc::new(Count::new());
+    let waker = Waker::from(Arc::clone(&wakes));
+    assert!(Box::pin(fetch()).as_mut().poll(&mut Context::from_waker(&waker)).is_pending());
+    drop(waker);
+    assert_eq!(Arc::strong_count(&wakes), 1);
 }

@@ -82,7 +82,8 @@ fn tasks_that_start_at_either_end_get_a_cycle() {
         Ok(just!(Box::pin(side(!left)).await))
     }
     let [mut left, right] = [true, false].map(|left| Task::start(side(left)));
-    assert!(left.poll().is_pending());
+    // A second poll replaces the wait that the first one began.
+    assert!(left.poll().is_pending() && left.poll().is_pending());
     assert_eq!(right.finish().unwrap_err().kind(), ErrorKind::Cycle);
     let error = left.finish().unwrap_err();
     assert_eq!((error.kind(), error.frames().len()), (ErrorKind::Cycle, 3));
@@ -93,7 +94,9 @@ fn a_wait_that_was_given_up_is_no_part_of_a_cycle() {
     #[shared_cached]
     async fn side(impatient: bool) -> Maybe<u8> {
         if impatient {
-            assert!(Box::pin(side(false)).now_or_never().is_none());
+            let mut wait = Box::pin(side(false));
+            assert!((0..2).all(|_| wait.as_mut().now_or_never().is_none()));
+            drop(wait);
             pause().await;
             return Ok(1);
         }

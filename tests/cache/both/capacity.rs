@@ -74,3 +74,24 @@ fn a_full_cache_makes_room_for_a_new_working_set() {
     };
     assert_eq!([round(), round(), round(), round()][3], 0);
 }
+
+#[test]
+fn keys_that_hash_alike_do_not_keep_the_room_from_others() {
+    #[derive(Clone, PartialEq, Eq)]
+    struct Key(u32);
+    impl std::hash::Hash for Key {
+        fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+            state.write_u32(self.0.max(1000));
+        }
+    }
+    #[cached(capacity = 512, handle = cache)]
+    fn visit(_: Key) {}
+    (0..512).map(Key).for_each(visit);
+    let round = || {
+        let before = cache().stats().misses;
+        (5000..5064).map(Key).for_each(visit);
+        cache().stats().misses - before
+    };
+    assert_eq!([round(), round(), round(), round()][3], 0);
+    assert_eq!(cache().len(), 512);
+}
