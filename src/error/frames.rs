@@ -83,7 +83,8 @@ impl<'a> ErrorFrame<'a> {
         }
     }
 
-    /// Returns the message that was added here: a context, or the failure itself.
+    /// Returns the message that was added here: a context, or the failure itself. An `io::Error`
+    /// around an [`Error`] adds none.
     #[must_use]
     pub fn message(&self) -> Option<&'a (dyn Display + Send + Sync)> {
         self.payload.map(Payload::text)

@@ -209,3 +209,10 @@ fn decoded_frames_fold_only_if_they_are_alike_in_every_field() {
         assert!(!folds(field, |n| json!(n.to_string())), "{field}");
     }
 }
+
+#[test]
+fn a_decoded_cause_debugs_as_its_text() {
+    let json = serde_json::to_string(&Error::msg("disk full")).unwrap();
+    let error: Error = serde_json::from_str(&json).unwrap();
+    assert_eq!(format!("{:?}", error.root_cause()), r#""disk full""#);
+}
