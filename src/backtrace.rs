@@ -133,7 +133,16 @@ impl Call {
         }
         let in_crates =
             |path: &str| path.split_once("::").is_some_and(|(first, _)| CRATES.contains(&first));
-        let name = self.name.as_deref().unwrap_or_default().trim_start_matches('<');
+        let name = self.name.as_deref().unwrap_or_default();
+        // Under v0 mangling, these carry no crate of their own: a method of a primitive type, as in
+        // `<bool>::then`, and the shim that calls a user's function.
+        let qualified = name.strip_prefix('<').and_then(|name| name.split_once(">::"));
+        if qualified.is_some_and(|(own, _)| !own.contains("::"))
+            || self.is(" as core::ops::function::Fn")
+        {
+            return true;
+        }
+        let name = name.trim_start_matches('<');
         match name.split_once(" as ") {
             // A type with no path is a parameter, so the code is the trait's crate's.
             Some((own, of)) => in_crates(if own.contains("::") { own } else { of }),
