@@ -136,7 +136,7 @@ fn too_much_text_is_refused_both_ways() {
         MapDeserializer::new([("nodes", SeqDeserializer::new([node].into_iter()))].into_iter());
     assert_refused(Error::deserialize(nodes), "limit of 536870912 bytes of text");
 
-    let long: &'static str = "x".repeat(1 << 20).leak();
-    let error = (0..512).fold(Error::msg("a"), |error, _| error.context(long));
+    let long = std::sync::Arc::<str>::from("x".repeat(1 << 20));
+    let error = (0..512).fold(Error::msg("a"), |error, _| error.context(long.clone()));
     assert_refused(serde_json::to_writer(io::sink(), &error), "limit of 536870912 bytes of text");
 }
