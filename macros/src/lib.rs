@@ -8,10 +8,10 @@ mod ensure;
 mod format_err;
 mod just;
 mod precedence;
-mod return_type;
 mod site_tokens;
 mod source_text;
 mod traced;
+mod type_syntax;
 
 use proc_macro::TokenStream;
 

@@ -10,9 +10,9 @@ use syn::{
 };
 
 use crate::arguments::local;
-use crate::return_type::may_be_maybe;
 use crate::site_tokens::site;
 use crate::source_text::one_line;
+use crate::type_syntax::may_be_maybe;
 
 /// The label that the cache attributes put on the body that they have moved.
 const CACHED_BODY: &str = "__errframe_body";

@@ -12,9 +12,9 @@ use super::Scope;
 use super::function::Function;
 use super::key::{MAX_PARTS, Part};
 use super::options::Options;
-use super::types::{inferred, peel};
-use crate::return_type::may_be_maybe;
+use super::types::inferred;
 use crate::site_tokens::site;
+use crate::type_syntax::{may_be_maybe, peel};
 
 pub fn cached(scope: Scope, options: &Options, mut function: Function) -> TokenStream {
     let krate = options.krate.as_ref().map_or_else(|| quote!(::errframe), Path::to_token_stream);

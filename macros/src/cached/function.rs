@@ -10,7 +10,8 @@ use syn::{
 
 use super::key::{self, Part};
 use super::options::Options;
-use super::types::{borrows, boxed_future_output, has_word, peel};
+use super::types::{borrows, boxed_future_output, has_word};
+use crate::type_syntax::peel;
 
 pub struct Function {
     pub item: ItemFn,

@@ -8,7 +8,8 @@ use syn::{
 };
 
 use super::options::Options;
-use super::types::{borrows, has_word, is_static, peel};
+use super::types::{borrows, has_word, is_static};
+use crate::type_syntax::peel;
 
 /// The longest tuple that is `Hash`.
 pub const MAX_PARTS: usize = 12;

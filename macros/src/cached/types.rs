@@ -7,14 +7,7 @@ use syn::{
     Type, TypeFnPtr, TypeParamBound, TypeReference, parse_quote,
 };
 
-/// Looks through parentheses, and the invisible ones around a `macro_rules!` argument.
-pub fn peel(ty: &Type) -> &Type {
-    match ty {
-        Type::Group(group) => peel(&group.elem),
-        Type::Paren(paren) => peel(&paren.elem),
-        _ => ty,
-    }
-}
+use crate::type_syntax::peel;
 
 pub fn is_static(lifetime: Option<&Lifetime>) -> bool {
     lifetime.is_some_and(|lifetime| lifetime.ident == "static")
