@@ -87,7 +87,11 @@ impl<'a> ErrorFrame<'a> {
     /// around an [`Error`] adds none.
     #[must_use]
     pub fn message(&self) -> Option<&'a (dyn Display + Send + Sync)> {
-        self.payload.map(Payload::text)
+        match self.payload? {
+            // It would repeat our tail, and a long run of them would walk it each time.
+            Payload::Error(error) if echoed(error).is_some() => None,
+            payload => Some(payload.text()),
+        }
     }
 
     /// Returns whether the frame lies in another program's source.
@@ -149,10 +153,7 @@ impl Node {
             }
             None => Place::Caller(self.label.caller?),
         };
-        // An `io::Error` around our tail would repeat it, and a long run of them walk it each time.
-        let is_echo = |it: &Payload<'_>| matches!(*it, Payload::Error(it) if echoed(it).is_some());
-        let payload =
-            if index == 0 { self.label.payload().filter(|it| !is_echo(it)) } else { None };
+        let payload = if index == 0 { self.label.payload() } else { None };
         Some(ErrorFrame { place, payload })
     }
 }
