@@ -61,7 +61,7 @@ pub use errframe_macros::thread_local_cached;
 pub use errframe_macros::traced;
 
 #[cfg(feature = "backtrace")]
-pub use crate::backtrace::with_backtraces;
+pub use crate::backtrace::{Backtrace, with_backtraces};
 pub use crate::context::Context;
 pub use crate::error::{Chain, Error, ErrorFrame, Frames, Maybe};
 pub use crate::join::collect_all;
