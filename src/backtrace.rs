@@ -9,7 +9,41 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-/// The native stack at an error's origin. `Display` looks up its symbols.
+/// The native stack at an error's origin, from [`Error::backtrace`](crate::Error::backtrace).
+///
+/// An error's frames are the call sites that it passed on its way up. A backtrace is the thread's
+/// whole stack at the moment of the failure, so it also has the callers that added no frame.
+///
+/// ```
+/// use errframe::{Backtrace, format_err, with_backtraces};
+///
+/// let error = with_backtraces(true, || format_err!("disk full"));
+/// let backtrace: &Backtrace = error.backtrace().unwrap();
+/// println!("{backtrace}");
+/// ```
+///
+/// It prints one call on each line, innermost first, without those of errframe and the standard
+/// library. The [report](crate::Error::report) ends with the same lines.
+///
+/// ```text
+/// 0: app::config::read (src/config.rs:8:8)
+/// 1: app::main (src/main.rs:31:5)
+/// ```
+///
+/// # When there is one
+///
+/// [`with_backtraces`] decides, or else the variables `RUST_LIB_BACKTRACE` and `RUST_BACKTRACE`.
+/// The stack is captured once, at the origin, and every clone and rethrow shares it. A cached
+/// failure therefore shows the stack of the call that first failed.
+///
+/// A stripped build has no function names, and one without debug information has no lines. The text
+/// then says which setting of the Cargo profile brings them back.
+///
+/// # Cost
+///
+/// Capturing walks the stack and keeps its addresses, which takes far longer than the rest of a
+/// failure. Each printing looks up their symbols, and the first reads the executable's debug
+/// information.
 pub struct Backtrace {
     /// Innermost first.
     frames: Vec<backtrace::Frame>,
@@ -50,7 +84,8 @@ pub fn with_backtraces<R>(on: bool, f: impl FnOnce() -> R) -> R {
 }
 
 impl Backtrace {
-    /// Returns `true` where `capture` is known to give nothing, at the cost of one comparison.
+    /// Returns `true` if this thread is known not to capture. It costs one comparison, so a failure
+    /// asks this before it calls `capture`.
     #[inline(always)]
     pub(crate) fn is_off() -> bool {
         CAPTURING.get() == Some(false)
@@ -98,39 +133,57 @@ impl Backtrace {
                 calls.push(Call::default());
             }
         }
-        // The standard library marks where it hands over to `main`, a thread or a test.
-        if let Some(entry) = calls.iter().position(|call| call.is("__rust_begin_short_backtrace")) {
-            calls.truncate(entry);
-        }
-        // Line tables alone give no module paths, so our own calls are known by their folder too.
-        let capture = calls.iter().position(|call| call.lies_in(file!()));
-        let ours = capture.and_then(|at| Some(calls[at].file.as_ref()?.parent()?.to_path_buf()));
-        calls.drain(..capture.unwrap_or(0));
-        calls.retain(|call| !call.is_plumbing(ours.as_deref()));
+        // The standard library calls this function just before `main`, a thread's closure or a test.
+        let entry = calls.iter().position(|call| call.name_has("__rust_begin_short_backtrace"));
+        let capture = calls.iter().position(|call| call.is_in_file(file!()));
+        // A build with only line tables has no module paths in its names, so errframe and the
+        // standard library are recognised by the folders that these two calls lie in.
+        let file_of = |index: Option<usize>| calls[index?].file.as_deref();
+        let errframe = file_of(capture).and_then(Path::parent).map(Path::to_path_buf);
+        let rust = file_of(entry).and_then(rust_source_root).map(Path::to_path_buf);
+
+        calls.truncate(entry.unwrap_or(calls.len()));
+        calls.drain(..capture.unwrap_or(0).min(calls.len()));
+        calls.retain(|call| match (&call.file, &errframe) {
+            (Some(file), Some(errframe)) => {
+                !file.starts_with(errframe) && !is_in_standard_library(file, rust.as_deref())
+            }
+            _ => !call.has_library_name(),
+        });
         calls
     }
 }
 
+/// Returns the folder above `library/core`, `library/alloc` or `library/std`, if `file` is in one.
+fn rust_source_root(file: &Path) -> Option<&Path> {
+    let crates = ["library/core", "library/alloc", "library/std"];
+    let folder = file.ancestors().find(|folder| crates.iter().any(|it| folder.ends_with(it)))?;
+    folder.parent()?.parent()
+}
+
+/// A user's project can have a `library/core` too, so the folder above it has to be Rust's: the one
+/// that was seen on this stack, `/rustc/<commit>`, or rustup's copy of the source.
+fn is_in_standard_library(file: &Path, seen_root: Option<&Path>) -> bool {
+    rust_source_root(file).is_some_and(|root| {
+        Some(root) == seen_root
+            || root.parent() == Some(Path::new("/rustc"))
+            || root.ends_with("rustlib/src/rust")
+    })
+}
+
 impl Call {
-    fn is(&self, function: &str) -> bool {
-        self.name.as_ref().is_some_and(|name| name.contains(function))
+    fn name_has(&self, text: &str) -> bool {
+        self.name.as_ref().is_some_and(|name| name.contains(text))
     }
 
-    fn lies_in(&self, file: &str) -> bool {
+    fn is_in_file(&self, file: &str) -> bool {
         self.file.as_ref().is_some_and(|path| path.ends_with(file))
     }
 
-    /// Returns whether the call is in this crate, the unwinder or the standard library.
-    fn is_plumbing(&self, ours: Option<&Path>) -> bool {
+    /// Returns whether the name puts the call in errframe, the unwinder or the standard library.
+    fn has_library_name(&self) -> bool {
         const CRATES: [&str; 5] = ["errframe", "backtrace", "std", "core", "alloc"];
 
-        if let (Some(file), Some(ours)) = (&self.file, ours) {
-            let in_library = |folder: &Path| {
-                folder.parent().is_some_and(|parent| parent.ends_with("library"))
-                    && CRATES.iter().any(|name| folder.ends_with(name))
-            };
-            return file.starts_with(ours) || file.ancestors().any(in_library);
-        }
         let in_crates =
             |path: &str| path.split_once("::").is_some_and(|(first, _)| CRATES.contains(&first));
         let name = self.name.as_deref().unwrap_or_default();
@@ -138,14 +191,15 @@ impl Call {
         // `<bool>::then`, and the shim that calls a user's function.
         let qualified = name.strip_prefix('<').and_then(|name| name.split_once(">::"));
         if qualified.is_some_and(|(own, _)| !own.contains("::"))
-            || self.is(" as core::ops::function::Fn")
+            || self.name_has(" as core::ops::function::Fn")
         {
             return true;
         }
         let name = name.trim_start_matches('<');
         match name.split_once(" as ") {
-            // A type with no path is a parameter, so the code is the trait's crate's.
-            Some((own, of)) => in_crates(if own.contains("::") { own } else { of }),
+            // In `<T as Trait>`, a type with no path is a generic parameter. The function then
+            // belongs to the crate of the trait.
+            Some((own, of_trait)) => in_crates(if own.contains("::") { own } else { of_trait }),
             None => in_crates(name),
         }
     }
@@ -156,7 +210,8 @@ impl Display for Backtrace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const ADVICE: &str = "`debug = \"line-tables-only\"` in the Cargo profile";
 
-        // System libraries have symbols of their own, so it is the innermost call that tells.
+        // System libraries keep their symbols when the program is stripped, so only the innermost
+        // call, which is the program's, shows what is missing.
         let calls = self.calls();
         let Some(innermost) = calls.first().filter(|call| call.name.is_some()) else {
             return write!(f, "(symbols are missing: set `strip = false` and {ADVICE})");

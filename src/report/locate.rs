@@ -5,6 +5,9 @@ use core::ops::Range;
 /// How far the receiver of a `context` may begin before that name, in bytes.
 const MAX_LOOK_BACK: usize = 4096;
 
+/// What can follow the whole expression of a traced frame.
+const EXPRESSION_ENDS: [char; 6] = ['?', ';', ',', ')', ']', '}'];
+
 /// Returns where `code` stands in `source`, for a frame at the byte offset `at`.
 pub(super) fn expression(source: &str, at: usize, code: &str) -> Option<Range<usize>> {
     let matched_from = |start| Some(start..start + match_len(&source[start..], code)?);
@@ -19,12 +22,15 @@ pub(super) fn expression(source: &str, at: usize, code: &str) -> Option<Range<us
             return Some(found);
         }
     }
-    // Under `#[traced]`, a frame stands at the start of what has a `?`, or else at a `context` that
-    // is called on the code.
-    let next = |found: &Range<usize>, mark| skip_layout(&source[found.end..]).strip_prefix(mark);
-    if let Some(found) = matched_from(at).filter(|found| next(found, '?').is_some()) {
+    // Under `#[traced]`, a frame stands at the start of its expression, which has a `?` after it or
+    // else ends a statement, an arm or a block. An arm that ends in a brace needs no comma.
+    let is_whole = |found: &Range<usize>| {
+        code.ends_with('}') || skip_layout(&source[found.end..]).starts_with(EXPRESSION_ENDS)
+    };
+    if let Some(found) = matched_from(at).filter(is_whole) {
         return Some(found);
     }
+    // Or else the frame stands at the name of a `context` method, and the code is its receiver.
     let method = token(source, at)?;
     if !matches!(&source[method], "context" | "with_context") {
         return None;
@@ -35,7 +41,8 @@ pub(super) fn expression(source: &str, at: usize, code: &str) -> Option<Range<us
         .filter(|start| source.get(*start..).is_some_and(|rest| rest.starts_with(first)))
         .filter_map(matched_from)
         .find(|found| {
-            next(found, '.').map(|rest| skip_layout(rest).len()) == Some(source.len() - at)
+            let after_dot = skip_layout(&source[found.end..]).strip_prefix('.');
+            after_dot.is_some_and(|rest| skip_layout(rest).len() == source.len() - at)
         })
 }
 

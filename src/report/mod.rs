@@ -9,16 +9,21 @@ mod escape;
 mod fold;
 #[cfg(feature = "std")]
 mod locate;
-mod options;
 mod outline;
 mod render;
+#[expect(clippy::module_inception, reason = "the file is named for its type")]
+mod report;
 #[cfg(feature = "std")]
 mod snippet;
+#[cfg(feature = "std")]
+mod stderr;
 mod style;
+#[cfg(feature = "std")]
+mod workspace;
 
 use core::fmt::{self, Debug, Display};
 
-pub use self::options::Report;
+pub use self::report::Report;
 use crate::error::Error;
 use crate::error::layer::Trace;
 

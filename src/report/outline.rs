@@ -71,6 +71,14 @@ impl<'a> Outline<'a> {
         builder.outline
     }
 
+    #[cfg(feature = "std")]
+    pub(super) fn frames(&self) -> impl Iterator<Item = ErrorFrame<'a>> + Clone {
+        self.lines.iter().filter_map(|line| match line.item {
+            Item::Frame(frame) => Some(frame),
+            _ => None,
+        })
+    }
+
     pub(super) fn text(&self, start: usize, end: usize) -> &str {
         &self.text[start..end]
     }

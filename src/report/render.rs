@@ -66,8 +66,8 @@ impl<'a> Renderer<'a, '_, '_> {
             self.paint(Style::Note, format_args!(" (#{number})"))?;
         }
         #[cfg(feature = "std")]
-        if let (Item::Frame(frame), Some(snippets)) = (&line.item, &mut self.snippets) {
-            for row in snippets.rows(*frame, self.palette) {
+        if let (Item::Frame(frame), Some(snippets)) = (&line.item, &self.snippets) {
+            for row in snippets.rows(*frame) {
                 new_line(self.f, line.depth)?;
                 write!(self.f, "{STEP}{STEP}{row}")?;
             }

@@ -5,6 +5,9 @@ use std::{panic, ptr, thread};
 
 use errframe::{Context, Error, Maybe, format_err, just, try_, with_backtraces};
 
+#[path = "library/core/shelf.rs"]
+mod shelf;
+
 use crate::child;
 
 fn captures() -> bool {
@@ -85,6 +88,9 @@ fn missing_symbols_are_named_with_the_setting_that_brings_them_back() {
     if child::is_running() {
         return eprint!("{:?}", with_backtraces(true, outermost).unwrap_err());
     }
+    if child::lacks("strip") {
+        return;
+    }
     let report_after = |option| {
         let copy = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("strip-{}", process::id()));
         let mut strip = Command::new("strip");
@@ -101,4 +107,10 @@ fn missing_symbols_are_named_with_the_setting_that_brings_them_back() {
     let report = report_after("--strip-all");
     let note = "Native backtrace:\n  | (symbols are missing: set `strip = false` and `debug";
     assert!(report.contains(note), "{report}");
+}
+
+#[test]
+fn a_users_folder_named_like_the_standard_librarys_is_kept() {
+    let text = with_backtraces(true, shelf::borrow_book).backtrace().unwrap().to_string();
+    assert!(text.lines().next().unwrap().contains("borrow_book"), "{text}");
 }

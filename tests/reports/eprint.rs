@@ -44,8 +44,13 @@ fn is_coloured_on_a_terminal(settings: &[(&str, &str)]) -> bool {
     let quoted = words.map(|word| format!("'{}' ", word.to_str().unwrap().replace('\'', r"'\''")));
     let mut script = Command::new("script");
     script.args(["-qec", &(quoted.collect::<String>() + ">/dev/null"), "/dev/null"]);
-    script.envs(test.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    script.env_remove("NO_COLOR").env("TERM", "xterm").envs(settings.iter().copied());
+    for (name, value) in test.get_envs() {
+        match value {
+            Some(value) => script.env(name, value),
+            None => script.env_remove(name),
+        };
+    }
+    script.env("TERM", "xterm").envs(settings.iter().copied());
     let output = script.stdin(Stdio::null()).output().expect("`script` is installed");
     let text = String::from_utf8(output.stdout).unwrap();
     assert!(text.contains("disk full"), "{text}");
@@ -57,10 +62,16 @@ fn a_terminal_gets_colour_unless_the_environment_forbids_it() {
     if child::is_running() {
         return error().report().eprint();
     }
+    if child::lacks("script") {
+        return;
+    }
     assert!(is_coloured_on_a_terminal(&[]));
     assert!(is_coloured_on_a_terminal(&[("NO_COLOR", "")]));
     assert!(!is_coloured_on_a_terminal(&[("NO_COLOR", "1")]));
     assert!(!is_coloured_on_a_terminal(&[("TERM", "dumb")]));
+    assert!(!is_coloured_on_a_terminal(&[("TERM", "dumb"), ("CI", "true")]));
+    assert!(!is_coloured_on_a_terminal(&[("CLICOLOR", "0")]));
+    assert!(is_coloured_on_a_terminal(&[("TERM", "dumb"), ("CLICOLOR", "1")]));
 }
 
 #[test]
@@ -68,5 +79,24 @@ fn colour_can_be_turned_off_on_a_terminal() {
     if child::is_running() {
         return error().report().color(false).eprint();
     }
+    if child::lacks("script") {
+        return;
+    }
     assert!(!is_coloured_on_a_terminal(&[]));
+    assert!(!is_coloured_on_a_terminal(&[("CLICOLOR_FORCE", "1")]));
+}
+
+#[test]
+fn the_environment_can_force_colour_into_a_pipe() {
+    if child::is_running() {
+        return error().report().eprint();
+    }
+    let is_coloured = |settings: &[(&str, &str)]| {
+        child::stderr(child::command().envs(settings.iter().copied())).contains('\x1b')
+    };
+    assert!(is_coloured(&[("CLICOLOR_FORCE", "1")]));
+    assert!(is_coloured(&[("CLICOLOR_FORCE", "1"), ("CLICOLOR", "0")]));
+    assert!(!is_coloured(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]));
+    assert!(!is_coloured(&[("CLICOLOR_FORCE", "")]));
+    assert!(!is_coloured(&[("CLICOLOR", "1")]));
 }

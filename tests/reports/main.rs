@@ -11,6 +11,8 @@ mod hostile;
 mod layout;
 #[cfg(feature = "std")]
 mod snippets;
+#[cfg(feature = "std")]
+mod workspaces;
 
 use errframe::Error;
 
@@ -74,7 +76,27 @@ mod child {
         let mut command = Command::new(program);
         command.args([thread::current().name().unwrap(), "--exact", "--nocapture"]).env(MARK, "1");
         command.env_remove("RUST_BACKTRACE").env_remove("RUST_LIB_BACKTRACE");
+        for name in ["NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE", "CI"] {
+            command.env_remove(name);
+        }
         command
+    }
+
+    /// Returns whether `tool` is absent, and says so. CI sets `ERRFRAME_TEST_ALL=1`, under which a
+    /// test goes on and fails.
+    #[cfg(unix)]
+    pub fn lacks(tool: &str) -> bool {
+        use std::io::{Write, stderr};
+
+        let path = env::var_os("PATH").unwrap_or_default();
+        let skips = env::var_os("ERRFRAME_TEST_ALL").is_none_or(|setting| setting != "1")
+            && !env::split_paths(&path).any(|folder| folder.join(tool).is_file());
+        if skips {
+            // The test harness would hide what `eprintln!` writes.
+            let test = thread::current();
+            writeln!(stderr(), "{}: skipped what needs `{tool}`", test.name().unwrap()).unwrap();
+        }
+        skips
     }
 
     /// Runs `command`, which has to succeed, and returns its standard error.

@@ -64,6 +64,7 @@ fn the_expression_is_underlined() {
     let report = report_from(SOURCE);
     assert_eq!(underlined(&report), all_but(&[]));
     let ours = |line: &&str| !line.contains("snippets.rs");
+    let report = report.replace("tests\\reports\\", "tests/reports/");
     insta::assert_snapshot!(report.lines().filter(ours).collect::<Vec<_>>().join("\n"));
 }
 
@@ -84,10 +85,12 @@ fn what_cannot_be_read_as_source_gives_no_snippet() {
     assert_eq!(report_from([SOURCE.as_bytes(), b"\xff"].concat()), bare);
     assert_eq!(report_from(SOURCE.to_owned() + &" ".repeat(16 << 20)), bare);
     #[cfg(unix)]
-    assert_eq!(
-        report_after(|path| drop(child::stderr(process::Command::new("mkfifo").arg(path)))),
-        bare
-    );
+    if !child::lacks("mkfifo") {
+        assert_eq!(
+            report_after(|path| drop(child::stderr(process::Command::new("mkfifo").arg(path)))),
+            bare
+        );
+    }
 }
 
 #[test]

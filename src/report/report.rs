@@ -6,6 +6,8 @@ use core::fmt::{self, Debug, Display};
 use super::outline::Outline;
 use super::render::Renderer;
 use super::style::Palette;
+#[cfg(feature = "std")]
+use super::{snippet::Snippets, stderr};
 use crate::error::Error;
 use crate::error::layer::Trace;
 
@@ -95,8 +97,9 @@ impl<'a> Report<'a> {
     /// println!("{}", error.report().snippets(true));
     /// ```
     ///
-    /// A relative path is taken from the current directory, and each file is read once. A frame gets
-    /// no snippet if its file is missing or no longer matches, or if the frame was decoded.
+    /// Files are looked for in the Cargo workspace around the current directory, and each is read
+    /// once. A frame gets no snippet if its file is missing, no longer matches or belongs to another
+    /// project, or if the frame was decoded.
     #[cfg(feature = "std")]
     pub fn snippets(self, snippets: bool) -> Self {
         Self { snippets, ..self }
@@ -109,33 +112,27 @@ impl<'a> Report<'a> {
     /// Error::msg("disk full").report().snippets(true).eprint();
     /// ```
     ///
-    /// It uses colour only on a terminal, and not if `NO_COLOR` is set to anything but the empty
-    /// string, `TERM` is `dumb`, or [`color`](Self::color) was given `false`.
+    /// It uses colour on a terminal that shows it, a classic Windows console included. `NO_COLOR`
+    /// and `CLICOLOR=0` turn colour off, and `CLICOLOR_FORCE` turns it on for a pipe or a file too.
+    /// [`color(false)`](Self::color) overrides them all.
     #[cfg(feature = "std")]
     pub fn eprint(&self) {
-        use std::env::var_os;
-        use std::io::{IsTerminal, Write};
-
-        let mut stderr = std::io::stderr();
-        let color = self.color != Some(false)
-            && stderr.is_terminal()
-            && var_os("NO_COLOR").is_none_or(|setting| setting.is_empty())
-            && var_os("TERM").is_none_or(|terminal| terminal != "dumb");
-        let text = alloc::format!("{}\n", self.color(color));
-        // There is nowhere left to report this failure.
-        let _ = stderr.write_all(text.as_bytes());
+        let color = self.color != Some(false) && stderr::wants_color();
+        stderr::write(&alloc::format!("{}\n", self.color(color)));
     }
 }
 
 impl Display for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let outline = &Outline::new(self.trace, self.origin_first);
+        let palette = Palette { color: self.color == Some(true) };
         let renderer = Renderer {
             f,
-            outline: &Outline::new(self.trace, self.origin_first),
-            palette: Palette { color: self.color == Some(true) },
+            outline,
+            palette,
             origin_first: self.origin_first,
             #[cfg(feature = "std")]
-            snippets: self.snippets.then(Default::default),
+            snippets: self.snippets.then(|| Snippets::new(outline.frames(), palette)),
             targets: Vec::new(),
         };
         renderer.write()
