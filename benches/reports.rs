@@ -9,7 +9,7 @@ mod support;
 use std::fmt::Write;
 
 use errframe::{Error, Maybe, format_err, try_};
-use support::{Bench, Target};
+use support::{Bench, Target, repeat};
 
 const FRAMES: [usize; 3] = [10, 10_000, 100_000];
 
@@ -45,9 +45,12 @@ fn nested_joins(frames: usize) -> Error {
 /// Times one job at each size. `prepare` gives the job, which gives the bytes that it handled.
 fn scale<J: FnMut() -> usize>(bench: &mut Bench, work: &str, prepare: impl Fn(usize) -> J) {
     let [_, middle, large] = FRAMES.map(|frames| {
-        let mut job = prepare(frames);
-        let nanoseconds = bench.time(work, &format!("{frames} frames"), &mut job);
-        bench.note(format!("{} bytes", job()));
+        // Prepared at its first batch, so that a case that is filtered out costs nothing.
+        let mut job = None;
+        let nanoseconds = bench.time_batches(work, &format!("{frames} frames"), |calls| {
+            repeat(calls, job.get_or_insert_with(|| prepare(frames)))
+        });
+        bench.note_with(|| format!("{} bytes", prepare(frames)()));
         nanoseconds
     });
     bench.target(&format!("{work}: ten times the frames"), large / middle, Target::AtMost(12.0));
@@ -87,7 +90,7 @@ fn to_postcard(error: &Error, bytes: &mut Vec<u8>) {
 
 fn main() {
     let mut bench = Bench::new();
-    bench.in_rounds(10, cases);
+    bench.in_rounds(20, cases);
     bench.finish();
 }
 

@@ -78,7 +78,7 @@ fn memory<R>(mut once: impl FnMut() -> R) -> String {
 
 fn time_with_memory<R>(bench: &mut Bench, work: &str, design: &str, once: impl Fn() -> R) {
     bench.time(work, design, &once);
-    bench.note(memory(once));
+    bench.note_with(|| memory(once));
 }
 
 /// Returns the times of a rethrow with 9 and with 509 frames stored.
@@ -96,7 +96,7 @@ fn measure<D: Rethrow>(bench: &mut Bench) -> [f64; 2] {
                 repeat(iterations, || rethrow::<D>(&stored))
             });
         let stored = stored::<D>(frames);
-        bench.note(memory(|| rethrow::<D>(&stored)));
+        bench.note_with(|| memory(|| rethrow::<D>(&stored)));
         time
     })
 }
@@ -110,17 +110,17 @@ fn growth<D: Rethrow>(bench: &mut Bench, read: impl Fn(&D::Error) -> u64 + Sync)
             repeat(rethrows, || rethrow::<D>(&stored));
             stored
         };
-        let sample = |_| {
+        bench.time_events(&format!("after {rethrows} rethrows"), D::NAME, || {
             let time = |stored| repeat(4, || rethrow::<D>(stored).map_err(|error| read(&error)));
             let (aged, young) = (age(), stored::<D>(9));
             // Ageing takes long enough for the reading code and the clock to go cold.
             time(&young);
-            time(&aged).as_secs_f64() * 1e9 / 4.0
-        };
-        bench.record(&format!("after {rethrows} rethrows"), D::NAME, (0..21).map(sample).collect());
+            time(&aged) / 4
+        });
         // On a new thread, so that our spare nodes are counted too.
-        let bytes = thread::scope(|scope| scope.spawn(|| live_bytes(count(age))).join().unwrap());
-        bench.note(format!("{bytes} B live"));
+        let bytes =
+            || thread::scope(|scope| scope.spawn(|| live_bytes(count(age))).join().unwrap());
+        bench.note_with(|| format!("{} B live", bytes()));
     }
 }
 
@@ -139,7 +139,9 @@ fn main() {
             AtMost(0.6),
         );
     });
-    growth::<Errframe>(&mut bench, |error| error.frames().map(|f| u64::from(f.line())).sum());
-    growth::<SharedVector>(&mut bench, SharedVector::sum_of_lines);
+    bench.in_rounds(21, |bench| {
+        growth::<Errframe>(bench, |error| error.frames().map(|f| u64::from(f.line())).sum());
+        growth::<SharedVector>(bench, SharedVector::sum_of_lines);
+    });
     bench.finish();
 }

@@ -4,6 +4,7 @@
 It generates small crates under target/costs, and needs valgrind and binutils.
 """
 
+import argparse
 import os
 import re
 import shutil
@@ -15,7 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / "target" / "costs"
 SITES = 1000
-ROUNDS = 5
+TARGETS = "\n| target | measured | bound | |\n|---|--:|--:|---|"
 ERRFRAME = f'errframe = {{ path = "{ROOT.as_posix()}" }}'
 
 
@@ -122,11 +123,11 @@ def build_seconds(folder: Path, *options: str, flags: str = "") -> float:
     return time.perf_counter() - start
 
 
-def rebuild_seconds(folder: Path, *options: str, flags: str) -> float:
+def rebuild_seconds(folder: Path, *options: str, flags: str, rounds: int) -> float:
     """Times a build of the program alone, with its dependencies built."""
     build_seconds(folder, *options, flags=flags)
     samples = []
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         (folder / "src" / "main.rs").touch()
         samples.append(build_seconds(folder, *options, flags=flags))
     return min(samples)
@@ -154,7 +155,7 @@ def instructions_per_site(design: Design, work: str) -> float:
     return (counts[1] - counts[0]) / 100
 
 
-def site_costs(design: Design) -> Costs:
+def site_costs(design: Design, rounds: int) -> Costs:
     """Measures a program of `SITES` sites more than a small one, so that fixed costs cancel."""
     binary = WORK / "target" / "release" / "probe"
     folder = write_crate(design.dependencies, program(design, 2))
@@ -163,8 +164,8 @@ def site_costs(design: Design) -> Costs:
     fixed_stack = int(run(binary, "1"))
 
     write_crate(design.dependencies, program(design, 2 + SITES))
-    debug = rebuild_seconds(folder, flags=design.flags)
-    release = rebuild_seconds(folder, "--release", flags=design.flags)
+    debug = rebuild_seconds(folder, flags=design.flags, rounds=rounds)
+    release = rebuild_seconds(folder, "--release", flags=design.flags, rounds=rounds)
     code, data = section_bytes(binary)
     stack = int(run(binary, "1"))
     return Costs(
@@ -178,14 +179,14 @@ def site_costs(design: Design) -> Costs:
     )
 
 
-def clean_build_seconds(dependencies: dict[str, str]) -> dict[str, float]:
+def clean_build_seconds(dependencies: dict[str, str], rounds: int) -> dict[str, float]:
     """Times clean debug builds of an empty program, taking turns so that drift falls on all."""
     samples: dict[str, list[float]] = {name: [] for name in dependencies}
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for name, lines in dependencies.items():
             folder = write_crate(lines, "fn main() {}")
-            shutil.rmtree(WORK / "target", ignore_errors=True)
-            samples[name].append(build_seconds(folder))
+            shutil.rmtree(WORK / "clean", ignore_errors=True)
+            samples[name].append(build_seconds(folder, "--target-dir", str(WORK / "clean")))
     return {name: min(seconds) for name, seconds in samples.items()}
 
 
@@ -194,18 +195,29 @@ def target(what: str, measured: float, bound: float, unit: str) -> str:
     return f"| {what} | {measured:.2f}{unit} | ≤ {bound:g}{unit} | {verdict} |"
 
 
-def main() -> None:
+def print_site_costs(rounds: int) -> None:
     print("| each site | instructions | with work after | stack, B | code, B | data, B | 1,000 sites: debug, s | release, s |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     sites: dict[Design, Costs] = {}
     for design in DESIGNS:
-        costs = sites[design] = site_costs(design)
+        costs = sites[design] = site_costs(design, rounds)
         print(
             f"| {design.name} | {costs.instructions:.0f} | {costs.busy_instructions:.0f} | {costs.stack:.0f}"
             f" | {costs.code:.0f} | {costs.data:.0f} | {costs.debug:.2f} | {costs.release:.2f} |",
             flush=True,
         )
 
+    ours, plain, anyhow = sites[JUST], sites[PLAIN], sites[ANYHOW]
+    print(TARGETS)
+    print(target("instructions per hop, against anyhow's `?`", ours.instructions / anyhow.instructions, 1, "×"))
+    print(target("the same, with work after the hop", ours.busy_instructions / anyhow.busy_instructions, 1, "×"))
+    print(target("stack per hop, against anyhow's `?`", ours.stack / anyhow.stack, 1, "×"))
+    print(target("code per `just!`, beyond `?`", ours.code - plain.code, 48, " B"))
+    print(target("debug build of 1,000 sites, against `?`", ours.debug / plain.debug, 2, "×"))
+    print(target("release build of 1,000 sites, against `?`", ours.release / plain.release, 2, "×"))
+
+
+def print_clean_builds(rounds: int) -> None:
     builds = clean_build_seconds(
         {
             "errframe": ERRFRAME,
@@ -213,21 +225,23 @@ def main() -> None:
             "anyhow with cached": 'anyhow = "1"\ncached = "4"',
             "anyhow": 'anyhow = "1"',
             "rootcause": 'rootcause = "0.13"',
-        }
+        },
+        rounds,
     )
-    print("\n| clean debug build | s |\n|---|--:|")
+    print("| clean debug build | s |\n|---|--:|")
     for name, seconds in builds.items():
         print(f"| {name} | {seconds:.1f} |")
-
-    ours, plain, anyhow = sites[JUST], sites[PLAIN], sites[ANYHOW]
-    print("\n| target | measured | bound | |\n|---|--:|--:|---|")
-    print(target("instructions per hop, against anyhow's `?`", ours.instructions / anyhow.instructions, 1, "×"))
-    print(target("the same, with work after the hop", ours.busy_instructions / anyhow.busy_instructions, 1, "×"))
-    print(target("stack per hop, against anyhow's `?`", ours.stack / anyhow.stack, 1, "×"))
-    print(target("code per `just!`, beyond `?`", ours.code - plain.code, 48, " B"))
-    print(target("debug build of 1,000 sites, against `?`", ours.debug / plain.debug, 2, "×"))
-    print(target("release build of 1,000 sites, against `?`", ours.release / plain.release, 2, "×"))
+    print(TARGETS)
     print(target("clean build, against anyhow with cached", builds["errframe"] / builds["anyhow with cached"], 1.25, "×"))
+
+
+def main() -> None:
+    parts = {"sites": print_site_costs, "builds": print_clean_builds}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts, help="the cost of a site, or the time of a clean build")
+    parser.add_argument("--rounds", type=int, default=3, help="a build time is the best of this many")
+    arguments = parser.parse_args()
+    parts[arguments.part](arguments.rounds)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 #![allow(dead_code, reason = "each benchmark uses a part of this")]
 
 pub mod lists;
-pub mod peers;
 
 use std::hint::black_box;
 use std::marker::PhantomData;

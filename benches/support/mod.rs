@@ -1,50 +1,30 @@
-//! Times rival ways of doing one job with criterion, and prints their ratios as a table.
+//! Times rival ways of doing one job, and prints their ratios as a table.
+//!
+//! Under `cargo bench` each case is an ordinary criterion benchmark named `work/design`. Under
+//! `scripts/measure` the cases take short turns, round after round, which makes ratios steadier.
 #![allow(dead_code, reason = "each benchmark uses a part of this")]
 
-use std::fmt::Write;
+mod sampler;
+mod table;
+
 use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use criterion::{Criterion, SamplingMode};
+use sampler::Sampler;
+pub use table::Target;
+use table::{Summary, Table};
 
-/// For each case, in each round.
-const SAMPLES: usize = 10;
-
-/// The quantile for batches. Other work on the machine only ever adds time.
-const FASTEST: f64 = 0.01;
+/// Enough to warm a new thread up, and for two threads to overlap.
+const CALLS_ON_THREAD: u64 = 50_000;
 
 /// One run of a benchmark. Ratios mean something only within a run.
+///
+/// Each method that times a case gives its nanoseconds, or NaN if a filter leaves the case out.
 pub struct Bench {
-    criterion: Criterion,
-    rows: Vec<Row>,
-    last_row: usize,
-    targets: String,
-}
-
-struct Row {
-    work: String,
-    design: String,
-    /// In nanoseconds, fastest first.
-    samples: Vec<f64>,
-    /// Which sample stands for them all, as a share of the way from the fastest.
-    quantile: f64,
-    note: String,
-}
-
-impl Row {
-    fn nanoseconds(&self) -> f64 {
-        let index = (self.samples.len() as f64 * self.quantile) as usize;
-        self.samples.get(index).copied().unwrap_or(f64::NAN)
-    }
-}
-
-/// What a ratio should be.
-#[derive(Clone, Copy)]
-pub enum Target {
-    AtMost(f64),
-    AtLeast(f64),
+    sampler: Sampler,
+    table: Table,
 }
 
 impl Bench {
@@ -54,51 +34,45 @@ impl Bench {
         if capture.is_some_and(|setting| setting != "0") {
             eprintln!("warning: peers capture native stacks; set RUST_BACKTRACE=0 to compare");
         }
-        let criterion = Criterion::default()
-            .warm_up_time(Duration::from_millis(3))
-            .measurement_time(Duration::from_millis(10))
-            .sample_size(SAMPLES)
-            .nresamples(1_001)
-            .configure_from_args();
-        Self { criterion, rows: Vec::new(), last_row: 0, targets: String::new() }
+        Self { sampler: Sampler::from_environment(), table: Table::default() }
     }
 
-    /// Runs `cases` several times over and pools their samples, so that a slow spell of the machine
-    /// cannot fall on one design alone. The targets are those of the last round, which sees them all.
+    /// Runs `cases` once. Under `scripts/measure` it runs them `rounds` times and pools their
+    /// samples, so that a slow spell of the machine cannot fall on one design alone.
     pub fn in_rounds(&mut self, rounds: usize, mut cases: impl FnMut(&mut Self)) {
-        let earlier = self.targets.len();
-        for _ in 0..rounds {
-            self.targets.truncate(earlier);
+        for _ in 0..self.sampler.rounds(rounds) {
             cases(self);
         }
     }
 
-    /// Times `once`, with the drop of what it returns. Gives the nanoseconds, or NaN if the
-    /// command line filters this case out.
+    /// Times `once`, with the drop of what it returns.
     pub fn time<R>(&mut self, work: &str, design: &str, mut once: impl FnMut() -> R) -> f64 {
-        self.time_batches(work, design, |iterations| repeat(iterations, &mut once))
+        self.time_batches(work, design, |calls| repeat(calls, &mut once))
     }
 
-    /// As `time`, for a `batch` that sets itself up and says how long its iterations took.
+    /// As `time`, for a `batch` that sets itself up and says how long its calls took.
     pub fn time_batches(
         &mut self,
         work: &str,
         design: &str,
-        mut batch: impl FnMut(u64) -> Duration,
+        batch: impl FnMut(u64) -> Duration,
     ) -> f64 {
-        let mut samples = Vec::new();
-        let mut group = self.criterion.benchmark_group(work);
-        group.sampling_mode(SamplingMode::Flat).bench_function(design, |bencher| {
-            bencher.iter_custom(|iterations| {
-                let elapsed = batch(iterations);
-                samples.push(elapsed.as_secs_f64() * 1e9 / iterations as f64);
-                elapsed
-            });
-        });
-        group.finish();
-        // The earlier batches were the warm-up.
-        samples.drain(..samples.len().saturating_sub(SAMPLES));
-        self.pool(work, design, samples, FASTEST)
+        self.case(work, design, Summary::FirstPercentile, 1, batch)
+    }
+
+    /// Times what can happen only once after its set-up, such as a first call. Gives the median.
+    pub fn time_events(
+        &mut self,
+        work: &str,
+        design: &str,
+        mut event: impl FnMut() -> Duration,
+    ) -> f64 {
+        // A batch counts as its median, or one interrupted event would outweigh all the others.
+        self.case(work, design, Summary::Median, 1, |events| {
+            let mut times: Vec<_> = (0..events).map(|_| event()).collect();
+            times.sort();
+            times[times.len() / 2] * events as u32
+        })
     }
 
     /// Times new threads that share nothing. On each, `prepare` gives the call to repeat.
@@ -109,8 +83,8 @@ impl Bench {
         threads: usize,
         prepare: impl Fn() -> F + Sync,
     ) -> f64 {
-        let samples = (0..SAMPLES).map(|_| on_threads(threads, &prepare));
-        self.pool(work, design, samples.collect(), FASTEST)
+        let batch = |calls| on_threads(threads, calls, &prepare);
+        self.case(work, design, Summary::FirstPercentile, CALLS_ON_THREAD, batch)
     }
 
     /// As `time_apart`, for two threads that contend. It gives the median, since the fastest
@@ -121,64 +95,57 @@ impl Bench {
         design: &str,
         prepare: impl Fn() -> F + Sync,
     ) -> f64 {
-        self.record(work, design, vec![on_threads(2, &prepare)])
+        let batch = |calls| on_threads(2, calls, &prepare);
+        self.case(work, design, Summary::Median, CALLS_ON_THREAD, batch)
     }
 
-    /// Adds times of single events, in nanoseconds, which criterion cannot take. Gives the median.
+    /// Adds nanoseconds that were taken already to the table, and gives their median. Criterion
+    /// does not see them, so use `time_events` for what can be repeated.
     pub fn record(&mut self, work: &str, design: &str, samples: Vec<f64>) -> f64 {
-        self.pool(work, design, samples, 0.5)
+        self.pool(work, design, Summary::Median, samples)
     }
 
-    fn pool(&mut self, work: &str, design: &str, samples: Vec<f64>, quantile: f64) -> f64 {
-        let known = self.rows.iter().position(|row| row.work == work && row.design == design);
-        self.last_row = known.unwrap_or_else(|| {
-            let (work, design) = (work.to_owned(), design.to_owned());
-            self.rows.push(Row {
-                work,
-                design,
-                samples: Vec::new(),
-                quantile,
-                note: String::new(),
-            });
-            self.rows.len() - 1
-        });
-        let row = &mut self.rows[self.last_row];
+    fn case(
+        &mut self,
+        work: &str,
+        design: &str,
+        summary: Summary,
+        fewest_calls: u64,
+        mut batch: impl FnMut(u64) -> Duration,
+    ) -> f64 {
+        let samples = self.sampler.sample(work, design, fewest_calls, &mut batch);
+        self.pool(work, design, summary, samples)
+    }
+
+    fn pool(&mut self, work: &str, design: &str, summary: Summary, samples: Vec<f64>) -> f64 {
+        let row = self.table.row(work, design, summary);
         row.samples.extend(samples);
-        row.samples.sort_by(f64::total_cmp);
         row.nanoseconds()
     }
 
-    /// Puts a remark, such as a count of bytes, beside the last row.
+    /// Puts a remark, such as a count of bytes, beside the last case.
     pub fn note(&mut self, note: String) {
-        self.rows[self.last_row].note = note;
+        self.table.last_row().note = note;
     }
 
-    /// Adds a line to the table of targets.
+    /// As `note`, for a remark that takes work. That is done once, and only if the case ran.
+    pub fn note_with(&mut self, note: impl FnOnce() -> String) {
+        let row = self.table.last_row();
+        if !row.samples.is_empty() && row.note.is_empty() {
+            row.note = note();
+        }
+    }
+
+    /// Adds a line to the table of targets, unless the ratio is NaN.
     pub fn target(&mut self, what: &str, ratio: f64, target: Target) {
-        let (met, bound) = match target {
-            Target::AtMost(bound) => (ratio <= bound, format!("≤ {bound}×")),
-            Target::AtLeast(bound) => (ratio >= bound, format!("≥ {bound}×")),
-        };
-        if !ratio.is_nan() {
-            let verdict = if met { "met" } else { "**missed**" };
-            writeln!(self.targets, "| {what} | {ratio:.2}× | {bound} | {verdict} |").unwrap();
-        }
+        self.table.set_target(what, ratio, target);
     }
 
-    /// Prints the tables. Each time is also given as a multiple of the first one for its work.
+    /// Prints the tables.
     pub fn finish(self) {
-        println!("\n| work | design | ns | ratio | note |\n|---|---|--:|--:|---|");
-        let mut rows: Vec<_> = self.rows.iter().filter(|row| !row.samples.is_empty()).collect();
-        rows.sort_by_key(|row| self.rows.iter().position(|other| other.work == row.work));
-        for row @ Row { work, design, note, .. } in &rows {
-            let nanoseconds = row.nanoseconds();
-            let first = rows.iter().find(|row| row.work == *work).unwrap().nanoseconds();
-            println!(
-                "| {work} | {design} | {nanoseconds:.1} | {:.2}× | {note} |",
-                nanoseconds / first
-            );
+        if self.sampler.finish() {
+            println!("\n{}", self.table.to_markdown());
         }
-        println!("\n| target | measured | bound | |\n|---|--:|--:|---|\n{}", self.targets);
     }
 }
 
@@ -191,26 +158,29 @@ pub fn repeat<R>(iterations: u64, mut once: impl FnMut() -> R) -> Duration {
     start.elapsed()
 }
 
-/// Gives the nanoseconds for a call on each of several threads, from the first start to the last
-/// end, so that threads that took turns cannot look parallel.
-fn on_threads<R, F: FnMut() -> R>(threads: usize, prepare: &(impl Fn() -> F + Sync)) -> f64 {
-    const CALLS: u64 = 50_000;
+/// Says how long `calls` take on each of several threads, from the first start to the last end, so
+/// that threads that took turns cannot look parallel.
+fn on_threads<R, F: FnMut() -> R>(
+    threads: usize,
+    calls: u64,
+    prepare: &(impl Fn() -> F + Sync),
+) -> Duration {
     let ready = AtomicUsize::new(0);
     let run = || {
         let mut once = prepare();
-        repeat(CALLS, &mut once);
+        repeat(CALLS_ON_THREAD, &mut once);
         // Waking from a `Barrier` can take as long as the calls.
         ready.fetch_add(1, Relaxed);
         while ready.load(Relaxed) < threads {
             thread::yield_now();
         }
         let start = Instant::now();
-        (start, start + repeat(CALLS, once))
+        (start, start + repeat(calls, once))
     };
     let spans: Vec<_> = thread::scope(|scope| {
         let workers: Vec<_> = (0..threads).map(|_| scope.spawn(run)).collect();
         workers.into_iter().map(|worker| worker.join().unwrap()).collect()
     });
     let (start, end) = spans.into_iter().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap();
-    (end - start).as_secs_f64() * 1e9 / CALLS as f64
+    end - start
 }

@@ -1,19 +1,27 @@
 //! errframe beside other error libraries.
+//!
+//! To add a row, define its way of failing with `design!` in `libraries.rs` and name it in an
+//! `each!` here. Another payload against anyhow is one line in `payloads`.
 
+#[path = "../designs/mod.rs"]
 mod designs;
+mod libraries;
+#[path = "../support/mod.rs"]
 mod support;
 
 use std::env;
 use std::hint::black_box;
+use std::io;
 use std::pin::pin;
 use std::process::Command;
 use std::task::{Context as TaskContext, Waker};
 use std::thread;
+use std::time::Duration;
 
 use designs::lists::CopiedVector;
-use designs::peers::*;
 use designs::{Design, Errframe, Failure, Rethrow, fail, rethrow, stored, succeed};
-use support::Target::{AtLeast, AtMost};
+use libraries::*;
+use support::Target::{AtLeast, AtMost, Unbounded};
 use support::{Bench, repeat};
 
 /// Names the design whose first failure a child process should time.
@@ -36,6 +44,7 @@ fn main() {
         success(bench);
         checks(bench);
         fresh_failure(bench);
+        payloads(bench);
         stored_failure(bench);
         threads(bench);
         each!(through_async(bench) for Errframe, Anyhow, Rootcause);
@@ -84,8 +93,8 @@ fn fresh_failure(bench: &mut Bench) {
         bench.time(work, D::NAME, fail::<D>)
     }
     let work = "fresh failure, 8 hops";
-    let [ours, _, _, anyhow, _, _, vector] = each!(time(bench, work) for
-        Errframe, Traced, Literal, Anyhow, AnyhowLiteral, Bare, CopiedVector);
+    let [ours, _, anyhow, _, vector] = each!(time(bench, work) for
+        Errframe, Traced, Anyhow, Bare, CopiedVector);
     let tracers = each!(time(bench, work) for Whereat, Tracerr, ErrorStack, Exn, Rootcause, Snafu);
     let fastest = tracers.into_iter().fold(f64::NAN, f64::min);
     bench.target("fresh failure, against anyhow recording nothing", ours / anyhow, AtMost(1.0));
@@ -101,20 +110,47 @@ fn fresh_failure(bench: &mut Bench) {
     bench.target("messages, against anyhow's `context`", just.max(context) / anyhow, AtMost(1.0));
 }
 
+/// Times a fresh failure against anyhow's, with each of the things that programs fail with.
+fn payloads(bench: &mut Bench) {
+    /// Both libraries' macros get the same arguments, which may use the `Failure`.
+    macro_rules! row {
+        ($payload:literal, $target:expr, |$failure:pat_param| $($arguments:tt)+) => {{
+            design!(Ours, "errframe", errframe::Error,
+                |$failure| errframe::format_err!($($arguments)+), |result| errframe::just!(result));
+            design!(Theirs, "anyhow", anyhow::Error,
+                |$failure| anyhow::anyhow!($($arguments)+), |result| result?);
+            let work = concat!("fresh failure with ", $payload, ", 8 hops");
+            let ours = bench.time(work, Ours::NAME, fail::<Ours>);
+            let theirs = bench.time(work, Theirs::NAME, fail::<Theirs>);
+            bench.target(concat!("fresh failure with ", $payload, ", against anyhow"), ours / theirs, $target);
+        }};
+    }
+
+    #[derive(Debug, thiserror::Error)]
+    #[error("failure {0:?}")]
+    struct Large([u64; 6]);
+
+    row!("a literal", AtMost(0.85), |_| "no");
+    row!("an io::Error", AtMost(1.0), |failure| io::Error::from_raw_os_error(failure.0 as i32));
+    row!("a 48-byte error", AtMost(1.0), |failure| Large([failure.0.into(); 6]));
+    row!("a formatted message", AtMost(0.9), |failure| "no user has the id {}", failure.0);
+}
+
 fn stored_failure(bench: &mut Bench) {
     fn time<D: Rethrow>(bench: &mut Bench, frames: usize) -> f64 {
         let stored = stored::<D>(frames);
         bench.time(&format!("rethrow, {frames} stored"), D::NAME, || rethrow::<D>(&stored))
     }
-    let [ours, anyhow, ..] =
-        each!(time(bench, 9) for Errframe, Anyhow, Whereat, Tracerr, Rootcause);
-    each!(time(bench, 509) for Errframe, Anyhow, Whereat, Tracerr, Rootcause);
+    let [ours, anyhow, cloned, ..] =
+        each!(time(bench, 9) for Errframe, Anyhow, AnyhowInArc, Whereat, Tracerr, Rootcause);
+    each!(time(bench, 509) for Errframe, Anyhow, AnyhowInArc, Whereat, Tracerr, Rootcause);
     let long = time::<Errframe>(bench, 100_000);
     bench.target(
         "rethrow, against an `Arc<anyhow::Error>` wrapped anew",
         ours / anyhow,
         AtMost(0.9),
     );
+    bench.target("rethrow, against a clone of that `Arc`", ours / cloned, Unbounded);
     bench.target("rethrow of 100,000 frames, against one of 9", long / ours, AtMost(1.15));
 }
 
@@ -159,10 +195,10 @@ fn through_async<D: Design>(bench: &mut Bench) {
     bench.note(format!("the future is {} bytes", size_of_val(&hop8::<D>(1))));
 }
 
-/// Times one failure in nanoseconds, with the clock already warm.
-fn time_one<D: Design>() -> f64 {
+/// Times one failure, with the clock already warm.
+fn time_one<D: Design>() -> Duration {
     repeat(1, || ());
-    repeat(1, fail::<D>).as_secs_f64() * 1e9
+    repeat(1, fail::<D>)
 }
 
 fn first_in_thread<D: Design>(bench: &mut Bench) {
@@ -171,20 +207,21 @@ fn first_in_thread<D: Design>(bench: &mut Bench) {
         black_box(Box::new(0));
         time_one::<D>()
     };
-    let samples = (0..12).map(|_| thread::spawn(first).join().unwrap());
-    bench.record("first failure in a thread", D::NAME, samples.collect());
+    bench
+        .time_events("first failure in a thread", D::NAME, || thread::spawn(first).join().unwrap());
 }
 
 fn first_in_process<D: Design>(bench: &mut Bench) {
     let mut child = Command::new(env::current_exe().unwrap());
     child.env(FIRST_FAILURE, D::NAME);
-    let outputs = (0..3).map(|_| String::from_utf8(child.output().unwrap().stdout).unwrap());
-    let samples = outputs.map(|output| output.parse().unwrap());
-    bench.record("first failure in a process", D::NAME, samples.collect());
+    bench.time_events("first failure in a process", D::NAME, || {
+        let output = String::from_utf8(child.output().unwrap().stdout).unwrap();
+        Duration::from_nanos(output.parse().unwrap())
+    });
 }
 
 fn print_first_failure<D: Design>(name: &str) {
     if name == D::NAME {
-        print!("{}", time_one::<D>());
+        print!("{}", time_one::<D>().as_nanos());
     }
 }

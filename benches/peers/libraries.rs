@@ -3,8 +3,9 @@
 
 use std::sync::Arc;
 
-use super::{Design, Failure, Rethrow};
+use crate::designs::{Design, Failure, Rethrow};
 
+/// Defines a design from its name, its error type, how it fails, and how a hop gets its value.
 macro_rules! design {
     ($(#[$hop_attribute:meta])* $design:ident, $name:literal, $error:ty, |$failure:pat_param| $origin:expr, |$result:ident| $hop:expr) => {
         pub enum $design {}
@@ -26,14 +27,20 @@ macro_rules! design {
         }
     };
 }
+pub(crate) use design;
 
 design!(Bare, "Result<T, u32>", u32, |failure| failure.0, |result| result?);
 
 design!(Anyhow, "anyhow", anyhow::Error, |failure| failure.into(), |result| result?);
 
-design!(AnyhowLiteral, "anyhow, literal", anyhow::Error, |_| anyhow::anyhow!("no"), |result| {
-    result?
-});
+// Callers pass the `Arc` itself up, so none of them can add to the error.
+design!(
+    AnyhowInArc,
+    "Arc<anyhow::Error>, cloned",
+    Arc<anyhow::Error>,
+    |failure| Arc::new(failure.into()),
+    |result| result?
+);
 
 design!(AnyhowContext, "anyhow, context", anyhow::Error, |failure| failure.into(), |result| {
     anyhow::Context::context(result, "passing")?
@@ -47,10 +54,6 @@ design!(
     |failure| failure.into(),
     |result| result?
 );
-
-design!(Literal, "errframe, literal", errframe::Error, |_| errframe::format_err!("no"), |result| {
-    errframe::just!(result)
-});
 
 design!(
     Message,
@@ -130,6 +133,7 @@ macro_rules! rethrow {
 }
 
 rethrow!(Anyhow, Arc<anyhow::Error>, Arc::new, anyhow::Error::msg);
+rethrow!(AnyhowInArc, Arc<anyhow::Error>, std::convert::identity, std::convert::identity);
 rethrow!(Tracerr, tracerr::Traced<Failure>, std::convert::identity, std::convert::identity);
 
 // `At` is not `Clone`, so the stored trace stays behind and a new one starts.
