@@ -1,0 +1,254 @@
+//! Which items get the attribute.
+
+use crate::support::{Project, Run};
+
+#[track_caller]
+fn assert_marks(text: &str) {
+    assert_eq!(Project::library(text).round_trip(), "");
+}
+
+#[test]
+fn functions_impls_and_traits_that_can_fail_are_traced() {
+    assert_marks(
+        "
+#[T]
+fn maybe() -> Maybe { other() }
+#[T]
+pub async fn result() -> io::Result<u8> { other().await }
+#[T]
+fn polled() -> Poll<Option<Result<u8, E>>> { other() }
+fn plain() -> u8 { 1 }
+fn optional() -> Option<u8> { Some(other()? + 1) }
+fn list() -> Vec<Result<u8, E>> { Vec::new() }
+#[T]
+impl A { fn new() -> Self { A } fn load() -> Maybe<A> { other() } }
+impl B { fn new() -> Self { B } }
+#[T]
+trait Provided { fn load() -> Maybe { other() } }
+trait Required { fn load() -> Maybe; }
+extern \"C\" { fn foreign() -> Maybe; }
+mod inline { #[T] fn load() -> Maybe { other() } }
+const _: () = { #[T] impl C { fn load() -> Maybe { other() } } };
+",
+    );
+}
+
+#[test]
+fn formatting_is_left_alone() {
+    assert_marks(
+        "
+impl Display for A { fn fmt(&self, f: &mut Formatter<'_>) -> Result { f.pad(\"a\")?; Ok(()) } }
+fn short(out: &mut String) -> std::fmt::Result { write!(out, \"a\")?; Ok(()) }
+fn long(out: &mut String) -> Result<(), fmt::Error> { Ok(()) }
+",
+    );
+}
+
+#[test]
+fn a_result_is_known_under_any_name() {
+    let library = "
+mod types;
+use std::io::Result as Io;
+struct SearchResult;
+#[T]
+fn alias() -> Twice<u8> { other() }
+#[T]
+fn renamed() -> Io<u8> { other() }
+#[T]
+fn by_its_ending() -> nom::IResult<u8> { other() }
+#[T]
+fn proved_by_its_body() -> foreign::Outcome { other()?; other() }
+#[T]
+fn proved_by_another() -> Outcome { other() }
+#[T]
+fn by_a_macro() -> Unknown { ensure!(ready()); other() }
+#[T]
+impl Job for A { type Output = Maybe; fn run() -> Self::Output { other() } }
+impl Job for B { type Output = u8; fn run() -> Self::Output { other() } }
+fn no_result() -> SearchResult { other() }
+fn no_result_either() -> Count { other() }
+";
+    let types = "type Twice<T> = Once<T>; type Once<T> = Result<T, E>; type Count = u8;";
+    Project::new(&[("src/lib.rs", library), ("src/types.rs", types)]).round_trip();
+}
+
+#[test]
+fn a_question_mark_in_a_macro_says_nothing_of_other_functions() {
+    assert_marks(
+        "
+#[T]
+fn catching() -> String { attempt!(other()?).unwrap_or_default() }
+fn name() -> String { String::new() }
+fn logging(id: u8) { debug!(?id); }
+",
+    );
+}
+
+#[test]
+fn functions_that_return_futures_of_results_are_traced() {
+    assert_marks(
+        "
+type Reply = Pin<Box<dyn Future<Output = Maybe> + Send>>;
+#[T]
+fn opaque() -> impl Send + Future<Output = Maybe> { async { other().await } }
+#[T]
+fn boxed() -> BoxFuture<'static, Maybe> { async { other().await }.boxed() }
+#[T]
+fn aliased() -> Reply { Box::pin(async { other().await }) }
+#[T]
+fn wrapped() -> Later<Maybe> { Box::pin(async { other().await }) }
+fn number() -> impl Future<Output = u8> { async { 1 } }
+",
+    );
+}
+
+#[test]
+fn a_question_mark_in_a_closure_or_an_async_block_counts() {
+    assert_marks(
+        "
+#[T]
+fn closure() { run(|| { other()?; Ok(()) }); }
+#[T]
+fn block() -> Option<Task> { Some(spawn(async { other().await?; Ok(()) })) }
+#[T]
+fn in_a_macro() { let _ = vec![|| Ok(other()?)]; }
+fn neither() { run(|| 1); }
+",
+    );
+}
+
+#[test]
+fn a_nested_function_gets_its_own() {
+    assert_marks(
+        "
+fn outer() {
+    #[T]
+    fn inner() -> Maybe { other()?; Ok(()) }
+}
+#[T]
+impl A {
+    fn method() -> Maybe {
+        #[T]
+        fn inner() -> Maybe { other() }
+        inner()
+    }
+}
+",
+    );
+}
+
+#[test]
+fn test_code_is_left_alone() {
+    assert_marks(
+        "
+#[cfg(test)] mod tests { fn f() -> Maybe { other() } }
+#[cfg(all(unix, test))] fn all() -> Maybe { other() }
+#[cfg(any(test, all(test, unix)))] impl A { fn f() -> Maybe { other() } }
+#[cfg(not(not(test)))] trait B { fn f() -> Maybe { other() } }
+impl C { #[cfg(test)] fn f() -> Maybe { other() } }
+mod inner { #![cfg(test)] fn f() -> Maybe { other() } }
+fn block() { #[cfg(test)] { fn f() -> Maybe { other() } } }
+#[test] fn test() -> Maybe { other() }
+#[tokio::test] async fn awaits() -> Maybe { other() }
+#[T]
+#[cfg(not(test))] fn product() -> Maybe { other() }
+#[T]
+#[cfg(any(test, unix))] fn both() -> Maybe { other() }
+#[T]
+#[cfg(feature = \"test\")] fn feature() -> Maybe { other() }
+#[T]
+#[cfg_attr(test, mockable)] fn mocked() -> Maybe { other() }
+",
+    );
+}
+
+#[test]
+fn an_item_with_either_form_of_the_attribute_is_left_alone() {
+    assert_marks(
+        "
+use errframe::traced as followed;
+#[traced] fn plain() -> Maybe { other() }
+#[errframe::traced] impl A { fn f() -> Maybe { other() } }
+#[traced(all)] fn imported() -> Maybe { other() }
+#[followed] fn renamed() -> Maybe { other() }
+#[errframe::traced(all, fields(id))] fn fields(id: u8) -> Maybe { other() }
+#[cfg_attr(debug_assertions, traced)] fn sometimes() -> Maybe { other() }
+#[errframe::traced(all)] mod whole { fn f() -> Maybe { other() } }
+impl B { #[traced] fn f() -> Maybe { other() } #[T] fn g() -> Maybe { other() } }
+",
+    );
+}
+
+#[test]
+fn the_skip_comment_keeps_an_item_and_all_it_holds() {
+    assert_marks(
+        "
+// errframe: skip
+fn above() -> Maybe { fn nested() -> Maybe { other() } nested() }
+#[T]
+fn next() -> Maybe { other() }
+// errframe: skip, since it is hot
+/// Documented.
+#[inline]
+fn above_the_docs() -> Maybe { other() }
+/// Documented.
+// errframe: skip
+fn below_the_docs() -> Maybe { other() }
+// errframe: skip
+mod missing;
+// errframe: skip
+#[errframe::traced(all)]
+impl A { fn f() -> Maybe { other() } }
+impl B {
+    // errframe: skip
+    fn f() -> Maybe { other() }
+    #[T]
+    fn g() -> Maybe { other() }
+    fn h() {}
+}
+/// errframe: skip
+// errframe: skipping is not asked for
+#[T]
+fn mentioned() -> Maybe { other() }
+",
+    );
+}
+
+#[test]
+fn what_cannot_be_traced_is_named() {
+    let notes = Project::library(
+        "const fn constant() -> Result<u8, E> { Ok(1) }
+macro_rules! getter { ($name:ident) => { fn $name() -> Maybe { other() } }; }
+wrap! { impl A { fn f() -> Maybe { other() } } }
+macro_rules! declare { ($name:ident) => { mod $name; }; }
+macro_rules! harmless { () => { fn f() -> u8 { 1 } mod inline {} }; }
+",
+    )
+    .round_trip();
+    let expected = [
+        "src/lib.rs:1: left alone: a `const fn`",
+        "src/lib.rs:2: left alone: the functions inside `getter!`",
+        "src/lib.rs:3: left alone: the functions inside `wrap!`",
+        "src/lib.rs:4: left alone: the modules that are declared by `declare!`",
+    ];
+    assert_eq!(notes.lines().count(), expected.len(), "{notes}");
+    assert!(notes.lines().zip(expected).all(|(note, start)| note.contains(start)), "{notes}");
+}
+
+#[test]
+fn check_lists_the_line_of_each_item_and_a_run_counts_them() {
+    let project = Project::new(&[
+        (
+            "src/lib.rs",
+            "mod a;\n/// Docs.\n#[inline]\nfn f() -> Maybe { g() }\nfn g() -> Maybe { f() }",
+        ),
+        ("src/a.rs", "impl A {\n    fn f() -> Maybe { g() }\n}"),
+    ]);
+    let Run { status, stdout, .. } = project.trace(&["--check"]);
+    assert_eq!(
+        (status, &*stdout.replace('\\', "/")),
+        (1, "src/a.rs:1\nsrc/lib.rs:4\nsrc/lib.rs:5\n")
+    );
+    assert_eq!(project.trace(&[]).stdout, "Traced 3 items in 2 files\n");
+    assert_eq!(project.trace(&["--remove"]).stdout, "Took the attribute off 3 items in 2 files\n");
+}

@@ -1,0 +1,141 @@
+//! Choosing packages, and spelling the attribute for each.
+
+use crate::support::{ATTRIBUTE, FACADE_ATTRIBUTE, FALLIBLE, Project, UNTOUCHED, manifest};
+
+fn depending_on(dependencies: &str, library: &str) -> Project {
+    Project::new(&[("Cargo.toml", &manifest("app", dependencies)), ("src/lib.rs", library)])
+}
+
+#[test]
+fn the_attribute_is_spelled_for_the_dependency() {
+    let optional = "errframe = { version = '0.1', optional = true }";
+    for (dependencies, attribute) in [
+        ("anyhow = { package = 'errframe-anyhow', version = '0.1' }", FACADE_ATTRIBUTE),
+        ("errframe-anyhow = '0.1'", "#[errframe_anyhow::traced(all, crate = errframe_anyhow)]"),
+        (
+            "my-errors = { package = 'errframe', version = '0.1' }",
+            "#[my_errors::traced(all, crate = my_errors)]",
+        ),
+        ("anyhow = { package = 'errframe-anyhow', version = '0.1' }\nerrframe = '0.1'", ATTRIBUTE),
+        (
+            &format!("anyhow = {{ package = 'errframe-anyhow', version = '0.1' }}\n{optional}"),
+            FACADE_ATTRIBUTE,
+        ),
+        (optional, r#"#[cfg_attr(feature = "errframe", errframe::traced(all))]"#),
+        (
+            &format!(
+                "{optional}\n[features]\na = ['dep:errframe']\nb = ['errframe/std']\nc = ['errframe?/std']"
+            ),
+            r#"#[cfg_attr(any(feature = "a", feature = "b"), errframe::traced(all))]"#,
+        ),
+        (
+            "[target.'cfg(unix)'.dependencies]\nerrframe = '0.1'\n[target.'cfg(windows)'.dependencies]\nerrframe = '0.1'",
+            "#[cfg_attr(any(unix, windows), errframe::traced(all))]",
+        ),
+    ] {
+        depending_on(dependencies, FALLIBLE).round_trip_with(attribute, &[]);
+    }
+}
+
+#[test]
+fn a_shadowed_name_gets_a_leading_double_colon() {
+    let facade = "anyhow = { package = 'errframe-anyhow', version = '0.1' }";
+    let absolute = "#[::anyhow::traced(all, crate = ::anyhow)]";
+    for (first_line, attribute) in [
+        ("mod anyhow {}", absolute),
+        ("use crate::errors as anyhow;", absolute),
+        ("use other::anyhow::{self};", absolute),
+        ("#![no_implicit_prelude]", absolute),
+        ("use anyhow::{self, anyhow};", FACADE_ATTRIBUTE),
+    ] {
+        depending_on(facade, &format!("{first_line}\n{FALLIBLE}")).round_trip_with(attribute, &[]);
+    }
+}
+
+#[test]
+fn a_shadowed_name_in_edition_2015_gets_advice() {
+    let manifest = manifest("app", "errframe = '0.1'").replace("2021", "2015");
+    let library = format!("mod a {{ mod errframe {{}} }}\n{UNTOUCHED}");
+    let notes = Project::new(&[("Cargo.toml", &manifest), ("src/lib.rs", &library)]).round_trip();
+    assert!(notes.contains("add `extern crate errframe;`"), "{notes}");
+}
+
+#[test]
+fn a_package_without_errframe_is_told_what_to_add() {
+    for (dependencies, advice) in [
+        ("", "errframe = {"),
+        ("[dev-dependencies]\nerrframe = '0.1'", "errframe = {"),
+        ("anyhow = '1'", r#"anyhow = { package = "errframe-anyhow""#),
+        ("[target.wasm32-wasip1.dependencies]\nerrframe = '0.1'", "move it to [dependencies]"),
+    ] {
+        let project = depending_on(dependencies, FALLIBLE);
+        project.trace(&[]).assert_refused(&["`app`", "Cargo.toml", advice]);
+        project.trace(&["--check"]).assert_refused(&[advice]);
+        project.assert_untouched();
+    }
+}
+
+#[test]
+fn attributes_come_off_after_the_dependency_has_gone() {
+    let project = depending_on("anyhow = '1'", FALLIBLE);
+    project.write("src/lib.rs", FALLIBLE.replace("#[T]", FACADE_ATTRIBUTE));
+    project.trace(&["--remove"]).succeeded();
+    project.assert_untouched();
+}
+
+/// Two members depend on errframe, and `plain` does not.
+fn workspace(first: &str, second: &str) -> Project {
+    Project::new(&[
+        (
+            "Cargo.toml",
+            "[workspace]\nmembers = ['*-app', 'plain']\ndefault-members = ['first-app']\nresolver = '2'\n[workspace.dependencies]\nerrframe = '0.1'",
+        ),
+        ("first-app/Cargo.toml", &manifest("first-app", "errframe.workspace = true")),
+        ("first-app/src/lib.rs", first),
+        ("second-app/Cargo.toml", &manifest("second-app", "errframe = '0.1'")),
+        ("second-app/src/lib.rs", second),
+        ("plain/Cargo.toml", &manifest("plain", "")),
+        ("plain/src/lib.rs", UNTOUCHED),
+    ])
+}
+
+#[test]
+fn packages_are_chosen_as_cargo_chooses_them() {
+    workspace(FALLIBLE, UNTOUCHED).round_trip();
+    for options in [
+        ["-p", "second-app"],
+        ["--package", "second-app@1.2"],
+        ["--manifest-path", "second-app/Cargo.toml"],
+    ] {
+        workspace(UNTOUCHED, FALLIBLE).round_trip_with(ATTRIBUTE, &options);
+    }
+    workspace(FALLIBLE, FALLIBLE).round_trip_with(ATTRIBUTE, &["-p", "*-app", "-p", "first-app"]);
+
+    let project = workspace(UNTOUCHED, FALLIBLE);
+    project.trace_in("second-app/src", &[]).succeeded();
+    project.assert_marked_with(ATTRIBUTE);
+}
+
+#[test]
+fn a_member_without_errframe_is_passed_over_unless_it_is_named() {
+    let project = workspace(FALLIBLE, FALLIBLE);
+    let notes = project.round_trip_with(ATTRIBUTE, &["--workspace"]);
+    assert_eq!(notes, "note: `plain` does not depend on errframe: left alone\n");
+    project.trace(&["-p", "first-app", "-p", "plain"]).assert_refused(&["`plain` does not depend"]);
+    project.trace(&["-p", "third"]).assert_refused(&["`third`", "first-app"]);
+    project.assert_untouched();
+}
+
+#[test]
+fn a_file_is_left_alone_if_another_package_could_not_compile_it() {
+    let project = workspace("#[path = \"../../plain/src/lib.rs\"] mod shared;", UNTOUCHED);
+    let notes = project.round_trip();
+    assert!(notes.contains("package `plain` has it too"), "{notes}");
+
+    let project = workspace("#[path = \"../../second-app/src/lib.rs\"] mod shared;", UNTOUCHED);
+    let renamed = "errors = { package = 'errframe', version = '0.1' }";
+    project.write("second-app/Cargo.toml", manifest("second-app", renamed));
+    let notes = project.trace(&["--workspace"]).succeeded().stderr;
+    assert!(notes.contains("depend on errframe in the same way"), "{notes}");
+    assert_eq!(project.read("second-app/src/lib.rs"), UNTOUCHED);
+}
