@@ -1,6 +1,8 @@
 #![doc = include_str!("lib.md")]
 #![no_std]
 #![deny(unsafe_code)]
+// On docs.rs, each item that needs a feature gets a badge that names it.
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 extern crate alloc;
 #[cfg(feature = "std")]
@@ -68,27 +70,10 @@ pub use crate::join::collect_all;
 pub use crate::kind::ErrorKind;
 pub use crate::report::Report;
 
-/// Makes doctests of the code in the README and the manual.
-#[cfg(all(
+// Only rustdoc sees the manual. Its examples use every feature, so they are tested only with all on.
+#[cfg(any(doc, doctest))]
+#[cfg_attr(
     doctest,
-    feature = "cache",
-    feature = "backtrace",
-    feature = "serde",
-    feature = "anyhow"
-))]
-mod manual {
-    #[doc = include_str!("../README.md")]
-    mod readme {}
-    #[doc = include_str!("../docs/architecture.md")]
-    mod architecture {}
-    #[doc = include_str!("../docs/caching.md")]
-    mod caching {}
-    #[doc = include_str!("../docs/from-anyhow.md")]
-    mod from_anyhow {}
-    #[doc = include_str!("../docs/from-oneflow.md")]
-    mod from_oneflow {}
-    #[doc = include_str!("../docs/reports.md")]
-    mod reports {}
-    #[doc = include_str!("../docs/wire-format.md")]
-    mod wire_format {}
-}
+    cfg(all(feature = "cache", feature = "backtrace", feature = "serde", feature = "anyhow"))
+)]
+pub mod manual;

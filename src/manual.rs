@@ -1,0 +1,25 @@
+//! The manual: a page for each topic, beyond what the items' own docs say.
+
+/// Makes a module of each file in `docs/`, so that rustdoc shows it and its examples are tested.
+/// A module is named as its file is, with `_` for `-`; `manual_links.html` relies on that.
+macro_rules! pages {
+    ($($module:ident: $file:literal,)*) => {$(
+        #[doc = include_str!(concat!("../docs/", $file))]
+        #[cfg_attr(not(doctest), doc = include_str!("manual_links.html"))]
+        pub mod $module {}
+    )*};
+}
+
+pages! {
+    architecture: "architecture.md",
+    caching: "caching.md",
+    from_anyhow: "from-anyhow.md",
+    from_oneflow: "from-oneflow.md",
+    performance: "performance.md",
+    reports: "reports.md",
+    wire_format: "wire-format.md",
+}
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+mod readme {}
