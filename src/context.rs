@@ -4,11 +4,8 @@ use core::convert::Infallible;
 use core::error::Error as StdError;
 use core::fmt::Display;
 
-use crate::error::layer::Step;
-use crate::error::{Error, Maybe};
+use crate::error::{Error, Maybe, Step};
 use crate::kind::ErrorKind;
-use crate::list::Draft;
-use crate::payload::AsContext;
 
 /// Adds a message to the failure of a `Result`, or turns a `None` into an error.
 ///
@@ -64,7 +61,7 @@ impl<T, E: sealed::Cause> Context<T, E> for Result<T, E> {
     {
         match self {
             Ok(value) => Ok(value),
-            Err(cause) => Err(cause.under(f())),
+            Err(cause) => Err(cause.under_context(f())),
         }
     }
 }
@@ -94,7 +91,7 @@ impl<T> Context<T, Infallible> for Option<T> {
 /// Makes the error for a `None`.
 #[cold]
 pub(crate) fn missing<C: Display + Send + Sync + 'static>(message: C, step: Step) -> Error {
-    Draft::at(step).holding::<C, AsContext>(message).originate().with_kind(ErrorKind::NotFound)
+    Error::bare_context_at(message, step).with_kind(ErrorKind::NotFound)
 }
 
 mod sealed {
@@ -107,19 +104,19 @@ mod sealed {
 
     pub trait Cause {
         #[track_caller]
-        fn under<C: Display + Send + Sync + 'static>(self, context: C) -> Error;
+        fn under_context<C: Display + Send + Sync + 'static>(self, context: C) -> Error;
     }
 
     impl<E: StdError + Send + Sync + 'static> Cause for E {
         #[cold]
-        fn under<C: Display + Send + Sync + 'static>(self, context: C) -> Error {
-            Error::typed(self, Step::Silent).context(context)
+        fn under_context<C: Display + Send + Sync + 'static>(self, context: C) -> Error {
+            Error::new_at(self, Step::NoFrame).context(context)
         }
     }
 
     impl Cause for Error {
         #[inline]
-        fn under<C: Display + Send + Sync + 'static>(self, context: C) -> Error {
+        fn under_context<C: Display + Send + Sync + 'static>(self, context: C) -> Error {
             self.context(context)
         }
     }

@@ -33,6 +33,20 @@ pub enum ErrorKind {
     Unimplemented,
     /// A cached call needed its own result.
     Cycle,
+    /// The caller is known, and may not do this.
+    PermissionDenied,
+    /// The caller has not shown who it is.
+    Unauthenticated,
+    /// What was to be created is there already.
+    AlreadyExists,
+    /// The operation clashes with another change, or with the present state.
+    Conflict,
+    /// Something that the operation needs is down, and may come back.
+    Unavailable,
+    /// There were too many calls in too short a time.
+    RateLimited,
+    /// The operation was called off.
+    Cancelled,
 }
 
 impl fmt::Display for ErrorKind {
@@ -48,6 +62,13 @@ impl fmt::Display for ErrorKind {
             Self::OutOfMemory => "out of memory",
             Self::Unimplemented => "not implemented",
             Self::Cycle => "cycle",
+            Self::PermissionDenied => "permission denied",
+            Self::Unauthenticated => "not authenticated",
+            Self::AlreadyExists => "already exists",
+            Self::Conflict => "conflict",
+            Self::Unavailable => "unavailable",
+            Self::RateLimited => "rate limited",
+            Self::Cancelled => "cancelled",
         })
     }
 }

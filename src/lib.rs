@@ -8,21 +8,22 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+mod annotate;
 #[cfg(feature = "backtrace")]
 mod backtrace;
 #[cfg(feature = "cache")]
 mod cache;
 mod context;
-mod convert;
 mod error;
-mod join;
 mod kind;
+mod lenient;
 mod list;
 mod macros;
 mod payload;
 mod raw;
 mod report;
 mod site;
+mod traceable;
 #[cfg(feature = "serde")]
 mod wire;
 
@@ -62,11 +63,11 @@ pub use errframe_macros::thread_local_cached;
 /// goes by another name, write `#[traced(crate = that::name)]`.
 pub use errframe_macros::traced;
 
+pub use crate::annotate::Annotate;
 #[cfg(feature = "backtrace")]
 pub use crate::backtrace::{Backtrace, with_backtraces};
 pub use crate::context::Context;
-pub use crate::error::{Chain, Error, ErrorFrame, Frames, Maybe};
-pub use crate::join::collect_all;
+pub use crate::error::{Chain, Error, ErrorFrame, Frames, Maybe, Traced, collect_all};
 pub use crate::kind::ErrorKind;
 pub use crate::report::Report;
 

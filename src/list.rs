@@ -15,7 +15,7 @@ use core::{iter, mem, ptr};
 
 use triomphe::{Arc, UniqueArc};
 
-use crate::raw::{Owned, Release};
+use crate::raw::{Release, Releasing};
 
 /// With an error's label, this makes a node fill a 176-byte chunk of glibc's allocator exactly.
 const SLOTS: usize = 11;
@@ -42,7 +42,7 @@ pub(crate) trait Label: Default + 'static {
 }
 
 /// A handle on a list of at least one node.
-pub(crate) struct List<L: Label>(Owned<Arc<Node<L>>>);
+pub(crate) struct List<L: Label>(Releasing<Arc<Node<L>>>);
 
 pub(crate) struct Node<L: Label> {
     pub(crate) label: L,
@@ -78,7 +78,7 @@ impl<L: Label> Node<L> {
     }
 
     /// Adds `item` if there is room for it.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn try_push(&mut self, item: L::Item) -> bool {
         let len = self.len;
         let Some(slot) = self.slots.get_mut(usize::from(len)) else {
@@ -97,7 +97,7 @@ impl<L: Label> List<L> {
     }
 
     /// Returns the head, if no other handle can see it.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn head_mut(&mut self) -> Option<&mut Node<L>> {
         Arc::get_mut(&mut self.0)
     }
@@ -108,7 +108,7 @@ impl<L: Label> List<L> {
     }
 
     /// Adds `item` in front: in place where nobody can tell, and otherwise in a new node.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn push(mut self, item: L::Item) -> Self {
         if self.head_mut().is_some_and(|head| head.try_push(item)) {
             return self;
@@ -133,7 +133,7 @@ impl<L: Label> Clone for List<L> {
 pub(crate) struct Draft<L: Label>(UniqueArc<Node<L>>);
 
 impl<L: Label> Draft<L> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new() -> Self {
         L::with_spares(Spares::take).flatten().unwrap_or_else(Self::allocate)
     }
@@ -149,13 +149,13 @@ impl<L: Label> Draft<L> {
         }))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn label(&mut self) -> &mut L {
         &mut self.0.label
     }
 
     /// Makes `item` the node's only item.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn with_item(mut self, item: L::Item) -> Self {
         self.0.slots[0] = item;
         self.0.len = 1;
@@ -163,13 +163,13 @@ impl<L: Label> Draft<L> {
     }
 
     /// Makes a list of this node alone.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn alone(self) -> List<L> {
-        List(Owned::new(self.0.shareable()))
+        List(Releasing::new(self.0.shareable()))
     }
 
     /// Puts this node in front of `tail`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn over(mut self, tail: List<L>) -> List<L> {
         self.0.tail_was_shared = !tail.0.is_unique();
         self.0.tail = Some(tail);
@@ -189,7 +189,7 @@ impl<L: Label> Spares<L> {
         Self { len: Cell::new(0), nodes: [const { Cell::new(None) }; MAX_SPARES] }
     }
 
-    #[inline(always)]
+    #[inline]
     fn take(&self) -> Option<Draft<L>> {
         let top = self.len.get().wrapping_sub(1);
         let node = self.nodes.get(top)?.take();
@@ -197,7 +197,7 @@ impl<L: Label> Spares<L> {
         node
     }
 
-    #[inline(always)]
+    #[inline]
     fn keep(&self, node: Draft<L>) {
         let len = self.len.get();
         if let Some(place) = self.nodes.get(len) {
@@ -243,14 +243,17 @@ fn release_all<L: Label>(head: UniqueArc<Node<L>>) {
 }
 
 /// Keeps a cleared node as a spare, or frees it.
-#[inline(always)]
+#[inline]
 fn recycle<L: Label>(mut node: UniqueArc<Node<L>>) {
-    node.len = 0;
+    // Every field is named, so that a new one does not compile until it is reset here. The caller
+    // has cleared the label and taken the tail; the hint and the slots are written before use.
+    let Node { label: _, tail: _, tail_was_shared: _, len, slots: _ } = &mut *node;
+    *len = 0;
     L::with_spares(|spares| spares.keep(Draft(node)));
 }
 
 /// Gives up a handle, and returns the node if it was the last one.
-#[inline(always)]
+#[inline]
 fn claim<T>(node: Arc<T>, likely_shared: bool) -> Option<UniqueArc<T>> {
     // Reading the count first saves an atomic write on a node of our own, but costs a second trip
     // for the cache line of one that other threads are using.

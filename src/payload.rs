@@ -6,7 +6,7 @@ use core::fmt::{Debug, Display};
 
 pub(crate) type BoxedError = Box<dyn StdError + Send + Sync + 'static>;
 
-/// A stored value, seen through the traits that its role promises.
+/// A stored message, seen through the traits that its role promises.
 #[derive(Clone, Copy)]
 pub(crate) enum Payload<'a> {
     /// Says what was being done when the failure beneath it happened.
@@ -37,22 +37,23 @@ pub(crate) trait Role<V> {
     /// Boxes the value, if it is a standard error.
     const INTO_ERROR: Option<fn(V) -> BoxedError> = None;
 
-    fn payload(value: &V) -> Payload<'_>;
+    /// Returns `None` if the value is a detail, which is not a message.
+    fn payload(value: &V) -> Option<Payload<'_>>;
 }
 
 pub(crate) enum AsContext {}
 
 impl<C: Display + Send + Sync> Role<C> for AsContext {
-    fn payload(context: &C) -> Payload<'_> {
-        Payload::Context(context)
+    fn payload(context: &C) -> Option<Payload<'_>> {
+        Some(Payload::Context(context))
     }
 }
 
 pub(crate) enum AsMessage {}
 
 impl<M: Message> Role<M> for AsMessage {
-    fn payload(message: &M) -> Payload<'_> {
-        Payload::Message(message)
+    fn payload(message: &M) -> Option<Payload<'_>> {
+        Some(Payload::Message(message))
     }
 }
 
@@ -61,8 +62,8 @@ pub(crate) enum AsError {}
 impl<E: StdError + Send + Sync + 'static> Role<E> for AsError {
     const INTO_ERROR: Option<fn(E) -> BoxedError> = Some(|error| Box::new(error));
 
-    fn payload(error: &E) -> Payload<'_> {
-        Payload::Error(error)
+    fn payload(error: &E) -> Option<Payload<'_>> {
+        Some(Payload::Error(error))
     }
 }
 
@@ -72,7 +73,16 @@ pub(crate) enum AsPointee {}
 impl<P: AsRef<dyn StdError + Send + Sync> + Into<BoxedError>> Role<P> for AsPointee {
     const INTO_ERROR: Option<fn(P) -> BoxedError> = Some(P::into);
 
-    fn payload(pointer: &P) -> Payload<'_> {
-        Payload::Error(pointer.as_ref())
+    fn payload(pointer: &P) -> Option<Payload<'_>> {
+        Some(Payload::Error(pointer.as_ref()))
+    }
+}
+
+/// For an attachment, a field or a line of help.
+pub(crate) enum AsDetail {}
+
+impl<D> Role<D> for AsDetail {
+    fn payload(_: &D) -> Option<Payload<'_>> {
+        None
     }
 }

@@ -1,40 +1,66 @@
-//! Places in source code.
+//! Call sites, as the macros store them in a program.
 
-#[cfg(feature = "serde")]
-use alloc::boxed::Box;
+use crate::raw::{RowRef, Rows};
 
-/// A call site. Each use of a macro makes one `static` of this type.
-pub struct Site {
-    pub(crate) file: &'static str,
-    pub(crate) line: u32,
-    pub(crate) column: u32,
-    /// Empty where there is none.
+/// The `static` that describes the `N` call sites of one macro call, or of one traced function.
+/// They share a file name, a function name and one string of source text.
+pub struct SiteTable<const N: usize>(Rows<Shared, N>);
+
+struct Shared {
+    file: &'static str,
+    /// The source text of each site, one to a line. A site with none has an empty line.
     code: &'static str,
-    /// Gives the path of a type declared at the site; `type_name` cannot run in a constant.
+    /// Gives the path of a type declared in the function; `type_name` cannot run in a constant.
     marker: fn() -> &'static str,
 }
 
-impl Site {
-    /// Describes a site. Under `errframe_no_source`, `code` never reaches the binary.
+impl<const N: usize> SiteTable<N> {
+    /// Each of `sites` is a line, a column, and the offset of its text in `code`. Under
+    /// `errframe_no_source`, `code` never reaches the binary.
     #[must_use]
     pub const fn new(
         file: &'static str,
-        line: u32,
-        column: u32,
         code: &'static str,
         marker: fn() -> &'static str,
+        sites: [[u32; 3]; N],
     ) -> Self {
-        let code = source_text(code, "");
-        Self { file, line, column, code, marker }
+        Self(Rows::new(Shared { file, code: source_text(code, ""), marker }, sites))
     }
 
-    pub(crate) fn code(&self) -> Option<&'static str> {
-        (!self.code.is_empty()).then_some(self.code)
+    /// Returns one of the sites.
+    #[inline]
+    #[must_use]
+    pub const fn site(&'static self, index: usize) -> Site {
+        Site(self.0.row(index))
+    }
+}
+
+/// A call site: a one-word reference into a [`SiteTable`].
+#[derive(Clone, Copy, PartialEq)]
+pub struct Site(RowRef<Shared>);
+
+impl Site {
+    /// Fills a place where no site has been recorded yet.
+    pub(crate) const NOWHERE: Self = {
+        const TABLE: &SiteTable<1> = &SiteTable::new("", "", || "", [[0; 3]]);
+        TABLE.site(0)
+    };
+
+    /// Returns the file, the line and the column.
+    pub(crate) fn position(self) -> (&'static str, u32, u32) {
+        let [line, column, _] = self.0.numbers();
+        (self.0.header().file, line, column)
     }
 
-    pub(crate) fn function(&self) -> Option<&'static str> {
+    pub(crate) fn code(self) -> Option<&'static str> {
+        let [_, _, start] = self.0.numbers();
+        let rest = self.0.header().code.get(start as usize..)?;
+        rest.split('\n').next().filter(|code| !code.is_empty())
+    }
+
+    pub(crate) fn function(self) -> Option<&'static str> {
         const CLOSURE: &str = "::{{closure}}";
-        let (path, _marker) = (self.marker)().rsplit_once("::")?;
+        let (path, _marker) = (self.0.header().marker)().rsplit_once("::")?;
         let path = path.trim_end_matches(CLOSURE);
         // A function declared inside a closure or an `async fn` has a closure in mid-path. Cutting
         // that out would need an allocation, so such a function goes by its own name alone.
@@ -49,14 +75,4 @@ impl Site {
 #[must_use]
 pub const fn source_text(text: &'static str, substitute: &'static str) -> &'static str {
     if cfg!(errframe_no_source) { substitute } else { text }
-}
-
-/// A call site that was decoded, and so lies in another program's source.
-#[cfg(feature = "serde")]
-pub(crate) struct DecodedSite {
-    pub(crate) file: Box<str>,
-    pub(crate) line: u32,
-    pub(crate) column: u32,
-    pub(crate) function: Option<Box<str>>,
-    pub(crate) code: Option<Box<str>>,
 }

@@ -46,8 +46,31 @@ fn tokens_after_expression(input: ParseStream<'_>) -> Result<usize> {
     Ok(input.parse::<TokenStream>()?.into_iter().count())
 }
 
+/// Splits off a leading `kind: expr`.
+pub fn split_kind(input: TokenStream) -> Result<(Option<TokenStream>, TokenStream)> {
+    let Some(rest) = strip_kind_label(&input) else {
+        return Ok((None, input));
+    };
+    let (kind, message) = split_first(rest, "expected an `ErrorKind` after `kind:`")?;
+    Ok((Some(kind), message))
+}
+
+/// Refuses a `kind: …` among the arguments of a message.
+pub fn refuse_late_kind(arguments: &TokenStream) -> Result<()> {
+    let mut rest = arguments.clone().into_iter();
+    loop {
+        let tokens: TokenStream = rest.clone().collect();
+        if strip_kind_label(&tokens).is_some() {
+            return Err(Error::new(span_at(&tokens), "put `kind: …` before the message"));
+        }
+        if !rest.any(|token| is_punct(&token, ',')) {
+            return Ok(());
+        }
+    }
+}
+
 /// Returns what follows `kind:`, if `tokens` begin with that and not with a path such as `kind::X`.
-pub fn strip_kind_label(tokens: &TokenStream) -> Option<TokenStream> {
+fn strip_kind_label(tokens: &TokenStream) -> Option<TokenStream> {
     let mut tokens = tokens.clone().into_iter().peekable();
     let (TokenTree::Ident(label), TokenTree::Punct(colon)) = (tokens.next()?, tokens.next()?)
     else {

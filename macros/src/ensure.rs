@@ -4,53 +4,59 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{BinOp, Error, Expr, ExprBinary, Result};
 
-use crate::arguments::{local, span_at, split_first};
-use crate::format_err::{new_error, split_kind, with_kind};
+use crate::arguments::{local, span_at, split_first, split_kind};
+use crate::format_err::{Cause, Failure};
 use crate::site_tokens::site;
 use crate::source_text::one_line;
 
 pub fn expand(krate: &TokenStream, input: TokenStream) -> Result<TokenStream> {
     let (condition, rest) = split_first(input, "expected a condition")?;
     let (kind, message) = split_kind(rest)?;
-    let comparison = comparison(syn::parse2(condition.clone())?)?;
+    let comparison = comparison(syn::parse2(condition.clone())?, false)?;
     let code = one_line(&condition);
     let site = site(krate, None, Some(&code));
     let private = quote!(#krate::__private);
-    let unless = |condition: TokenStream, error: TokenStream| {
-        let error = kind.as_ref().map_or(error.clone(), |kind| with_kind(krate, &error, kind));
-        quote!(if !#private::holds(#condition) { return #private::Err(#error); })
+    let unless = |condition: TokenStream, cause: Cause, kind: Option<TokenStream>| {
+        let bail = Failure { cause, kind }.into_return(krate);
+        quote!(if !#private::holds(#condition) { #bail; })
     };
 
     if !message.is_empty() {
-        let error = new_error(krate, message, &site)?;
-        let error = with_kind(krate, &error, &quote!(#krate::ErrorKind::CheckFailed));
-        return Ok(unless(condition, error));
+        let kind = kind.unwrap_or_else(|| quote!(#krate::ErrorKind::CheckFailed));
+        return Ok(unless(condition, Cause::parse(krate, message, site)?, Some(kind)));
     }
     let text = format!("Condition failed: `{code}`");
     let text = quote!(const { #private::source_text(#text, "Condition failed") });
     let Some(ExprBinary { left, op, right, .. }) = comparison else {
-        return Ok(unless(condition, quote!(#private::check_failed(#text, #site))));
+        let error = quote!(#private::check_failed(#text, #site));
+        return Ok(unless(condition, Cause::Message(error), kind));
     };
     let (left, right) = (quote!(#left), quote!(#right));
     let (a, b) = (local("left", span_at(&left)), local("right", span_at(&right)));
     let star = syn::Token![*](Span::mixed_site().located_at(a.span()));
     let check = unless(
         quote!(#star #a #op #star #b),
-        quote!(#private::comparison_failed(#text, #private::Operands::new(#a, #b).shown(), #site)),
+        Cause::Message(quote! {
+            #private::comparison_failed(#text, #private::Operands::new(#a, #b).shown(), #site)
+        }),
+        kind,
     );
     Ok(quote!(match (&(#left), &(#right)) { (#a, #b) => #check }))
 }
 
-/// Returns the comparison that `condition` is, if it is one.
-fn comparison(condition: Expr) -> Result<Option<ExprBinary>> {
+/// Returns the comparison that `condition` is, if its operands are to be shown.
+fn comparison(condition: Expr, is_enclosed: bool) -> Result<Option<ExprBinary>> {
     use BinOp::{Eq, Ge, Gt, Le, Lt, Ne};
     match condition {
-        Expr::Group(group) => comparison(*group.expr),
-        Expr::Paren(paren) => comparison(*paren.expr),
+        Expr::Group(group) => comparison(*group.expr, true),
+        Expr::Paren(paren) => comparison(*paren.expr, true),
         Expr::Binary(binary)
             if matches!(binary.op, Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_)) =>
         {
-            Ok(Some(binary))
+            // Showing an operand borrows it, which a field of a packed struct forbids. As in anyhow,
+            // parentheses around the condition, or a macro's fragment, are the way to say so.
+            let may_be_packed = is_enclosed && (is_field(&binary.left) || is_field(&binary.right));
+            Ok((!may_be_packed).then_some(binary))
         }
         Expr::Let(binding) => {
             Err(Error::new(binding.let_token.span, "`ensure!` cannot bind; use `matches!(…)`"))
@@ -59,5 +65,16 @@ fn comparison(condition: Expr) -> Result<Option<ExprBinary>> {
             Err(Error::new(assignment.eq_token.span, "this assigns; to compare, write `==`"))
         }
         _ => Ok(None),
+    }
+}
+
+/// Returns whether `operand` is a field, or an element of one.
+fn is_field(operand: &Expr) -> bool {
+    match operand {
+        Expr::Field(_) => true,
+        Expr::Group(group) => is_field(&group.expr),
+        Expr::Paren(paren) => is_field(&paren.expr),
+        Expr::Index(index) => is_field(&index.expr),
+        _ => false,
     }
 }

@@ -2,9 +2,11 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use syn::{Error, Result};
+use syn::Result;
 
-use crate::arguments::{is_plain, local, span_at, split_first, string_literal, strip_kind_label};
+use crate::arguments::{
+    is_plain, local, refuse_late_kind, span_at, split_first, split_kind, string_literal,
+};
 use crate::site_tokens::site;
 use crate::source_text::one_line;
 
@@ -14,7 +16,8 @@ pub fn expand_just(krate: &TokenStream, input: TokenStream) -> Result<TokenStrea
 
 pub fn expand_try(krate: &TokenStream, input: TokenStream) -> Result<TokenStream> {
     expand(krate, input, |value, error| {
-        (quote!(#krate::__private::Ok(#value)), quote!(#krate::__private::Err(#error)))
+        let private = quote!(#krate::__private);
+        (quote!(#private::Ok(#value)), quote!(#private::Err::<_, #krate::Error>(#error)))
     })
 }
 
@@ -24,32 +27,33 @@ fn expand(
     input: TokenStream,
     arms: impl FnOnce(TokenStream, TokenStream) -> (TokenStream, TokenStream),
 ) -> Result<TokenStream> {
-    let (expression, message) = split_first(input, "expected an expression that can fail")?;
+    let (expression, rest) = split_first(input, "expected an expression that can fail")?;
+    let (kind, message) = split_kind(rest)?;
+    let private = quote!(#krate::__private);
     let value = local("value", Span::mixed_site());
     let failure = local("failure", span_at(&expression));
     let site = site(krate, None, Some(&one_line(&expression)));
-    let error = if message.is_empty() {
-        quote!(#krate::__private::fail(#failure, #site))
-    } else {
+    let mut error = quote!(#private::fail(#failure, #site));
+    if !message.is_empty() {
         let (format, arguments) = split_first(message.clone(), "expected a message")?;
-        match string_literal(format.clone()) {
+        refuse_late_kind(&arguments)?;
+        error = match string_literal(format) {
             Some(literal) if arguments.is_empty() && is_plain(&literal) => {
-                quote!(#krate::__private::fail_with_literal(#failure, #site, #literal))
+                quote!(#private::fail_with_literal(#failure, #site, #literal))
             }
-            None if strip_kind_label(&format).is_some() => {
-                let advice = "only a message goes here; to set a kind, use `Error::with_kind`";
-                return Err(Error::new_spanned(format, advice));
-            }
-            _ => quote!(#krate::__private::fail_with_format(
-                #failure, #site, #krate::__private::format_args!(#message)
-            )),
-        }
-    };
+            _ => quote! {
+                #private::fail_with_format(#failure, #site, #private::format_args!(#message))
+            },
+        };
+    }
+    if let Some(kind) = kind {
+        error = quote!(#private::with_kind(#kind, #error));
+    }
     let (on_success, on_failure) = arms(quote!(#value), error);
     Ok(quote! {
-        match #krate::__private::split(#expression) {
-            #krate::__private::Ok(#value) => #on_success,
-            #krate::__private::Err(#failure) => #on_failure,
+        match #private::split(#expression) {
+            #private::Ok(#value) => #on_success,
+            #private::Err(#failure) => #on_failure,
         }
     })
 }

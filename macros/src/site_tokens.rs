@@ -1,22 +1,61 @@
-//! The `static` that describes a call site.
+//! The `static` that describes call sites.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
-/// Returns an expression of type `&'static Site`, located `at` a token of the user's, or else at
-/// the call of the macro.
-pub fn site(krate: &TokenStream, at: Option<Span>, code: Option<&str>) -> TokenStream {
-    let position = match at {
+/// The name of a traced function's `static`. Items have no hygiene, so no user would choose it.
+pub const FUNCTION_TABLE: &str = "__ERRFRAME_SITES";
+
+/// The sites of one function body, or the one site of a macro call.
+pub struct SiteTable {
+    name: Ident,
+    /// A token in the sites' file.
+    in_file: Option<Span>,
+    rows: Vec<TokenStream>,
+    code: String,
+}
+
+impl SiteTable {
+    pub fn named(name: &str) -> Self {
+        let name = Ident::new(name, Span::call_site());
+        Self { name, in_file: None, rows: Vec::new(), code: String::new() }
+    }
+
+    /// Adds a site `at` a token, and returns an expression for it. `code` is one line, or empty.
+    pub fn add(&mut self, at: Span, code: &str) -> TokenStream {
+        if self.in_file.replace(at).is_some() {
+            self.code.push('\n');
+        }
+        let start = Literal::usize_unsuffixed(self.code.len());
+        self.code.push_str(code);
+        let index = Literal::usize_unsuffixed(self.rows.len());
         // These macros report the outermost expansion that their own tokens come from.
-        Some(at) => quote_spanned!(at=> ::core::file!(), ::core::line!(), ::core::column!()),
-        None => quote!(::core::file!(), ::core::line!(), ::core::column!()),
-    };
-    let code = code.unwrap_or_default();
-    // The path of a type names the function that it is declared in.
-    quote!({
-        enum Here {}
-        static SITE: #krate::__private::Site =
-            #krate::__private::Site::new(#position, #code, #krate::__private::type_name::<Here>);
-        &SITE
-    })
+        let position = quote_spanned!(at=> ::core::line!(), ::core::column!());
+        self.rows.push(quote!([#position, #start]));
+        let table = &self.name;
+        quote!(#table.site(#index))
+    }
+
+    /// Returns the `static`, unless there is no site.
+    pub fn declaration(&self, krate: &TokenStream) -> Option<TokenStream> {
+        let file = quote_spanned!(self.in_file?=> ::core::file!());
+        let Self { name: table, rows, code, .. } = self;
+        let len = rows.len();
+        // The path of a type names the function that it is declared in.
+        Some(quote! {
+            enum __ErrframeHere {}
+            static #table: #krate::__private::SiteTable<#len> = #krate::__private::SiteTable::new(
+                #file, #code, #krate::__private::type_name::<__ErrframeHere>, [#(#rows),*]
+            );
+        })
+    }
+}
+
+/// Returns an expression for a `Site` with a table of its own, located `at` a token of the user's, or
+/// else at the call of the macro.
+pub fn site(krate: &TokenStream, at: Option<Span>, code: Option<&str>) -> TokenStream {
+    let mut table = SiteTable::named("SITE");
+    let site = table.add(at.unwrap_or_else(Span::call_site), code.unwrap_or_default());
+    let declaration = table.declaration(krate);
+    quote!({ #declaration #site })
 }

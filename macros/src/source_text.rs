@@ -5,6 +5,8 @@
 
 use proc_macro::{Delimiter, Spacing, Span, TokenStream, TokenTree};
 
+use crate::site_tokens::FUNCTION_TABLE;
+
 /// Returns `tokens` as they were written, without comments and line breaks.
 pub fn one_line(tokens: &proc_macro2::TokenStream) -> String {
     let mut line = Line::default();
@@ -24,6 +26,10 @@ struct Line {
 impl Line {
     fn add_all(&mut self, tokens: TokenStream) {
         for token in tokens {
+            if let Some(operand) = traced_operand(&token) {
+                self.add_all(operand);
+                continue;
+            }
             let TokenTree::Group(group) = &token else {
                 self.add(&token.to_string(), token.span());
                 self.joint = matches!(token, TokenTree::Punct(p) if p.spacing() == Spacing::Joint);
@@ -77,4 +83,20 @@ impl Line {
         let clings = matches!(token, "." | "?" | "," | ";" | ")" | "]");
         !(is_call || clings || matches!(last, '(' | '[' | '.') || self.text.ends_with("::"))
     }
+}
+
+/// `#[traced(all)]` rewrites `operand?` in a macro's arguments to `(function(operand, site))?`. Given
+/// those outer parentheses, returns the operand that the user wrote.
+fn traced_operand(token: &TokenTree) -> Option<TokenStream> {
+    let parenthesized = |token: &TokenTree| match token {
+        TokenTree::Group(group) if group.delimiter() == Delimiter::Parenthesis => {
+            Some(group.stream().into_iter().collect::<Vec<_>>())
+        }
+        _ => None,
+    };
+    let mut operand = parenthesized(parenthesized(token)?.last()?)?;
+    let comma =
+        operand.iter().rposition(|token| matches!(token, TokenTree::Punct(it) if *it == ','))?;
+    let site: TokenStream = operand.drain(comma..).collect();
+    site.to_string().contains(FUNCTION_TABLE).then(|| operand.into_iter().collect())
 }

@@ -1,6 +1,8 @@
 //! What all the attributes read from the spelling of a type.
 
-use syn::{GenericArgument, PathArguments, Type};
+use proc_macro2::{TokenStream, TokenTree};
+use syn::visit_mut::{self, VisitMut};
+use syn::{GenericArgument, PathArguments, Type, parse_quote};
 
 /// Looks through parentheses, and the invisible ones around a `macro_rules!` argument.
 pub fn peel(ty: &Type) -> &Type {
@@ -27,4 +29,31 @@ pub fn may_be_maybe(declared: &Type) -> bool {
 /// Inside a body, `impl Trait` is written `_`.
 fn is_opaque(ty: &Type) -> bool {
     matches!(ty, Type::ImplTrait(_) | Type::Infer(_))
+}
+
+/// Returns the type as it can be written inside a body, with `_` for each `impl Trait`.
+pub fn inferred(ty: &Type) -> Type {
+    struct Replace;
+
+    impl VisitMut for Replace {
+        fn visit_type_mut(&mut self, ty: &mut Type) {
+            match ty {
+                Type::ImplTrait(_) => *ty = parse_quote!(_),
+                _ => visit_mut::visit_type_mut(self, ty),
+            }
+        }
+    }
+
+    let mut ty = ty.clone();
+    Replace.visit_type_mut(&mut ty);
+    ty
+}
+
+/// Tells whether `word` is among the names and keywords in `tokens`.
+pub fn has_word(tokens: TokenStream, word: &str) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(found) => found == word,
+        TokenTree::Group(group) => has_word(group.stream(), word),
+        _ => false,
+    })
 }

@@ -20,7 +20,7 @@ impl<V> Returns<V> {
 
 impl<T> Returns<Maybe<T>> {
     /// A cycle gives an error with this message and site.
-    pub fn cycle(&self, message: &'static str, site: &'static Site) -> Option<Maybe<T>> {
+    pub fn cycle(&self, message: &'static str, site: Site) -> Option<Maybe<T>> {
         Some(Err(Error::message_at(message, site).with_kind(ErrorKind::Cycle)))
     }
 }
@@ -38,7 +38,7 @@ pub struct CannotFail<V>(PhantomData<fn() -> V>);
 
 impl<V> CannotFail<V> {
     /// A cycle runs the body again.
-    pub fn cycle(&self, _: &'static str, _: &'static Site) -> Option<V> {
+    pub fn cycle(&self, _: &'static str, _: Site) -> Option<V> {
         None
     }
 }

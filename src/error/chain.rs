@@ -7,7 +7,8 @@ use core::iter::FusedIterator;
 use core::mem;
 
 use super::Error;
-use super::sources::{End, Link, Sources};
+use super::node::Node;
+use super::sources::{End, Link, Sources, StopAt};
 
 /// The messages and causes of an error, outermost first. See [`Error::chain`].
 #[derive(Clone, Default)]
@@ -45,12 +46,13 @@ impl<'a> Chain<'a> {
     #[must_use]
     pub fn new(head: &'a (dyn StdError + 'static)) -> Self {
         let mut chain = Links::default();
-        let outer = Sources::until_trace(head);
+        let outer = Sources::walk(head, StopAt::Source);
         chain.add_sources(&outer);
-        for node in outer.wrapped().into_iter().flat_map(|trace| trace.head().nodes()) {
+        let ours = if let End::Source(trace) = outer.end { Some(trace.head()) } else { None };
+        for node in ours.into_iter().flat_map(Node::nodes) {
             match Sources::of(node) {
                 Some(sources) => chain.add_sources(&sources),
-                None if node.label.value.is_some() => chain.add(node),
+                None if node.payload().is_some() => chain.add(node),
                 None => {}
             }
         }
@@ -61,20 +63,20 @@ impl<'a> Chain<'a> {
 #[derive(Default)]
 struct Links<'a> {
     links: Vec<Link<'a>>,
-    /// The last link was an `io::Error` that prints the next one's message, and stands in for it.
-    echoing: bool,
+    /// The last link was a transparent wrapper, which prints the next message and takes its place.
+    skip_next: bool,
 }
 
 impl<'a> Links<'a> {
     fn add(&mut self, link: Link<'a>) {
-        if !mem::take(&mut self.echoing) {
+        if !mem::take(&mut self.skip_next) {
             self.links.push(link);
         }
     }
 
     fn add_sources(&mut self, sources: &Sources<'a>) {
         sources.links.iter().for_each(|link| self.add(*link));
-        self.echoing |= matches!(sources.end, End::Echoes(_));
+        self.skip_next |= matches!(sources.end, End::Transparent(_));
     }
 }
 

@@ -7,9 +7,9 @@ use core::fmt::{Debug, Display};
 use core::{iter, ptr};
 
 use super::Error;
-use super::layer::Node;
+use super::node::Node;
 use super::sources::{Sources, io_contents};
-use crate::payload::{BoxedError, Payload};
+use crate::payload::BoxedError;
 use crate::raw::Value;
 
 impl Error {
@@ -85,7 +85,7 @@ impl Error {
     /// It goes outermost first, takes branches in order, and visits a shared node once.
     #[must_use]
     pub fn find<E: StdError + 'static>(&self) -> Option<&E> {
-        let mut next = self.trace.head();
+        let mut next = self.head();
         let mut waiting: Vec<&Node> = Vec::new();
         let mut seen = BTreeSet::new();
         let mut in_branch = false;
@@ -97,7 +97,7 @@ impl Error {
                 if let Some(found) = find_in(node) {
                     return Some(found);
                 }
-                waiting.extend(node.label.branches().iter().rev().map(|error| error.trace.head()));
+                waiting.extend(node.branches().iter().rev().map(Self::head));
             }
             next = waiting.pop()?;
             in_branch = true;
@@ -106,7 +106,7 @@ impl Error {
 
     /// Takes out the outermost value, if it is a foreign error that no clone shares.
     pub(crate) fn into_foreign(mut self) -> Result<BoxedError, Self> {
-        let depth = self.nodes().position(|node| node.label.value.is_some());
+        let depth = self.nodes().position(|node| node.payload().is_some());
         let Some(place) = depth.and_then(|depth| self.unshared_at(depth)) else {
             return Err(self);
         };
@@ -126,7 +126,7 @@ impl Error {
                 return Some((depth, found));
             }
             // What lies behind a foreign error is its source, which is for `find`.
-            if matches!(value.payload(), Payload::Error(_)) {
+            if node.foreign_error().is_some() {
                 break;
             }
         }
@@ -140,7 +140,8 @@ impl Error {
         self.unshared_at(depth)
     }
 
-    fn unshared_at(&mut self, depth: usize) -> Option<&mut Option<Value>> {
+    /// Returns the value of the node at `depth`, if no clone shares that node.
+    pub(super) fn unshared_at(&mut self, depth: usize) -> Option<&mut Option<Value>> {
         let mut node = self.trace.head_mut()?;
         for _ in 0..depth {
             node = node.tail_mut()?.head_mut()?;
@@ -166,7 +167,7 @@ fn unpack<E: Display + Debug + Send + Sync + 'static>(value: Value) -> Option<E>
 }
 
 fn find_in<E: StdError + 'static>(node: &Node) -> Option<&E> {
-    node.label.value.as_ref()?.downcast_ref().or_else(|| {
+    node.value().or_else(|| {
         let links = Sources::of(node)?.links.into_iter();
         links
             .flat_map(|link| iter::once(link).chain(io_contents(link)))

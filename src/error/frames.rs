@@ -6,11 +6,8 @@ use core::iter::FusedIterator;
 use core::panic::Location;
 
 use super::Error;
-use super::layer::Node;
-use super::sources::echoed;
-use crate::payload::Payload;
-#[cfg(feature = "serde")]
-use crate::site::DecodedSite;
+use super::decoded::DecodedSite;
+use super::node::Node;
 use crate::site::Site;
 
 /// One call site that an error passed. It borrows from the [`Error`].
@@ -28,15 +25,16 @@ use crate::site::Site;
 /// The text of [`function`](Self::function) and [`code`](Self::code) is for people, and may improve.
 #[derive(Clone, Copy)]
 pub struct ErrorFrame<'a> {
-    pub(crate) place: Place<'a>,
-    payload: Option<Payload<'a>>,
+    place: Place<'a>,
+    /// The node whose message was added at this frame, if any.
+    message_of: Option<&'a Node>,
 }
 
+/// Where a frame lies, as one of the three things that can record it.
 #[derive(Clone, Copy)]
-pub(crate) enum Place<'a> {
-    Site(&'static Site),
+enum Place<'a> {
+    Site(Site),
     Caller(&'a Location<'static>),
-    #[cfg(feature = "serde")]
     Decoded(&'a DecodedSite),
 }
 
@@ -66,7 +64,6 @@ impl<'a> ErrorFrame<'a> {
         match self.place {
             Place::Site(site) => site.function(),
             Place::Caller(_) => None,
-            #[cfg(feature = "serde")]
             Place::Decoded(site) => site.function.as_deref(),
         }
     }
@@ -78,32 +75,27 @@ impl<'a> ErrorFrame<'a> {
         match self.place {
             Place::Site(site) => site.code(),
             Place::Caller(_) => None,
-            #[cfg(feature = "serde")]
             Place::Decoded(site) => site.code.as_deref(),
         }
     }
 
-    /// Returns the message that was added here: a context, or the failure itself. An `io::Error`
-    /// around an [`Error`] adds none.
+    /// Returns the message that was added here: a context, or the failure itself. A transparent
+    /// wrapper around an [`Error`], such as an `io::Error`, adds none.
     #[must_use]
     pub fn message(&self) -> Option<&'a (dyn Display + Send + Sync)> {
-        match self.payload? {
-            // It would repeat our tail, and a long run of them would walk it each time.
-            Payload::Error(error) if echoed(error).is_some() => None,
-            payload => Some(payload.text()),
-        }
+        Some(self.message_of.filter(|node| !node.repeats_tail())?.payload()?.text())
     }
 
     /// Returns whether the frame lies in another program's source.
     #[cfg(feature = "std")]
     pub(crate) fn is_decoded(&self) -> bool {
-        !matches!(self.place, Place::Site(_) | Place::Caller(_))
+        matches!(self.place, Place::Decoded(_))
     }
 
     /// Returns whether both frames name one place, by what they say of it.
     pub(crate) fn same_site(&self, other: &Self) -> bool {
         if let (Place::Site(ours), Place::Site(theirs)) = (self.place, other.place)
-            && core::ptr::eq(ours, theirs)
+            && ours == theirs
         {
             return true;
         }
@@ -115,9 +107,8 @@ impl<'a> ErrorFrame<'a> {
 
     fn position(&self) -> (&'a str, u32, u32) {
         match self.place {
-            Place::Site(site) => (site.file, site.line, site.column),
+            Place::Site(site) => site.position(),
             Place::Caller(caller) => (caller.file(), caller.line(), caller.column()),
-            #[cfg(feature = "serde")]
             Place::Decoded(site) => (&site.file, site.line, site.column),
         }
     }
@@ -135,27 +126,44 @@ impl Node {
 
     /// Counts the frames that come before the items.
     fn first_item_index(&self) -> usize {
-        #[cfg(feature = "serde")]
-        if let Some(extras) = self.label.extras.as_ref().filter(|extras| !extras.decoded.is_empty())
-        {
-            return extras.decoded.len();
-        }
-        usize::from(self.label.caller.is_some())
+        self.decoded_sites().len() + usize::from(self.caller().is_some())
     }
 
     /// Returns a frame by its distance from the innermost.
     fn frame(&self, index: usize) -> Option<ErrorFrame<'_>> {
-        let place = match index.checked_sub(self.first_item_index()) {
-            Some(item) => Place::Site(self.items().get(item)?),
-            #[cfg(feature = "serde")]
-            None if self.label.caller.is_none() => {
-                Place::Decoded(self.label.extras.as_ref()?.decoded.get(index)?)
-            }
-            None => Place::Caller(self.label.caller?),
+        let place = match (index.checked_sub(self.first_item_index()), self.caller()) {
+            (Some(item), _) => Place::Site(*self.items().get(item)?),
+            (None, Some(caller)) => Place::Caller(caller),
+            (None, None) => Place::Decoded(self.decoded_sites().get(index)?),
         };
-        let payload = if index == 0 { self.label.payload() } else { None };
-        Some(ErrorFrame { place, payload })
+        Some(ErrorFrame { place, message_of: (index == 0).then_some(self) })
     }
+
+    fn decoded_sites(&self) -> &[DecodedSite] {
+        self.label.rare.as_ref().map_or(&[], |rare| &rare.decoded_sites)
+    }
+
+    /// In `.map_err(Error::from)`, or at a `?` that returns a `Poll`, the caller is a line of the
+    /// standard library, which tells a reader nothing. It is left out here, not when the error is
+    /// made, so that failing does not pay for the comparison.
+    fn caller(&self) -> Option<&'static Location<'static>> {
+        let in_library = |file: &str| standard_library().is_some_and(|root| file.starts_with(root));
+        self.label.caller.filter(|caller| !in_library(caller.file()))
+    }
+}
+
+/// Returns the folder of the standard library's source, as this build names it.
+fn standard_library() -> Option<&'static str> {
+    // A `#[track_caller]` function that is passed as a value is called from this file of `core`.
+    const FILE: &str = "core/src/ops/function.rs";
+
+    fn call<R>(function: impl FnOnce() -> R) -> R {
+        function()
+    }
+
+    let path = call(Location::caller).file();
+    let (root, file) = path.split_at_checked(path.len().checked_sub(FILE.len())?)?;
+    (file.starts_with("core") && file.ends_with("function.rs") && !root.is_empty()).then_some(root)
 }
 
 /// The call sites of an error, outermost caller first. See [`Error::frames`].
@@ -182,7 +190,7 @@ impl Error {
     ///
     /// Walking forwards allocates nothing. The frames stop at a [join](Self::join).
     pub fn frames(&self) -> Frames<'_> {
-        let front = self.trace.head();
+        let front = self.head();
         Frames {
             len: front.nodes().map(Node::frame_count).sum(),
             front,

@@ -1,11 +1,21 @@
 //! [`Error`]: how one is made, and what it says of itself.
+//!
+//! This folder alone knows what a node holds. The rest of the crate makes and reads errors through
+//! the operations that are `pub(crate)` here.
 
 mod chain;
+mod convert;
+mod decoded;
+mod details;
 mod downcast;
 mod frames;
-pub(crate) mod layer;
-pub(crate) mod messages;
+mod join;
+mod messages;
+mod node;
+mod sites;
 mod sources;
+mod traced;
+pub(crate) mod transparent;
 mod view;
 
 use core::error::Error as StdError;
@@ -13,14 +23,20 @@ use core::fmt::{Debug, Display};
 use core::panic::{RefUnwindSafe, UnwindSafe};
 
 pub use self::chain::Chain;
+#[cfg(feature = "serde")]
+pub(crate) use self::decoded::{DecodedMessage, DecodedNode, DecodedSite};
+pub(crate) use self::details::Detail;
 pub use self::frames::{ErrorFrame, Frames};
-use self::layer::{Layer, Node, Step, Trace};
-use self::sources::Sources;
+pub use self::join::collect_all;
+use self::node::Draft;
+pub(crate) use self::node::{Node, Step, Trace};
+use self::sources::{Sources, StopAt};
+pub use self::traced::Traced;
 #[cfg(feature = "backtrace")]
 use crate::backtrace::Backtrace;
 use crate::kind::ErrorKind;
-use crate::list::Draft;
-use crate::payload::{AsContext, AsError, AsMessage, Payload};
+use crate::payload::{AsContext, AsError, AsMessage};
+use crate::raw::lifetime_free;
 use crate::site::Site;
 
 /// A `Result` that fails with an [`Error`]. `Maybe<()>` is one word.
@@ -65,8 +81,10 @@ pub type Maybe<T = (), E = Error> = Result<T, E>;
 /// | drop | linear in the nodes freed, without recursion |
 #[derive(Clone)]
 pub struct Error {
-    pub(crate) trace: Trace,
+    trace: Trace,
 }
+
+lifetime_free!(Error);
 
 // A panic cannot leave the list half-written: a node changes only while it has one owner.
 impl UnwindSafe for Error {}
@@ -86,7 +104,7 @@ impl Error {
     #[must_use]
     #[track_caller]
     pub fn new<E: StdError + Send + Sync + 'static>(error: E) -> Self {
-        Self::typed(error, Step::caller())
+        Self::new_at(error, Step::caller())
     }
 
     /// Makes an error from anything printable. For a standard error use [`new`](Self::new), which
@@ -102,7 +120,7 @@ impl Error {
     #[must_use]
     #[track_caller]
     pub fn msg<M: Display + Debug + Send + Sync + 'static>(message: M) -> Self {
-        Self::message(message, Step::caller())
+        Self::msg_at(message, Step::caller())
     }
 
     /// Adds a message that says what was being done, and a frame for the caller.
@@ -117,13 +135,13 @@ impl Error {
     #[must_use]
     #[track_caller]
     pub fn context<C: Display + Send + Sync + 'static>(self, context: C) -> Self {
-        self.explain(context, Step::caller())
+        self.with_context_at(context, Step::caller())
     }
 
     /// Returns the kind that was set last, or [`ErrorKind::Other`].
     #[must_use]
     pub fn kind(&self) -> ErrorKind {
-        self.nodes().find_map(|node| node.label.kind).unwrap_or(ErrorKind::Other)
+        self.nodes().find_map(Node::kind).unwrap_or(ErrorKind::Other)
     }
 
     /// Sets the kind. It adds no frame.
@@ -139,7 +157,7 @@ impl Error {
             head.label.kind = Some(kind);
             return self;
         }
-        let mut draft = Draft::<Layer>::new();
+        let mut draft = Draft::new();
         draft.label().kind = Some(kind);
         draft.extend(self)
     }
@@ -162,45 +180,87 @@ impl Error {
     #[cfg(feature = "backtrace")]
     #[must_use]
     pub fn backtrace(&self) -> Option<&Backtrace> {
-        self.trace.head().last().label.backtrace()
+        self.head().last().backtrace()
+    }
+}
+
+/// The operations behind the public constructors and the macros. Each takes the frame to add.
+impl Error {
+    /// Returns the list, which is also the error's view as a `dyn Error`.
+    pub(crate) fn trace(&self) -> &Trace {
+        &self.trace
+    }
+
+    pub(crate) fn from_trace(trace: Trace) -> Self {
+        Self { trace }
+    }
+
+    /// Returns the outermost node.
+    pub(crate) fn head(&self) -> &Node {
+        self.trace.head()
     }
 
     /// Returns the nodes, outermost first.
     pub(crate) fn nodes(&self) -> impl Iterator<Item = &Node> {
-        self.trace.head().nodes()
+        self.head().nodes()
     }
 
-    #[inline(always)]
-    pub(crate) fn message<M: Display + Debug + Send + Sync + 'static>(
+    #[inline]
+    pub(crate) fn msg_at<M: Display + Debug + Send + Sync + 'static>(
         message: M,
         step: Step,
     ) -> Self {
         Draft::at(step).holding::<M, AsMessage>(message).originate()
     }
 
-    #[inline(always)]
-    pub(crate) fn typed<E: StdError + Send + Sync + 'static>(error: E, step: Step) -> Self {
-        let may_wrap = sources::may_wrap(&error);
+    /// As `msg_at`, out of line, for a macro's site.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn message_at<M: Display + Debug + Send + Sync + 'static>(
+        message: M,
+        site: Site,
+    ) -> Self {
+        Self::msg_at(message, Step::Site(site))
+    }
+
+    /// Makes an error from a context that has no failure beneath it, as for a `None`.
+    #[inline]
+    pub(crate) fn bare_context_at<C: Display + Send + Sync + 'static>(
+        context: C,
+        step: Step,
+    ) -> Self {
+        Draft::at(step).holding::<C, AsContext>(context).originate()
+    }
+
+    #[inline]
+    pub(crate) fn new_at<E: StdError + Send + Sync + 'static>(error: E, step: Step) -> Self {
+        match traced::into_error(error) {
+            Ok(ours) => ours.with_frame(step),
+            Err(error) => Self::holding_at(error, step),
+        }
+    }
+
+    /// As `new_at`, but stores a `Traced` like any other value.
+    #[inline]
+    fn holding_at<E: StdError + Send + Sync + 'static>(error: E, step: Step) -> Self {
+        let may_hold_ours = transparent::may_hold_ours(&error);
         let draft = Draft::at(step).holding::<E, AsError>(error);
-        if may_wrap { Self::adopt(draft) } else { draft.originate() }
+        if may_hold_ours { Self::finish_foreign(draft) } else { draft.originate() }
     }
 
     /// Finishes a node that holds a foreign error. An `Error` among its sources becomes the tail:
     /// that continues the frames and the kind, and lets the two be dropped without recursion.
     #[inline(never)]
-    pub(crate) fn adopt(mut draft: Draft<Layer>) -> Self {
-        let wrapped = match draft.label().payload() {
-            Some(Payload::Error(error)) => Sources::until_trace(error).wrapped().cloned(),
-            _ => None,
-        };
-        match wrapped {
+    fn finish_foreign(mut draft: Draft) -> Self {
+        let error = draft.label().foreign_error();
+        match error.and_then(|error| Sources::walk(error, StopAt::Any).into_trace()) {
             Some(trace) => draft.extend(Self { trace }),
             None => draft.originate(),
         }
     }
 
-    #[inline(always)]
-    pub(crate) fn explain<C: Display + Send + Sync + 'static>(
+    #[inline]
+    pub(crate) fn with_context_at<C: Display + Send + Sync + 'static>(
         self,
         context: C,
         step: Step,
@@ -209,22 +269,12 @@ impl Error {
     }
 
     /// Adds the frame of `step`, with no message.
-    #[inline(always)]
-    pub(crate) fn pass(self, step: Step) -> Self {
+    #[inline]
+    pub(crate) fn with_frame(self, step: Step) -> Self {
         match step {
             Step::Site(site) => Self { trace: self.trace.push(site) },
             Step::Caller(_) => Draft::at(step).extend(self),
-            Step::Silent => self,
+            Step::NoFrame => self,
         }
-    }
-
-    /// Makes an error whose one frame is `site`.
-    #[cold]
-    #[inline(never)]
-    pub(crate) fn message_at<M: Display + Debug + Send + Sync + 'static>(
-        message: M,
-        site: &'static Site,
-    ) -> Self {
-        Self::message(message, Step::Site(site))
     }
 }

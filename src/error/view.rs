@@ -1,46 +1,41 @@
 //! An error as a `dyn Error`.
 //!
 //! A [`Trace`] is the view of a whole error, and is recognised when it comes back. A [`Node`] is
-//! one message of a chain, and is not: half of a trace would mislead.
+//! the view of one message in a chain. It is not recognised, since it stands for only a part of the path.
 
+use alloc::string::ToString;
 use core::error::Error as StdError;
 use core::fmt::{self, Debug, Display};
 use core::ops::Deref;
 
-use super::Error;
-use super::layer::{Node, Trace};
-use super::sources::{Link, echoed};
+use super::node::{Node, Trace};
+use super::sources::Link;
+use super::{Error, transparent};
+use crate::lenient::Lenient;
 use crate::payload::Payload;
 
 impl Node {
     /// Returns this node's message, if it has one. A foreign error stands for itself.
     fn link(&self) -> Option<Link<'_>> {
-        Some(match self.label.payload()? {
+        Some(match self.payload()? {
             Payload::Error(error) => error,
             Payload::Context(_) | Payload::Message(_) => self,
         })
     }
 }
 
-impl Trace {
-    /// Returns the link that gives the outermost message. An `io::Error` around one of our errors
-    /// would only ask that error, and a long run of them would recurse.
-    pub(crate) fn first_speaker(&self) -> Option<Link<'_>> {
-        self.head().nodes().filter_map(Node::link).find(|link| echoed(*link).is_none())
-    }
-}
-
 impl Display for Node {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.label.payload().map_or(Ok(()), |payload| payload.text().fmt(f))
+        self.payload().map_or(Ok(()), |payload| payload.text().fmt(f))
     }
 }
 
 impl Debug for Node {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.label.payload() {
+        match self.payload() {
             Some(Payload::Message(message)) => Debug::fmt(message, f),
-            _ => write!(f, "\"{self}\""),
+            // A context need not be `Debug`, so it is quoted and escaped as a string is.
+            _ => Debug::fmt(&Lenient(self).to_string(), f),
         }
     }
 }
@@ -53,7 +48,11 @@ impl StdError for Node {
 
 impl StdError for Trace {
     fn source(&self) -> Option<Link<'_>> {
-        self.first_speaker()?.source()
+        if transparent::answer_source(self) {
+            return None;
+        }
+        let mut with_own_message = self.head().nodes().filter(|node| !node.repeats_tail());
+        with_own_message.find_map(Node::link)?.source()
     }
 }
 

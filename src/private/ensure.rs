@@ -24,7 +24,7 @@ pub trait Condition {
 
 #[diagnostic::do_not_recommend]
 impl Condition for bool {
-    #[inline(always)]
+    #[inline]
     fn holds(self) -> bool {
         self
     }
@@ -32,14 +32,14 @@ impl Condition for bool {
 
 #[diagnostic::do_not_recommend]
 impl Condition for &bool {
-    #[inline(always)]
+    #[inline]
     fn holds(self) -> bool {
         *self
     }
 }
 
 /// Returns whether `condition` is true.
-#[inline(always)]
+#[inline]
 pub fn holds(condition: impl Condition) -> bool {
     condition.holds()
 }
@@ -48,7 +48,7 @@ pub fn holds(condition: impl Condition) -> bool {
 #[cold]
 #[inline(never)]
 #[must_use]
-pub fn check_failed(text: &'static str, site: &'static Site) -> Error {
+pub fn check_failed(text: &'static str, site: Site) -> Error {
     Error::message_at(text, site).with_kind(ErrorKind::CheckFailed)
 }
 
@@ -59,7 +59,7 @@ pub fn check_failed(text: &'static str, site: &'static Site) -> Error {
 pub fn comparison_failed(
     text: &'static str,
     operands: Option<(impl Debug, impl Debug)>,
-    site: &'static Site,
+    site: Site,
 ) -> Error {
     match operands {
         Some((left, right)) => with_operands(text, &left, &right, site),
@@ -67,12 +67,7 @@ pub fn comparison_failed(
     }
 }
 
-fn with_operands(
-    text: &'static str,
-    left: &dyn Debug,
-    right: &dyn Debug,
-    site: &'static Site,
-) -> Error {
+fn with_operands(text: &'static str, left: &dyn Debug, right: &dyn Debug, site: Site) -> Error {
     let message = alloc::format!("{text} ({} vs {})", shorten(left), shorten(right));
     Error::message_at(message, site).with_kind(ErrorKind::CheckFailed)
 }
@@ -128,7 +123,7 @@ scalars!(bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
 
 impl<'a, L: ?Sized, R: ?Sized> Operands<'a, L, R> {
     /// Wraps the two sides of a comparison.
-    #[inline(always)]
+    #[inline]
     pub fn new(left: &'a L, right: &'a R) -> Self {
         Self(Borrowed(left, right))
     }
@@ -136,7 +131,7 @@ impl<'a, L: ?Sized, R: ?Sized> Operands<'a, L, R> {
 
 impl<L: Scalar, R: Scalar> Operands<'_, L, R> {
     /// Returns copies to show.
-    #[inline(always)]
+    #[inline]
     pub fn shown(&self) -> Option<(L, R)> {
         Some((*self.0.0, *self.0.1))
     }
@@ -144,7 +139,7 @@ impl<L: Scalar, R: Scalar> Operands<'_, L, R> {
 
 impl<'a, L: Debug + ?Sized, R: Debug + ?Sized> Borrowed<'a, L, R> {
     /// Returns references to show.
-    #[inline(always)]
+    #[inline]
     pub fn shown(&self) -> Option<(&'a L, &'a R)> {
         Some((self.0, self.1))
     }
@@ -152,7 +147,7 @@ impl<'a, L: Debug + ?Sized, R: Debug + ?Sized> Borrowed<'a, L, R> {
 
 impl Opaque {
     /// Returns nothing to show.
-    #[inline(always)]
+    #[inline]
     pub fn shown(&self) -> Option<((), ())> {
         None
     }
@@ -161,7 +156,7 @@ impl Opaque {
 impl<'a, L: ?Sized, R: ?Sized> Deref for Operands<'a, L, R> {
     type Target = Borrowed<'a, L, R>;
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &Borrowed<'a, L, R> {
         &self.0
     }
@@ -170,7 +165,7 @@ impl<'a, L: ?Sized, R: ?Sized> Deref for Operands<'a, L, R> {
 impl<L: ?Sized, R: ?Sized> Deref for Borrowed<'_, L, R> {
     type Target = Opaque;
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &Opaque {
         &Opaque
     }

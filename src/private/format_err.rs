@@ -1,30 +1,22 @@
-//! The run-time half of `format_err!` and `bail!`.
+//! The run-time half of `format_err!`.
 
-use alloc::string::String;
-use core::fmt::{Arguments, Debug, Display, Write};
+use core::fmt::{Arguments, Debug, Display};
 use core::marker::PhantomData;
-use core::ops::Deref;
 
-use super::just::{ByFrom, ByHand, fail};
+use super::choice::choices;
+use super::conversion::{ByFrom, ByHand, IntoError};
+use super::just::fail;
 use crate::error::Error;
 use crate::kind::ErrorKind;
+use crate::lenient;
 use crate::payload::BoxedError;
 use crate::site::Site;
-
-/// Formats a message. Unlike `format!`, it does not panic when an argument's `Display` fails.
-pub(super) fn render(message: Arguments<'_>) -> String {
-    let mut text = String::with_capacity(56);
-    if text.write_fmt(message).is_err() {
-        text.push_str("<formatting failed>");
-    }
-    text
-}
 
 /// Makes an error from a message that has no placeholders.
 #[cold]
 #[inline(never)]
 #[must_use]
-pub fn from_literal(message: &'static str, site: &'static Site) -> Error {
+pub fn from_literal(message: &'static str, site: Site) -> Error {
     Error::message_at(message, site)
 }
 
@@ -32,94 +24,91 @@ pub fn from_literal(message: &'static str, site: &'static Site) -> Error {
 /// the compiler has folded them into the text, so that downcasts do not depend on the compiler.
 #[cold]
 #[must_use]
-pub fn from_format(message: Arguments<'_>, has_arguments: bool, site: &'static Site) -> Error {
+pub fn from_format(message: Arguments<'_>, has_arguments: bool, site: Site) -> Error {
     match message.as_str() {
         Some(literal) if !has_arguments => Error::message_at(literal, site),
-        _ => Error::message_at(render(message), site),
+        _ => Error::message_at(lenient::format(message), site),
     }
 }
 
 /// Makes an error whose message is its kind.
 #[cold]
 #[must_use]
-pub fn from_kind(kind: ErrorKind, site: &'static Site) -> Error {
+pub fn from_kind(kind: ErrorKind, site: Site) -> Error {
     Error::message_at(kind, site).with_kind(kind)
 }
 
 /// Warns where a `format_err!` was meant to be a `bail!`.
-#[inline(always)]
+#[inline]
 #[must_use]
 pub fn must_use(error: Error) -> Error {
     error
 }
 
-/// Chooses how a value of type `V` becomes an error. Method lookup takes the first `make` that
-/// applies along the `Deref` chain: a conversion, then a box, then a plain message.
-pub struct Maker<V>(BoxMaker<V>);
+/// Chooses how a value of type `V` becomes an error.
+///
+/// The choices are: 0, as by `?`; 1, as a pointer to an error, with its sources; 2, as a message.
+pub struct Maker<V, const CHOICE: u8 = 0>(PhantomData<fn(V)>);
 
-/// The second choice of [`Maker`].
-pub struct BoxMaker<V>(MessageMaker<V>);
-
-/// The last choice of [`Maker`].
-pub struct MessageMaker<V>(PhantomData<fn(V)>);
+choices!(Maker<V>: 0 -> 1, 1 -> 2);
 
 impl<V> Maker<V> {
-    /// Returns the maker for the type of a value.
-    #[inline(always)]
+    /// Returns the first choice for the type of a value.
+    #[inline]
     pub fn of(_: &V) -> Self {
-        Self(BoxMaker(MessageMaker(PhantomData)))
+        Self(PhantomData)
     }
 }
 
-impl<V: Into<Error>> Maker<V> {
-    /// Converts `value` as `?` would.
-    #[inline(always)]
-    #[must_use]
-    pub fn make(&self, value: V, site: &'static Site) -> Error {
-        fail::<ByFrom>(value, site)
-    }
+/// Gives `Maker` a method `chosen` where a choice applies.
+macro_rules! applies {
+    ($([$($generics:tt)*] $maker:ty),*) => {$(
+        impl<$($generics)*> $maker {
+            /// Returns this choice.
+            #[inline]
+            #[must_use]
+            pub fn chosen(self) -> Self {
+                self
+            }
+        }
+    )*};
 }
 
-impl BoxMaker<BoxedError> {
-    /// Keeps the sources of a boxed error.
-    #[must_use]
-    pub fn make(&self, value: BoxedError, site: &'static Site) -> Error {
-        fail::<ByHand>(value, site)
-    }
-}
-
+applies!([V: Into<Error>] Maker<V, 0>, [] Maker<BoxedError, 1>, [V] Maker<V, 2>);
 #[cfg(feature = "anyhow")]
-impl BoxMaker<anyhow::Error> {
-    /// Keeps the sources of anyhow's error.
-    #[must_use]
-    pub fn make(&self, value: anyhow::Error, site: &'static Site) -> Error {
-        fail::<ByHand>(value, site)
+applies!([] Maker<anyhow::Error, 1>);
+
+/// A [`Maker`] that has been chosen. Its bounds are checked only where it is used, since a `bail!` that
+/// returns a `Traced` has other ones.
+pub trait Make<V> {
+    /// Makes the error, with `site` as its frame.
+    fn make(self, value: V, site: Site) -> Error;
+}
+
+impl<V: Into<Error>> Make<V> for Maker<V, 0> {
+    #[inline]
+    fn make(self, value: V, site: Site) -> Error {
+        fail::<_, _, ByFrom>(value, site)
     }
 }
 
-impl<V> MessageMaker<V> {
-    /// Makes `value` the message.
-    #[must_use]
-    pub fn make(&self, value: V, site: &'static Site) -> Error
-    where
-        V: Display + Debug + Send + Sync + 'static,
-    {
+impl<V: IntoError<ByHand>> Make<V> for Maker<V, 1> {
+    #[inline]
+    fn make(self, value: V, site: Site) -> Error {
+        fail::<_, _, ByHand>(value, site)
+    }
+}
+
+impl<V: Display + Debug + Send + Sync + 'static> Make<V> for Maker<V, 2> {
+    #[inline]
+    fn make(self, value: V, site: Site) -> Error {
         Error::message_at(value, site)
     }
 }
 
-impl<V> Deref for Maker<V> {
-    type Target = BoxMaker<V>;
-
-    fn deref(&self) -> &BoxMaker<V> {
-        &self.0
-    }
-}
-
-impl<V> Deref for BoxMaker<V> {
-    type Target = MessageMaker<V>;
-
-    fn deref(&self) -> &MessageMaker<V> {
-        &self.0
-    }
+/// Makes an error from a value.
+#[inline]
+#[must_use]
+pub fn from_value<V>(maker: impl Make<V>, value: V, site: Site) -> Error {
+    maker.make(value, site)
 }

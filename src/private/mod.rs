@@ -1,26 +1,40 @@
 //! What the macros' expansions call. None of it is public API.
-//!
-//! What an expansion calls directly is not `#[inline(always)]`: a debug build would then copy all
-//! that lies behind it to each site, and take three times as long.
 
+mod bail;
+mod choice;
+mod conversion;
 mod ensure;
+mod fields;
 mod format_err;
 mod just;
+mod returns;
 mod traced;
 
 pub use core::any::type_name;
 pub use core::format_args;
+pub use core::future::Future;
+pub use core::option::Option::{None, Some};
 pub use core::result::Result::{Err, Ok};
 
 pub use errframe_macros::{bail, ensure, format_err, just, try_};
 
 pub use self::ensure::{Operands, check_failed, comparison_failed, holds};
-pub use self::format_err::{Maker, from_format, from_kind, from_literal, must_use};
-pub use self::just::{fail, fail_with_format, fail_with_literal, give_up, split};
-pub use self::traced::Returns;
-pub use crate::site::{Site, source_text};
+pub use self::fields::{add_fields, field, run_body};
+pub use self::format_err::{Maker, from_format, from_kind, from_literal, from_value, must_use};
+pub use self::just::{fail, fail_with_format, fail_with_literal, give_up, split, with_kind};
+pub use self::returns::Returns;
+pub use self::traced::{AtMacro, pass_unconverted};
+pub use crate::site::{SiteTable, source_text};
 
 #[cfg(feature = "cache")]
 pub mod cache {
     pub use crate::cache::*;
+}
+
+/// The facade exports these whenever errframe has them, even if another crate turned the feature on.
+pub mod feature_names {
+    #[cfg(feature = "backtrace")]
+    pub use crate::with_backtraces;
+    #[cfg(feature = "cache")]
+    pub use crate::{shared_cached, thread_local_cached};
 }

@@ -1,89 +1,167 @@
 //! The run-time half of `#[traced]`.
+//!
+//! | method of [`Returns`] | goes around |
+//! |---|---|
+//! | `pass` | the operand of a `?` under plain `#[traced]` |
+//! | `pass_all` | the same under `#[traced(all)]` |
+//! | `leave` | a tail expression, or the value of a `return` or a `break` |
 
-use core::marker::PhantomData;
-use core::ops::Deref;
+use core::ops::ControlFlow;
 use core::task::Poll;
 
-use super::just::{ByFrom, fail};
-use crate::error::Error;
+use super::conversion::{ByFrom, FromFailure, IntoError, IntoTraced};
+use super::just::fail;
+use super::returns::{ResultLike, Returns};
+use crate::error::{Error, Traced};
+use crate::raw::SameType;
 use crate::site::Site;
+use crate::traceable::Traceable;
 
-/// Stands for a function's return type `R`, so that a `Maybe` is known by its type and not by its
-/// spelling. For any other `R`, method lookup falls through `Deref` to `Untraced`.
-pub struct Returns<R>(PhantomData<fn() -> R>);
+/// A site that a failure is passing.
+pub trait Passing: Copy {
+    /// Converts `failure`, and adds the site to it.
+    fn fail<X: FromFailure<F, Marker>, F, Marker>(self, failure: F) -> X;
+}
 
-impl<R> Returns<R> {
-    /// A value whose type is yet to be inferred.
-    pub const UNKNOWN: Self = Self(PhantomData);
+impl Passing for Site {
+    #[inline]
+    fn fail<X: FromFailure<F, Marker>, F, Marker>(self, failure: F) -> X {
+        fail(failure, self)
+    }
+}
 
-    /// Is returned in a branch that never runs, which tells the compiler what `R` is.
-    pub fn value(&self) -> R {
-        unreachable!()
+/// The site of a macro call, as in `Err(name!(…))`. If the macro is one of ours, under whatever name,
+/// it has recorded this position already.
+#[derive(Clone, Copy)]
+pub struct AtMacro(pub Site);
+
+impl Passing for AtMacro {
+    #[cold]
+    #[inline(never)]
+    fn fail<X: FromFailure<F, Marker>, F, Marker>(self, failure: F) -> X {
+        X::from_failure(failure, None).extend(|error| error.with_site_once(self.0))
     }
 }
 
 impl<T> Returns<Result<T, Error>> {
-    /// Adds `site` to the failure in `operand`.
+    /// Converts a failure to an `Error`, and adds `site`.
     #[inline]
-    pub fn pass<Traced>(&self, operand: impl Operand<Traced>, site: &'static Site) -> Traced {
-        operand.pass(site)
+    pub fn pass<O: ResultLike<Failure: IntoError<ByFrom>>>(
+        self,
+        operand: O,
+        site: Site,
+    ) -> O::With<Error> {
+        operand.map_failure(|failure| fail(failure, site))
     }
 }
 
-/// Leaves the `?` of a function as it is.
-pub struct Untraced;
-
-impl Untraced {
-    /// Returns `operand`.
+impl<R: ResultLike<Failure = Error>> Returns<R> {
+    /// Converts a failure to an `Error`, and adds `site`.
     #[inline]
-    pub fn pass<O>(&self, operand: O, _: &'static Site) -> O {
+    pub fn pass_all<O: ResultLike<Failure: IntoError<ByFrom>>>(
+        self,
+        operand: O,
+        site: impl Passing,
+    ) -> O::With<Error> {
+        operand.map_failure(|failure| site.fail(failure))
+    }
+
+    /// Adds `site` to a failure.
+    #[inline]
+    pub fn leave(self, result: R, site: impl Passing) -> R {
+        result.update_failure(|error| site.fail(error))
+    }
+}
+
+impl<E, R: ResultLike<Failure = Traced<E>>> Returns<R, 1> {
+    /// Converts a failure to a `Traced`, and adds `site`.
+    #[inline]
+    pub fn pass<O: ResultLike<Failure: IntoTraced<E, Marker>>, Marker>(
+        self,
+        operand: O,
+        site: Site,
+    ) -> O::With<Traced<E>> {
+        self.pass_all(operand, site)
+    }
+
+    /// As `pass`.
+    #[inline]
+    pub fn pass_all<O: ResultLike<Failure: IntoTraced<E, Marker>>, Marker>(
+        self,
+        operand: O,
+        site: impl Passing,
+    ) -> O::With<Traced<E>> {
+        operand.map_failure(|failure| site.fail(failure))
+    }
+
+    /// Adds `site` to a failure.
+    #[inline]
+    pub fn leave(self, result: R, site: impl Passing) -> R {
+        result.update_failure(|typed| typed.extend(|error| site.fail(error)))
+    }
+}
+
+impl<R> Returns<R, 2> {
+    /// Leaves the `?` as it is.
+    #[inline]
+    pub fn pass<O>(self, operand: O, _: Site) -> O {
         operand
     }
-}
 
-impl<R> Deref for Returns<R> {
-    type Target = Untraced;
-
+    /// See [`pass_unconverted`].
     #[inline]
-    fn deref(&self) -> &Untraced {
-        &Untraced
+    pub fn pass_all<O: Operand>(self, operand: O, site: impl Passing) -> O {
+        pass_unconverted(operand, site)
+    }
+
+    /// Leaves the result as it is.
+    #[inline]
+    pub fn leave(self, result: R, _: impl Passing) -> R {
+        result
     }
 }
 
-/// What `?` takes in a function that returns a `Maybe`.
+/// Adds `site` if `operand` fails with an `Error`, and leaves the conversion to the `?`.
+///
+/// This serves where the return type is not ours, or is not known, as in a closure. It gives back the
+/// type that it takes and asks nothing of the failure, so the compiler infers what it would without it.
+#[inline]
+pub fn pass_unconverted<O: Operand>(operand: O, site: impl Passing) -> O {
+    operand.pass(site)
+}
+
+/// Anything that `?` takes.
 #[diagnostic::on_unimplemented(
-    message = "`?` cannot be used on `{Self}` in a function that returns a `Maybe`",
-    label = "expected a `Result` whose error converts into `errframe::Error`",
-    note = "`just!(…)` also takes an `Option`, and a `Result` of a string or a boxed error"
+    message = "`?` cannot be used on `{Self}`",
+    label = "expected a `Result` or an `Option`"
 )]
-pub trait Operand<Traced> {
-    /// Converts the failure, and adds `site` to it.
-    fn pass(self, site: &'static Site) -> Traced;
+pub trait Operand: Sized {
+    /// Adds `site` to an `Error`.
+    #[inline]
+    fn pass(self, _: impl Passing) -> Self {
+        self
+    }
 }
 
 #[diagnostic::do_not_recommend]
-impl<T, F: Into<Error>> Operand<Result<T, Error>> for Result<T, F> {
-    #[inline(always)]
-    fn pass(self, site: &'static Site) -> Result<T, Error> {
-        match self {
-            Ok(value) => Ok(value),
-            Err(failure) => Err(fail::<ByFrom>(failure, site)),
+impl<T> Operand for Option<T> {}
+
+#[diagnostic::do_not_recommend]
+impl<B, C> Operand for ControlFlow<B, C> {}
+
+macro_rules! result_operands {
+    ($($operand:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T, F> Operand for $operand {
+            #[inline]
+            fn pass(self, site: impl Passing) -> Self {
+                self.update_failure(|failure| match SameType::<F, Error>::check() {
+                    Some(same) => same.to_theirs(site.fail(same.to_ours(failure))),
+                    None => failure,
+                })
+            }
         }
-    }
+    )*};
 }
 
-#[diagnostic::do_not_recommend]
-impl<T, F: Into<Error>> Operand<Poll<Result<T, Error>>> for Poll<Result<T, F>> {
-    #[inline(always)]
-    fn pass(self, site: &'static Site) -> Poll<Result<T, Error>> {
-        self.map_err(|failure| fail::<ByFrom>(failure, site))
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<T, F: Into<Error>> Operand<Poll<Option<Result<T, Error>>>> for Poll<Option<Result<T, F>>> {
-    #[inline(always)]
-    fn pass(self, site: &'static Site) -> Poll<Option<Result<T, Error>>> {
-        self.map_err(|failure| fail::<ByFrom>(failure, site))
-    }
-}
+result_operands!(Result<T, F>, Poll<Result<T, F>>, Poll<Option<Result<T, F>>>);

@@ -8,8 +8,8 @@ use core::ptr;
 
 use super::escape::shorten;
 use crate::error::Error;
-use crate::error::layer::Trace;
-use crate::error::messages::Lenient;
+use crate::error::Trace;
+use crate::lenient::Lenient;
 
 /// The most characters of a shared message that later branches repeat. Without a limit, a small
 /// error could print as the product of its branches and its text.
@@ -24,7 +24,7 @@ pub(super) fn write_all(trace: &Trace, f: &mut fmt::Formatter<'_>) -> fmt::Resul
         f.write_str(if index == 0 { "" } else { ": " })?;
         Lenient(text).fmt(f)?;
     }
-    for (index, text) in outermost_of_each(trace.head().last().label.branches()).enumerate() {
+    for (index, text) in outermost_of_each(trace.head().last().branches()).enumerate() {
         f.write_str(if index == 0 { ": " } else { "; " })?;
         f.write_str(&text)?;
     }

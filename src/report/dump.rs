@@ -5,18 +5,17 @@ use alloc::vec::Vec;
 use core::fmt::{self, Debug};
 
 use super::brief;
-use crate::error::layer::Trace;
-use crate::error::messages::Lenient;
+use crate::error::Trace;
 use crate::error::{Error, ErrorFrame};
-use crate::payload::Payload;
+use crate::lenient::Lenient;
 
 /// Shows a branch by its message alone: nested dumps would recurse, and repeat what is shared.
 pub(super) fn write(trace: &Trace, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    let error = Error { trace: trace.clone() };
+    let error = Error::from_trace(trace.clone());
     let chain: Vec<_> = brief::messages(trace).map(|text| Lenient(text).to_string()).collect();
     let mut dump = f.debug_struct("Error");
     dump.field("kind", &error.kind()).field("chain", &chain).field("frames", &error.frames());
-    if let Some(Payload::Error(origin)) = trace.head().last().label.payload() {
+    if let Some(origin) = trace.head().last().foreign_error() {
         dump.field("origin", &format_args!("{}", Lenient(format_args!("{origin:#?}"))));
     }
     if !error.branches().is_empty() {

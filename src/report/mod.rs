@@ -24,11 +24,13 @@ mod workspace;
 use core::fmt::{self, Debug, Display};
 
 pub use self::report::Report;
-use crate::error::Error;
-use crate::error::layer::Trace;
+use crate::error::{Error, Trace, transparent};
 
 impl Display for Trace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(answer) = transparent::answer_display(self) {
+            return f.write_str(answer);
+        }
         // Whoever holds a `dyn Error` walks its sources, and would print them twice.
         brief::write_outermost(self, f)
     }
@@ -42,12 +44,16 @@ impl Debug for Trace {
 
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if f.alternate() { brief::write_all(&self.trace, f) } else { Display::fmt(&self.trace, f) }
+        if f.alternate() {
+            brief::write_all(self.trace(), f)
+        } else {
+            Display::fmt(self.trace(), f)
+        }
     }
 }
 
 impl Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Debug::fmt(&self.trace, f)
+        Debug::fmt(self.trace(), f)
     }
 }

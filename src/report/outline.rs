@@ -9,9 +9,9 @@ use core::{iter, mem, ptr};
 use smallvec::SmallVec;
 
 use crate::error::ErrorFrame;
-use crate::error::layer::{Node, Trace};
-use crate::error::messages::Lenient;
+use crate::error::{Node, Trace};
 use crate::kind::ErrorKind;
+use crate::lenient::Lenient;
 
 /// What a report says, in order, before folding and styling.
 #[derive(Default)]
@@ -129,13 +129,13 @@ impl<'a> Builder<'a> {
         }
         // The branches come right after the join's own section, whichever end that is at.
         let branches_after = if self.origin_first { 0 } else { sections.len().saturating_sub(1) };
-        let branches = origin.map_or(&[][..], |origin| origin.label.branches());
+        let branches = origin.map_or(&[][..], |origin| origin.branches());
         let of = u32::try_from(branches.len()).unwrap_or(u32::MAX);
         self.tasks.reserve(sections.len() + branches.len());
         for (index, section) in sections.into_iter().enumerate().rev() {
             if index == branches_after {
                 self.tasks.extend((1..=of).rev().zip(branches.iter().rev()).map(|(number, it)| {
-                    (Task::Branch(it.trace.head()), Lead::Branch { number, of }, depth + 1)
+                    (Task::Branch(it.head()), Lead::Branch { number, of }, depth + 1)
                 }));
             }
             let lead = if index == 0 { lead } else { Lead::Next };
@@ -183,7 +183,7 @@ impl<'a> Builder<'a> {
                 Says::Shared { line, has_frames: nodes().any(|node| node.frame_count() > 0) }
             }
         };
-        let kind = nodes().find_map(|node| node.label.kind).unwrap_or(ErrorKind::Other);
+        let kind = nodes().find_map(Node::kind).unwrap_or(ErrorKind::Other);
         let heading = self.outline.lines.len();
         self.outline.lines.reserve(1 + nodes().map(Node::frame_count).sum::<usize>());
         self.add(Item::Heading(lead, says, kind), depth);

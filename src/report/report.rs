@@ -9,7 +9,7 @@ use super::style::Palette;
 #[cfg(feature = "std")]
 use super::{snippet::Snippets, stderr};
 use crate::error::Error;
-use crate::error::layer::Trace;
+use crate::error::Trace;
 
 /// An error's messages and frames, laid out for people. See [`Error::report`].
 ///
@@ -48,7 +48,7 @@ impl Error {
     /// assert_eq!(error.report().to_string(), format!("{error:?}"));
     /// ```
     pub fn report(&self) -> Report<'_> {
-        Report::new(&self.trace)
+        Report::new(self.trace())
     }
 }
 

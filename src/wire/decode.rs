@@ -7,12 +7,7 @@ use serde::{Deserialize, Deserializer, de};
 use super::bounded::{Bounded, Measured, Sink, Text};
 use super::limits::Size;
 use super::schema::{Document, Frame, Record};
-use crate::error::Error;
-use crate::error::layer::Layer;
-use crate::error::messages::DecodedMessage;
-use crate::list::Draft;
-use crate::payload::AsMessage;
-use crate::site::DecodedSite;
+use crate::error::{DecodedMessage, DecodedNode, DecodedSite, Error};
 
 /// Reads an error that prints the same report as the one that was written, and takes new frames
 /// like any other. It has no typed cause to downcast to.
@@ -76,22 +71,11 @@ impl Sink for Nodes {
         let mut sites: Vec<_> = record.frames.items.into_iter().map(site).collect();
         sites.shrink_to_fit();
 
-        let mut draft = Draft::<Layer>::new();
-        if let Some(Text(text)) = record.message {
-            let backtrace = record.backtrace.map(|text| text.0);
-            let message = DecodedMessage { text, cut: record.cut, backtrace };
-            draft = draft.holding::<_, AsMessage>(message);
-        }
-        draft.label().kind = record.kind.map(|kind| kind.0);
-        if !(sites.is_empty() && branches.is_empty()) {
-            let extras = draft.label().extras.get_or_insert_default();
-            (extras.decoded, extras.branches) = (sites, branches);
-        }
-        let error = match tail {
-            Some(tail) => draft.extend(tail),
-            // Not `originate`: the stack of this process is not where the failure happened.
-            None => Error { trace: draft.alone() },
-        };
+        let backtrace = record.backtrace.map(|text| text.0);
+        let cut = record.cut;
+        let message = record.message.map(|Text(text)| DecodedMessage { text, cut, backtrace });
+        let kind = record.kind.map(|kind| kind.0);
+        let error = Error::decoded(DecodedNode { message, kind, sites, branches }, tail);
         self.0.push(Built { error, is_used: false });
         Ok(())
     }

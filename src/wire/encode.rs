@@ -11,8 +11,8 @@ use serde::{Serialize, Serializer};
 use super::limits::{Size, TooLarge};
 use super::schema::{Document, Frame, Kind, Record, Version};
 use crate::error::Error;
-use crate::error::layer::Node;
-use crate::error::messages::Lenient;
+use crate::error::Node;
+use crate::lenient::Lenient;
 
 /// Writes the messages as text, with the kinds, the frames and the branches. A node that branches
 /// share is written once.
@@ -53,13 +53,13 @@ impl<'a> Records<'a> {
         let mut tasks = Vec::new();
         // The indexes of the finished lists, each waiting for the node that refers to it.
         let mut finished = Vec::new();
-        this.schedule(error.trace.head(), false, &mut tasks, &mut finished);
+        this.schedule(error.head(), false, &mut tasks, &mut finished);
         while let Some(task) = tasks.pop() {
             match task {
                 Task::Branch(head) => this.schedule(head, true, &mut tasks, &mut finished),
                 Task::Write { node, in_branch } => {
                     let tail = node.tail().and_then(|_| finished.pop());
-                    let first_branch = finished.len() - node.label.branches().len();
+                    let first_branch = finished.len() - node.branches().len();
                     let index = this.write(node, tail, finished.drain(first_branch..).collect())?;
                     finished.push(index);
                     if in_branch {
@@ -83,8 +83,8 @@ impl<'a> Records<'a> {
                 return finished.push(*index);
             }
             tasks.push(Task::Write { node, in_branch });
-            let branches = node.label.branches().iter().rev();
-            tasks.extend(branches.map(|branch| Task::Branch(branch.trace.head())));
+            let branches = node.branches().iter().rev();
+            tasks.extend(branches.map(|branch| Task::Branch(branch.head())));
         }
     }
 
@@ -114,7 +114,7 @@ impl<'a> Records<'a> {
             let text = Size::of_text([Some(frame.file()), frame.function(), frame.code()]);
             self.size.add(Size { frames: 1, ..text })?;
         }
-        self.add(Record { kind: node.label.kind.map(Kind), frames: FramesOf(Some(node)), ..record })
+        self.add(Record { kind: node.kind().map(Kind), frames: FramesOf(Some(node)), ..record })
     }
 
     fn add(&mut self, record: Record<String, FramesOf<'a>, Vec<u32>>) -> Result<u32, TooLarge> {

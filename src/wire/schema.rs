@@ -105,6 +105,13 @@ kind_names! {
     OutOfMemory = "OutOfMemory",
     Unimplemented = "Unimplemented",
     Cycle = "Cycle",
+    PermissionDenied = "PermissionDenied",
+    Unauthenticated = "Unauthenticated",
+    AlreadyExists = "AlreadyExists",
+    Conflict = "Conflict",
+    Unavailable = "Unavailable",
+    RateLimited = "RateLimited",
+    Cancelled = "Cancelled",
 }
 
 impl Serialize for Kind {

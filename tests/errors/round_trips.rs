@@ -100,11 +100,8 @@ fn a_wrapper_shares_the_origin_and_gives_it_back_whole() {
 }
 
 #[test]
-fn transparent_keeps_only_text_and_sources() {
-    let error = Error::new(App::Transparent(origin().context("outer")));
-    assert_eq!(messages(&error), ["outer", "calling", "status 504"]);
-    assert_eq!((error.frames().len(), error.kind()), (1, ErrorKind::Other));
-    assert_eq!(error.find(), Some(&Status(504)));
+fn through_a_transparent_variant() {
+    assert_came_back(&Error::new(App::Transparent(origin())), &[]);
 }
 
 #[test]

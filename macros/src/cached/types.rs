@@ -1,13 +1,13 @@
 //! What can be told from the way that a type is written.
 
-use proc_macro2::{TokenStream, TokenTree};
 use syn::visit_mut::{self, VisitMut};
 use syn::{
     GenericArgument, Lifetime, ParenthesizedGenericArguments, Path, PathArguments, TraitBound,
-    Type, TypeFnPtr, TypeParamBound, TypeReference, parse_quote,
+    Type, TypeFnPtr, TypeParamBound, TypeReference,
 };
 
 use crate::type_syntax::peel;
+pub use crate::type_syntax::{has_word, inferred};
 
 pub fn is_static(lifetime: Option<&Lifetime>) -> bool {
     lifetime.is_some_and(|lifetime| lifetime.ident == "static")
@@ -44,33 +44,6 @@ pub fn borrows(ty: &Type) -> bool {
     let mut search = Search(false);
     search.visit_type_mut(&mut ty.clone());
     search.0
-}
-
-/// Returns the type as it can be written inside a body, with `_` for each `impl Trait`.
-pub fn inferred(ty: &Type) -> Type {
-    struct Replace;
-
-    impl VisitMut for Replace {
-        fn visit_type_mut(&mut self, ty: &mut Type) {
-            match ty {
-                Type::ImplTrait(_) => *ty = parse_quote!(_),
-                _ => visit_mut::visit_type_mut(self, ty),
-            }
-        }
-    }
-
-    let mut ty = ty.clone();
-    Replace.visit_type_mut(&mut ty);
-    ty
-}
-
-/// Tells whether `word` is among the names and keywords in `tokens`.
-pub fn has_word(tokens: TokenStream, word: &str) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(found) => found == word,
-        TokenTree::Group(group) => has_word(group.stream(), word),
-        _ => false,
-    })
 }
 
 /// Returns the `T` of `Pin<Box<dyn Future<Output = T>>>`.

@@ -1,65 +1,11 @@
-//! All of the crate's `unsafe`: three small types, each with a safe interface.
-//!
-//! `docs/performance.md` gives what they gain, and `scripts/sanitize` checks them.
-#![allow(unsafe_code)]
+//! A user's value, of any type, stored inside a node.
 
 use alloc::boxed::Box;
-#[cfg(feature = "cache")]
-use core::any::Any;
 use core::any::TypeId;
 use core::cell::UnsafeCell;
 use core::mem::{self, ManuallyDrop, MaybeUninit};
-use core::ops::{Deref, DerefMut};
 
 use crate::payload::{BoxedError, Payload, Role};
-
-/// A destructor that takes its value, which `Drop` cannot.
-pub(crate) trait Release {
-    fn release(self);
-}
-
-/// Holds a `T` and releases it when dropped. An `Option` would use up the niche that keeps
-/// `Maybe<()>` to one word.
-#[derive(Clone)]
-pub(crate) struct Owned<T: Release>(ManuallyDrop<T>);
-
-impl<T: Release> Owned<T> {
-    #[inline]
-    pub(crate) fn new(value: T) -> Self {
-        Self(ManuallyDrop::new(value))
-    }
-
-    #[inline]
-    pub(crate) fn into_inner(self) -> T {
-        let mut this = ManuallyDrop::new(self);
-        // SAFETY: `this` is neither dropped nor used again, so the value is taken once.
-        unsafe { ManuallyDrop::take(&mut this.0) }
-    }
-}
-
-impl<T: Release> Drop for Owned<T> {
-    #[inline]
-    fn drop(&mut self) {
-        // SAFETY: nothing uses the field after `drop`, and it has no drop glue of its own.
-        unsafe { ManuallyDrop::take(&mut self.0) }.release();
-    }
-}
-
-impl<T: Release> Deref for Owned<T> {
-    type Target = T;
-
-    #[inline]
-    fn deref(&self) -> &T {
-        &self.0
-    }
-}
-
-impl<T: Release> DerefMut for Owned<T> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut T {
-        &mut self.0
-    }
-}
 
 /// A value of any type. One of up to three words, such as a `String`, needs no allocation.
 ///
@@ -79,7 +25,7 @@ struct Room(UnsafeCell<MaybeUninit<[usize; 3]>>);
 
 struct Shape {
     type_id: fn() -> TypeId,
-    payload: unsafe fn(&Room) -> Payload<'_>,
+    payload: unsafe fn(&Room) -> Option<Payload<'_>>,
     into_error: fn(Value) -> Result<BoxedError, Value>,
     drop: Option<unsafe fn(&mut Room)>,
 }
@@ -120,7 +66,7 @@ impl Value {
         Self { room, shape }
     }
 
-    pub(crate) fn payload(&self) -> Payload<'_> {
+    pub(crate) fn payload(&self) -> Option<Payload<'_>> {
         // SAFETY: the function was made for the type in the room (1, 2).
         unsafe { (self.shape.payload)(&self.room) }
     }
@@ -200,48 +146,8 @@ impl Room {
         }
     }
 
-    unsafe fn payload<V: 'static, R: Role<V>>(&self) -> Payload<'_> {
+    unsafe fn payload<V: 'static, R: Role<V>>(&self) -> Option<Payload<'_>> {
         // SAFETY: `get` has the same requirement as this method.
         R::payload(unsafe { self.get() })
-    }
-}
-
-/// A `Box<dyn Any>` that keeps its type's id beside it, so that a cache's hit makes no call.
-///
-/// Invariant: `id` is that of the value in the box. Neither field is ever replaced.
-#[cfg(feature = "cache")]
-pub(crate) struct Tagged<A: ?Sized = dyn Any> {
-    id: TypeId,
-    value: Box<A>,
-}
-
-#[cfg(feature = "cache")]
-impl Tagged {
-    pub(crate) fn local<T: Any>(value: T) -> Self {
-        Self { id: TypeId::of::<T>(), value: Box::new(value) }
-    }
-
-    pub(crate) fn downcast_mut<T: Any>(&mut self) -> Option<&mut T> {
-        self.value.downcast_mut()
-    }
-}
-
-#[cfg(feature = "cache")]
-impl Tagged<dyn Any + Send + Sync> {
-    pub(crate) fn shared<T: Any + Send + Sync>(value: T) -> Self {
-        Self { id: TypeId::of::<T>(), value: Box::new(value) }
-    }
-}
-
-#[cfg(feature = "cache")]
-impl<A: ?Sized> Tagged<A> {
-    pub(crate) fn id(&self) -> TypeId {
-        self.id
-    }
-
-    #[inline]
-    pub(crate) fn downcast_ref<T: Any>(&self) -> Option<&T> {
-        // SAFETY: the box holds a `T`, since the ids are equal.
-        (self.id == TypeId::of::<T>()).then(|| unsafe { &*(&raw const *self.value).cast::<T>() })
     }
 }

@@ -3,9 +3,8 @@
 use alloc::boxed::Box;
 use core::error::Error as StdError;
 
-use crate::error::Error;
-use crate::error::layer::{Step, Trace};
-use crate::list::Draft;
+use super::Error;
+use super::node::{Draft, Step, Trace};
 use crate::payload::{AsPointee, BoxedError};
 
 /// What `?` calls. It adds a frame for the `?`.
@@ -13,7 +12,7 @@ impl<E: StdError + Send + Sync + 'static> From<E> for Error {
     #[cold]
     #[track_caller]
     fn from(error: E) -> Self {
-        Self::typed(error, Step::caller())
+        Self::new_at(error, Step::caller())
     }
 }
 
@@ -38,7 +37,7 @@ impl Error {
     #[must_use]
     #[track_caller]
     pub fn from_boxed(boxed_error: Box<dyn StdError + Send + Sync + 'static>) -> Self {
-        Self::boxed(boxed_error, Step::caller())
+        Self::from_boxed_at(boxed_error, Step::caller())
     }
 
     /// Boxes this error whole, so that [`from_boxed`](Self::from_boxed) can bring it back. The box
@@ -66,10 +65,12 @@ impl Error {
         self.into_foreign().unwrap_or_else(Self::into_boxed_dyn_error)
     }
 
-    pub(crate) fn boxed(error: BoxedError, step: Step) -> Self {
+    pub(crate) fn from_boxed_at(error: BoxedError, step: Step) -> Self {
         match error.downcast::<Trace>() {
-            Ok(trace) => Self { trace: *trace }.pass(step),
-            Err(error) => Self::adopt(Draft::at(step).holding::<BoxedError, AsPointee>(error)),
+            Ok(trace) => Self { trace: *trace }.with_frame(step),
+            Err(error) => {
+                Self::finish_foreign(Draft::at(step).holding::<BoxedError, AsPointee>(error))
+            }
         }
     }
 }
@@ -110,17 +111,19 @@ impl Error {
     #[must_use]
     #[track_caller]
     pub fn from_anyhow(error: anyhow::Error) -> Self {
-        Self::anyhow(error, Step::caller())
+        Self::from_anyhow_at(error, Step::caller())
     }
 
-    pub(crate) fn anyhow(error: anyhow::Error, step: Step) -> Self {
+    pub(crate) fn from_anyhow_at(error: anyhow::Error, step: Step) -> Self {
         // anyhow's own downcast would see through context, and lose it.
         match (*error).downcast_ref::<Trace>().cloned() {
             Some(trace) => {
                 drop(error);
-                Self { trace }.pass(step)
+                Self { trace }.with_frame(step)
             }
-            None => Self::adopt(Draft::at(step).holding::<anyhow::Error, AsPointee>(error)),
+            None => {
+                Self::finish_foreign(Draft::at(step).holding::<anyhow::Error, AsPointee>(error))
+            }
         }
     }
 }

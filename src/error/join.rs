@@ -3,9 +3,8 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use crate::error::layer::Step;
-use crate::error::{Error, Maybe};
-use crate::list::Draft;
+use super::node::{Draft, Step};
+use super::{Error, Maybe};
 use crate::payload::AsContext;
 
 /// The message of a join.
@@ -39,7 +38,7 @@ impl Error {
     /// Returns the errors that were [joined](Self::join), seen through any context, or else none.
     #[must_use]
     pub fn branches(&self) -> &[Error] {
-        self.trace.head().last().label.branches()
+        self.head().last().branches()
     }
 }
 
@@ -48,7 +47,7 @@ fn join_at(mut errors: Vec<Error>, step: Step) -> Option<Error> {
         return errors.pop();
     }
     let mut draft = Draft::at(step).holding::<_, AsContext>(Count(errors.len()));
-    draft.label().extras.get_or_insert_default().branches = errors;
+    draft.label().rare.get_or_insert_default().branches = errors;
     Some(draft.originate())
 }
 

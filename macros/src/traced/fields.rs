@@ -1,0 +1,153 @@
+//! `fields(…)`: runs the body as a closure or an `async` block, and adds the fields to its failure.
+//!
+//! Nothing less catches every way out, since any macro can hide a `return`.
+
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::parse::ParseStream;
+use syn::{Block, Error, Expr, FnArg, ItemFn, Pat, Result, Signature, Stmt, Token, token};
+
+use super::moved_body::in_async_trait;
+use super::output::Output;
+use crate::arguments::{local, span_at};
+use crate::type_syntax::has_word;
+
+const FORM: &str = "write this option as `fields(id, name = expression, …)`";
+
+pub struct Fields {
+    pub span: Span,
+    /// Each name, and the expression for its value.
+    fields: Vec<(String, TokenStream)>,
+}
+
+impl Fields {
+    /// Reads what follows the word `fields`, which stands at `span`.
+    pub fn parse(span: Span, input: ParseStream<'_>) -> Result<Self> {
+        if !input.peek(token::Paren) {
+            return Err(Error::new(span, FORM));
+        }
+        let list;
+        syn::parenthesized!(list in input);
+        let fields = list.parse_terminated(parse_field, Token![,])?;
+        Ok(Self { span, fields: fields.into_iter().collect() })
+    }
+
+    pub fn add_to(&self, krate: &TokenStream, function: &mut ItemFn) -> Result<()> {
+        if let Some(keyword) = function.sig.constness {
+            return Err(Error::new(keyword.span, "a `const fn` cannot add fields; remove `const`"));
+        }
+        let output = Output::of(&function.sig);
+        let wrapper = |output, is_async| Wrapper { fields: self, krate, output, is_async };
+        if let Some(Stmt::Expr(tail, None)) = function.block.stmts.last_mut()
+            && let Some((future, output)) = output.returned_future(krate, tail)
+        {
+            // async-trait moves the arguments into new locals first, and `self` becomes `__self`.
+            let new_self = future.block.stmts.iter().find_map(|statement| {
+                let is_new_self = |token: &TokenTree| token.to_string() == "__self";
+                statement.to_token_stream().into_iter().find(is_new_self)
+            });
+            match in_async_trait(&mut future.block) {
+                Some(body) => wrapper(output, true).wrap(body, &quote!(), new_self.as_ref()),
+                None => wrapper(output, true).wrap(&mut future.block, &quote!(), None),
+            }
+            return Ok(());
+        }
+        let moves = self.move_later_arguments(&mut function.sig);
+        wrapper(output, function.sig.asyncness.is_some()).wrap(&mut function.block, &moves, None);
+        Ok(())
+    }
+
+    /// Returns `let`s that move the arguments after the last one that a field names into the body. They
+    /// are then dropped in their usual order, whether or not the body moves some of them on.
+    fn move_later_arguments(&self, signature: &mut Signature) -> TokenStream {
+        let mut moves = Vec::new();
+        for argument in signature.inputs.iter_mut().rev() {
+            let FnArg::Typed(typed) = argument else { break };
+            let Pat::Ident(binding) = &mut *typed.pat else { break };
+            let name = binding.ident.clone();
+            let is_field =
+                self.fields.iter().any(|(_, it)| has_word(it.clone(), &name.to_string()));
+            if is_field
+                || !typed.attrs.is_empty()
+                || binding.by_ref.is_some()
+                || binding.subpat.is_some()
+            {
+                break;
+            }
+            let mutability = binding.mutability.take();
+            moves.push(quote!(let #mutability #name = #name;));
+        }
+        moves.into_iter().rev().collect()
+    }
+}
+
+fn parse_field(input: ParseStream<'_>) -> Result<(String, TokenStream)> {
+    let name = Ident::parse_any(input).map_err(|error| Error::new(error.span(), FORM))?;
+    let value = if input.parse::<Option<Token![=]>>()?.is_some() {
+        input.parse::<Expr>()?.into_token_stream()
+    } else if input.is_empty() || input.peek(Token![,]) {
+        name.to_token_stream()
+    } else {
+        return Err(Error::new(name.span(), FORM));
+    };
+    Ok((name.unraw().to_string(), value))
+}
+
+struct Wrapper<'a> {
+    fields: &'a Fields,
+    krate: &'a TokenStream,
+    output: Output,
+    is_async: bool,
+}
+
+impl Wrapper<'_> {
+    fn wrap(&self, body: &mut Block, moves: &TokenStream, new_self: Option<&TokenTree>) {
+        let krate = self.krate;
+        let private = quote!(#krate::__private);
+        let error = local("error", Span::mixed_site());
+        let (mut bindings, mut additions) = (quote!(), quote!(#error));
+        let locals = self.fields.fields.iter().enumerate().map(|(index, (name, value))| {
+            let local = local(&format!("field_{index}"), span_at(value));
+            let value = rename_self(value.clone(), new_self);
+            bindings.extend(quote!(let #local = #value;));
+            (name, local)
+        });
+        // The last one added is the first one read.
+        for (name, local) in locals.collect::<Vec<_>>().into_iter().rev() {
+            let value = quote_spanned!(local.span()=> &#local);
+            additions = quote!(#private::field(#additions, #name, #value));
+        }
+
+        // The `return` never runs. It gives the closure or the block its type before the body needs it.
+        let returns = self.output.returns(krate);
+        let typed = quote!(if false { return #returns.value(); });
+        let statements = &body.stmts;
+        let inner =
+            quote_spanned!(body.brace_token.span.join()=> { #moves #typed #(#statements)* });
+        let run = if self.is_async {
+            quote!(async #inner.await)
+        } else {
+            quote!(#private::run_body(|| #inner))
+        };
+        let result = local("result", Span::mixed_site().located_at(self.fields.span));
+        let wrapped = quote! {
+            #bindings
+            let #result = #run;
+            #private::add_fields(#result, |#error| #additions)
+        };
+        body.stmts = vec![Stmt::Expr(Expr::Verbatim(wrapped), None)];
+    }
+}
+
+fn rename_self(tokens: TokenStream, new_self: Option<&TokenTree>) -> TokenStream {
+    let Some(new_self) = new_self else { return tokens };
+    let rename = |token| match token {
+        TokenTree::Ident(word) if word == "self" => new_self.clone(),
+        TokenTree::Group(group) => {
+            Group::new(group.delimiter(), rename_self(group.stream(), Some(new_self))).into()
+        }
+        other => other,
+    };
+    tokens.into_iter().map(rename).collect()
+}

@@ -1,0 +1,61 @@
+//! Where the frame of an expression stands, and what text it shows.
+
+use proc_macro2::{Span, TokenStream};
+use quote::ToTokens;
+use syn::Expr;
+
+use crate::source_text::one_line;
+
+pub struct Position {
+    pub at: Span,
+    pub code: String,
+    /// The failure comes from a macro call at this position, which may have recorded it.
+    pub is_macro: bool,
+}
+
+impl Position {
+    /// Describes the operand of a `?`, or a value that is returned.
+    pub fn of(expression: &Expr, look_for_macro: bool) -> Self {
+        // `context` adds a frame of its own, at its name. The report makes one line of two frames
+        // that stand there, under the message, which the text therefore need not repeat.
+        if let Expr::MethodCall(call) = expression
+            && (call.method == "context" || call.method == "with_context")
+        {
+            let code = one_line(&call.receiver.to_token_stream());
+            return Self { at: call.method.span(), code, is_macro: false };
+        }
+        let from_macro = starting_with_macro(expression).filter(|_| look_for_macro);
+        let tokens = from_macro.unwrap_or(expression).to_token_stream();
+        Self { code: one_line(&tokens), at: first_span(tokens), is_macro: from_macro.is_some() }
+    }
+}
+
+pub fn first_span(tokens: TokenStream) -> Span {
+    tokens.into_iter().next().map_or_else(Span::call_site, |first| first.span())
+}
+
+/// Returns the last name in the path of the function that `expression` calls with one argument, and that
+/// argument.
+pub fn unary_call(expression: &Expr) -> Option<(String, &Expr)> {
+    let Expr::Call(call) = expression else { return None };
+    let Expr::Path(callee) = &*call.func else { return None };
+    let argument = call.args.first().filter(|_| call.args.len() == 1)?;
+    Some((callee.path.segments.last()?.ident.to_string(), argument))
+}
+
+/// Returns the `name!(…)` or `name!(…).method()` that `expression` is, or that it wraps in an `Err`.
+fn starting_with_macro(expression: &Expr) -> Option<&Expr> {
+    match expression {
+        Expr::Macro(_) => Some(expression),
+        Expr::Group(group) => starting_with_macro(&group.expr),
+        Expr::Paren(paren) => starting_with_macro(&paren.expr),
+        Expr::MethodCall(call) => {
+            let found = starting_with_macro(&call.receiver)?;
+            Some(if std::ptr::eq(found, &*call.receiver) { expression } else { found })
+        }
+        _ => {
+            let (name, argument) = unary_call(expression)?;
+            starting_with_macro(argument).filter(|_| ["Err", "Ready", "Some"].contains(&&*name))
+        }
+    }
+}

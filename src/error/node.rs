@@ -1,0 +1,203 @@
+//! What a node of an error's list holds, and how one is added.
+//!
+//! Only `error/` can see the fields. The rest of the crate reads a node through its methods.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::error::Error as StdError;
+use core::mem;
+use core::panic::Location;
+
+use super::Error;
+use super::decoded::DecodedSite;
+#[cfg(feature = "backtrace")]
+use crate::backtrace::Backtrace;
+use crate::kind::ErrorKind;
+use crate::list::{self, Label, List, Spares};
+use crate::payload::{Payload, Role};
+use crate::raw::Value;
+use crate::site::Site;
+
+/// An error's list. This is also what foreign code holds as a `dyn Error`, and what we look for
+/// when a foreign error comes back.
+pub(crate) type Trace = List<ErrorLabel>;
+
+pub(crate) type Node = list::Node<ErrorLabel>;
+
+pub(super) type Draft = list::Draft<ErrorLabel>;
+
+/// All that a node holds besides its sites.
+///
+/// The node's frames are, innermost first: the decoded sites or the caller, and then its sites.
+#[derive(Default)]
+pub(crate) struct ErrorLabel {
+    /// A detail, or else the message of the node's innermost frame.
+    pub(super) value: Option<Value>,
+    /// Where a function such as `context` was called.
+    pub(super) caller: Option<&'static Location<'static>>,
+    pub(super) kind: Option<ErrorKind>,
+    pub(super) rare: Option<Box<RareLabel>>,
+}
+
+/// The part of a label that few nodes have, boxed so that the others stay small.
+#[derive(Default)]
+pub(super) struct RareLabel {
+    pub(super) branches: Vec<Error>,
+    /// Innermost first.
+    pub(super) decoded_sites: Vec<DecodedSite>,
+    #[cfg(feature = "backtrace")]
+    pub(super) backtrace: Option<Backtrace>,
+}
+
+impl Node {
+    /// Returns the kind that was set at this node.
+    pub(crate) fn kind(&self) -> Option<ErrorKind> {
+        self.label.kind
+    }
+
+    /// Returns the errors that were joined at this node.
+    pub(crate) fn branches(&self) -> &[Error] {
+        self.label.rare.as_ref().map_or(&[], |rare| &rare.branches)
+    }
+
+    /// Returns the standard error that this node holds.
+    pub(crate) fn foreign_error(&self) -> Option<&(dyn StdError + Send + Sync + 'static)> {
+        self.label.foreign_error()
+    }
+
+    pub(super) fn payload(&self) -> Option<Payload<'_>> {
+        self.label.value.as_ref()?.payload()
+    }
+
+    /// Returns the node's value, if it is a `V`.
+    pub(super) fn value<V: 'static>(&self) -> Option<&V> {
+        self.label.value.as_ref()?.downcast_ref()
+    }
+
+    #[cfg(feature = "backtrace")]
+    pub(super) fn backtrace(&self) -> Option<&Backtrace> {
+        self.label.rare.as_ref()?.backtrace.as_ref()
+    }
+}
+
+impl ErrorLabel {
+    pub(super) fn foreign_error(&self) -> Option<&(dyn StdError + Send + Sync + 'static)> {
+        match self.value.as_ref()?.payload()? {
+            Payload::Error(error) => Some(error),
+            Payload::Context(_) | Payload::Message(_) => None,
+        }
+    }
+
+    #[cfg(feature = "backtrace")]
+    #[cold]
+    #[inline(never)]
+    fn capture_backtrace(&mut self) {
+        if let Some(backtrace) = Backtrace::capture() {
+            self.rare.get_or_insert_default().backtrace = Some(backtrace);
+        }
+    }
+}
+
+// Both ways of clearing name every field, so that a new one does not compile until it is handled.
+// A field that stayed would show in the next failure that reuses the node.
+impl Label for ErrorLabel {
+    type Item = Site;
+
+    const VACANT: Site = Site::NOWHERE;
+
+    #[inline]
+    fn clear(&mut self, orphans: &mut Vec<Trace>) {
+        let Self { value, caller, kind, rare } = self;
+        *caller = None;
+        *kind = None;
+        *value = None;
+        if let Some(rare) = rare.take() {
+            orphans.extend(rare.branches.into_iter().map(|branch| branch.trace));
+        }
+    }
+
+    #[inline]
+    fn try_clear(&mut self) -> bool {
+        let Self { value, caller: _, kind: _, rare } = self;
+        let has_no_destructor = rare.is_none() && !value.as_ref().is_some_and(Value::needs_drop);
+        if has_no_destructor {
+            mem::forget(mem::take(self));
+        }
+        has_no_destructor
+    }
+
+    #[cfg(feature = "std")]
+    #[inline]
+    fn with_spares<R>(visit: impl FnOnce(&Spares<Self>) -> R) -> Option<R> {
+        std::thread_local!(static SPARES: Spares<ErrorLabel> = const { Spares::new() });
+        SPARES.try_with(visit).ok()
+    }
+
+    #[cfg(not(feature = "std"))]
+    fn with_spares<R>(_: impl FnOnce(&Spares<Self>) -> R) -> Option<R> {
+        None
+    }
+}
+
+/// The frame that an operation adds to an error.
+#[derive(Clone, Copy)]
+pub(crate) enum Step {
+    /// The site of a macro.
+    Site(Site),
+    /// The caller of a function, which has no function name or source text.
+    Caller(&'static Location<'static>),
+    /// No frame. A detail adds none, and a failure under a context leaves the frame to the context.
+    NoFrame,
+}
+
+impl Step {
+    #[inline]
+    #[track_caller]
+    pub(crate) fn caller() -> Self {
+        Self::Caller(Location::caller())
+    }
+}
+
+impl From<Option<Site>> for Step {
+    #[inline]
+    fn from(site: Option<Site>) -> Self {
+        site.map_or(Self::NoFrame, Self::Site)
+    }
+}
+
+impl Draft {
+    #[inline]
+    pub(super) fn at(step: Step) -> Self {
+        let mut draft = Self::new();
+        match step {
+            Step::Site(site) => return draft.with_item(site),
+            Step::Caller(caller) => draft.label().caller = Some(caller),
+            Step::NoFrame => {}
+        }
+        draft
+    }
+
+    #[inline]
+    pub(super) fn holding<V: Send + Sync + 'static, R: Role<V>>(mut self, value: V) -> Self {
+        // A draft has no value to drop, which the compiler cannot see.
+        mem::forget(self.label().value.replace(Value::new::<V, R>(value)));
+        self
+    }
+
+    /// Makes this node the origin of a new error.
+    #[inline]
+    #[cfg_attr(not(feature = "backtrace"), expect(unused_mut))]
+    pub(super) fn originate(mut self) -> Error {
+        #[cfg(feature = "backtrace")]
+        if !Backtrace::is_off() {
+            self.label().capture_backtrace();
+        }
+        Error { trace: self.alone() }
+    }
+
+    /// Makes this node the new head of `error`.
+    #[inline]
+    pub(super) fn extend(self, error: Error) -> Error {
+        Error { trace: self.over(error.trace) }
+    }
+}

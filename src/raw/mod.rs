@@ -1,0 +1,20 @@
+//! All of the crate's `unsafe`. Each file is one small thing with a safe interface.
+//!
+//! `docs/performance.md` gives what they gain, and `scripts/sanitize` checks them.
+#![allow(unsafe_code)]
+
+mod release;
+mod rows;
+mod same_type;
+#[cfg(feature = "cache")]
+mod tagged;
+mod value;
+
+pub(crate) use self::release::{Release, Releasing};
+pub(crate) use self::rows::{RowRef, Rows};
+#[cfg(not(feature = "std"))]
+pub(crate) use self::same_type::downcast_cause;
+pub(crate) use self::same_type::{LifetimeFree, SameType, lifetime_free};
+#[cfg(feature = "cache")]
+pub(crate) use self::tagged::Tagged;
+pub(crate) use self::value::Value;

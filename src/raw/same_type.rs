@@ -1,0 +1,80 @@
+//! Recognises one of our own types behind a type parameter that need not be `'static`.
+//!
+//! `Any` cannot: it demands `'static`, which would stop some users' code from compiling.
+
+use core::any::TypeId;
+use core::marker::PhantomData;
+use core::mem::{self, ManuallyDrop};
+
+/// A type that is the only one with its `TypeId`, even among types that borrow.
+///
+/// # Safety
+///
+/// No lifetime appears in the type or in its type arguments.
+pub(crate) unsafe trait LifetimeFree: 'static {}
+
+/// Implements [`LifetimeFree`] for a struct. It takes a bare name, which has no room for a lifetime.
+macro_rules! lifetime_free {
+    ($name:ident) => {
+        #[allow(unsafe_code)]
+        // SAFETY: the struct is named without a lifetime.
+        unsafe impl $crate::raw::LifetimeFree for $name {}
+    };
+}
+pub(crate) use lifetime_free;
+
+/// Proof that `T` is `Ours`. In an optimized build, the check and the casts cost nothing.
+pub(crate) struct SameType<T, Ours>(PhantomData<fn(T, Ours) -> (T, Ours)>);
+
+impl<T, Ours: LifetimeFree> SameType<T, Ours> {
+    #[inline]
+    pub(crate) fn check() -> Option<Self> {
+        (id_without_lifetimes::<T>() == TypeId::of::<Ours>()).then_some(Self(PhantomData))
+    }
+
+    #[inline]
+    pub(crate) fn to_ours(&self, value: T) -> Ours {
+        // SAFETY: the types are one, and the original is not dropped.
+        unsafe { mem::transmute_copy(&ManuallyDrop::new(value)) }
+    }
+
+    #[inline]
+    pub(crate) fn to_theirs(&self, value: Ours) -> T {
+        // SAFETY: as above.
+        unsafe { mem::transmute_copy(&ManuallyDrop::new(value)) }
+    }
+}
+
+/// Returns the id that `T` would have if each of its lifetimes were `'static`.
+#[inline]
+fn id_without_lifetimes<T>() -> TypeId {
+    trait Identify {
+        fn id(&self) -> TypeId
+        where
+            Self: 'static;
+    }
+
+    impl<T> Identify for PhantomData<T> {
+        #[inline]
+        fn id(&self) -> TypeId
+        where
+            Self: 'static,
+        {
+            TypeId::of::<T>()
+        }
+    }
+
+    let borrowing: &dyn Identify = &PhantomData::<T>;
+    // SAFETY: only a lifetime changes, and `id` reads nothing through its receiver.
+    unsafe { mem::transmute::<&dyn Identify, &(dyn Identify + 'static)>(borrowing) }.id()
+}
+
+/// Downcasts what `Error::cause` returns, which unlike a source is not `'static`.
+#[cfg(not(feature = "std"))]
+pub(crate) fn downcast_cause<Ours: core::error::Error + LifetimeFree>(
+    cause: &dyn core::error::Error,
+) -> Option<&Ours> {
+    use core::error::Error;
+    // SAFETY: only a lifetime changes, and the result is used only if it is a type with none.
+    unsafe { mem::transmute::<&dyn Error, &(dyn Error + 'static)>(cause) }.downcast_ref()
+}

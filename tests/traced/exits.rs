@@ -1,0 +1,189 @@
+use std::task::Poll;
+
+use errframe::{Context, Maybe, bail, ensure, format_err, just, traced, try_};
+
+use crate::{Response, codes, fails, names};
+
+fn outermost_line(result: Maybe<u32>) -> u32 {
+    result.unwrap_err().frames().next().unwrap().line()
+}
+
+#[test]
+fn each_way_out_adds_one_frame_on_its_own_line() {
+    const FIRST: u32 = line!() + 5;
+    #[traced(all)]
+    #[rustfmt::skip]
+    fn leave(way: u32) -> Maybe<u32> {
+        let stored = fails();
+        if way == 0 { fails()?; }
+        if way == 1 { return fails(); }
+        match way { 2 => fails(),
+            3 => { let _unused = 1; stored }
+            4 => match fails() { Ok(n) => Ok(n), Err(error) => Err(error) },
+            5 => loop { if way == 5 { break fails(); } },
+            6 => 'outer: loop { for _ in 0..2 { if way == 6 { break 'outer fails(); } } },
+            7 => 'block: { if way == 7 { break 'block fails(); } Ok(1) }
+            _ => if way == 8 { fails().map(|n| n + 1) }
+                else if way == 9 { Maybe::<Maybe<u32>>::Ok(fails())? }
+                else { [1].into_iter().map(|_| fails()).sum() },
+        }
+    }
+    for way in 0..=10 {
+        assert_eq!(names(leave(way)), ["leave", "fails"], "way {way}");
+        assert_eq!(outermost_line(leave(way)), FIRST + way, "way {way}");
+    }
+    assert_eq!(codes(leave(8)), ["fails().map(|n| n + 1)", "-"]);
+}
+
+#[test]
+fn a_break_that_does_not_give_the_tail_adds_nothing() {
+    #[traced(all)]
+    fn retry() -> Maybe<u32> {
+        let mut attempts = 0;
+        loop {
+            let inner = loop {
+                attempts += 1;
+                if attempts > 1 {
+                    break fails();
+                }
+            };
+            if attempts > 2 {
+                break inner;
+            }
+        }
+    }
+    assert_eq!(codes(retry()), ["inner", "-"]);
+}
+
+#[test]
+fn our_macros_get_no_second_frame_under_any_name() {
+    use errframe::format_err as renamed;
+    macro_rules! wrapped {
+        () => {
+            Err(format_err!("no"))
+        };
+    }
+    #[traced(all)]
+    fn leave(way: u32) -> Maybe<u32> {
+        ensure!(way != 0);
+        match way {
+            1 => bail!("no"),
+            2 => Ok(just!(None)),
+            3 => try_!(None),
+            4 => Ok(try_!(None::<u32>)? + 1),
+            5 => Err(format_err!("no")),
+            6 => Err(renamed!("no").with_help("try again")),
+            7 => wrapped!(),
+            8 => Err(format_err!("no"))?,
+            _ => {
+                if way == 9 {
+                    return Err(errframe::format_err!("no"));
+                }
+                just!(None)
+            }
+        }
+    }
+    for way in 0..=10 {
+        assert_eq!(names(leave(way)), ["leave"], "way {way}");
+    }
+}
+
+#[test]
+fn another_macro_gets_a_frame_at_each_level_of_a_recursion() {
+    macro_rules! same {
+        ($result:expr) => {
+            $result
+        };
+    }
+    #[traced(all)]
+    fn descend(depth: u32) -> Maybe<u32> {
+        same! { if depth == 0 { fails() } else { descend(depth - 1) } }
+    }
+    assert_eq!(names(descend(2)), ["descend", "descend", "descend", "fails"]);
+}
+
+#[test]
+fn a_context_as_the_tail_is_two_frames_and_one_line_of_the_report() {
+    #[traced(all)]
+    fn load() -> Maybe<u32> {
+        fails().context("loading")
+    }
+    assert_eq!(names(load()), ["load", "-", "fails"]);
+    assert_eq!(format!("{:?}", load().unwrap_err()).matches("    at ").count(), 2);
+}
+
+#[test]
+fn a_poll_is_traced() {
+    #[traced(all)]
+    fn once(text: &str) -> Poll<Maybe<u32>> {
+        let _: u32 = text.parse()?;
+        Poll::Ready(fails())
+    }
+    #[traced(all)]
+    fn stream(text: &str) -> Poll<Option<Maybe<u32>>> {
+        once(text)?.map(|n| Some(Ok(n)))
+    }
+    let ready = |poll| if let Poll::Ready(Some(result)) = poll { names(result) } else { vec![] };
+    assert_eq!(ready(stream("x")), ["stream", "once"]);
+    assert_eq!(ready(stream("1")), ["stream", "once", "fails"]);
+}
+
+#[test]
+fn another_error_type_gets_the_frame_before_its_conversion() {
+    #[traced(all)]
+    fn handler() -> Result<u32, Response> {
+        Ok(fails()? + 1)
+    }
+    #[traced(all)]
+    fn opaque() -> Result<u32, impl std::fmt::Debug> {
+        fails()?;
+        Err(Response(format_err!("late")))
+    }
+    assert_eq!(names(handler().map_err(|it| it.0)), ["handler", "fails"]);
+    assert!(format!("{:?}", opaque()).contains("::opaque ("));
+}
+
+#[test]
+fn a_conversion_is_told_of_the_question_mark_and_not_of_the_attribute() {
+    #[traced]
+    fn plain(text: &str) -> Result<u32, Response> {
+        Ok(text.parse()?)
+    }
+    #[traced(all)]
+    fn all(text: &str) -> Result<u32, Response> {
+        Ok(text.parse()?)
+    }
+    let positions = [plain("x"), all("x")].map(|result| {
+        let error = result.unwrap_err().0;
+        error.frames().map(|frame| (frame.line(), frame.column())).collect::<Vec<_>>()
+    });
+    assert_eq!(positions, [[(line!() - 10, 12)], [(line!() - 6, 12)]]);
+}
+
+#[test]
+fn the_tail_is_the_last_statement_that_cfg_leaves() {
+    #[traced(all)]
+    fn platform() -> Maybe<u32> {
+        #[cfg(test)]
+        {
+            drop(fails())
+        }
+        #[cfg(test)]
+        {
+            fails()
+        }
+        #[cfg(not(test))]
+        {
+            Ok(1)
+        }
+    }
+    #[traced(all)]
+    fn bare() -> Maybe<u32> {
+        #[cfg(not(test))]
+        return Ok(1);
+        #[cfg(test)]
+        fails()
+    }
+    assert_eq!(names(platform()), ["platform", "fails"]);
+    assert_eq!(codes(bare()), ["fails()", "-"]);
+}

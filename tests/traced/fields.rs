@@ -1,0 +1,138 @@
+use std::cell::Cell;
+use std::fmt;
+
+use async_trait::async_trait;
+use errframe::{Maybe, Traced, bail, traced};
+use futures::executor::block_on;
+
+use crate::{fails, names};
+
+fn fields<T>(result: Maybe<T>) -> Vec<String> {
+    let error = result.err().expect("a failure");
+    error.fields().map(|(name, value)| format!("{name}={value}")).collect()
+}
+
+#[test]
+fn each_failure_that_leaves_gets_the_values_from_the_entry() {
+    macro_rules! hidden_return {
+        () => {
+            return fails()
+        };
+    }
+    #[traced(all, fields(way, name = &name, r#type = name.len()))]
+    fn leave(mut way: u32, name: String) -> Maybe<u32> {
+        way += 10;
+        match way {
+            10 => Ok(fails()? + 1),
+            11 => bail!("{name}"),
+            12 => hidden_return!(),
+            _ => fails(),
+        }
+    }
+    for way in 0..4 {
+        let expected = [&format!("way={way}"), "name=ada", "type=3"];
+        assert_eq!(fields(leave(way, "ada".into())), expected);
+    }
+    assert_eq!(names(leave(3, String::new())), ["leave", "fails"]);
+}
+
+#[test]
+fn a_field_is_formatted_only_on_failure() {
+    struct Counted<'a>(&'a Cell<u32>);
+    impl fmt::Display for Counted<'_> {
+        fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
+            self.0.set(self.0.get() + 1);
+            Ok(())
+        }
+    }
+    #[traced(all, fields(counted))]
+    fn pass(counted: Counted<'_>, result: Maybe<u32>) -> Maybe<u32> {
+        result
+    }
+    let count = Cell::new(0);
+    assert!(pass(Counted(&count), Ok(1)).is_ok() && count.get() == 0);
+    assert!(pass(Counted(&count), fails()).is_err() && count.get() == 1);
+}
+
+#[test]
+fn methods_futures_and_typed_errors_take_fields() {
+    struct Store(u32, Vec<u32>);
+    impl Store {
+        #[traced(all, fields(store = self.0))]
+        fn first(&mut self) -> Maybe<&mut u32> {
+            fails()?;
+            Ok(&mut self.1[0])
+        }
+
+        #[traced(all, fields(key))]
+        async fn later(&self, key: &str, mut tries: u32) -> Maybe<u32> {
+            tries += async { 1 }.await;
+            Ok(fails()? + tries)
+        }
+    }
+    #[traced(all, fields(id))]
+    fn returned(id: u32) -> impl Future<Output = Maybe<u32>> {
+        async move { fails() }
+    }
+    #[traced(all, fields(id))]
+    fn typed(id: u32) -> Maybe<u32, Traced<fmt::Error>> {
+        bail!(fmt::Error)
+    }
+    fn send<F: Send>(future: F) -> F {
+        future
+    }
+    assert_eq!(fields(Store(1, vec![]).first()), ["store=1"]);
+    assert_eq!(fields(block_on(send(Store(1, vec![]).later("a", 0)))), ["key=a"]);
+    assert_eq!(fields(block_on(returned(2))), ["id=2"]);
+    assert!(typed(3).unwrap_err().fields().eq([("id", "3")]));
+}
+
+#[test]
+fn other_attributes_leave_the_fields_alone() {
+    #[async_trait]
+    trait Source {
+        async fn read(&mut self, name: String) -> Maybe<u32>;
+    }
+    struct Store(u32);
+    #[async_trait]
+    impl Source for Store {
+        #[traced(all, fields(store = self.0, name = &name))]
+        async fn read(&mut self, name: String) -> Maybe<u32> {
+            self.0 += 1;
+            Ok(fails()? + name.len() as u32)
+        }
+    }
+    #[tracing::instrument(err)]
+    #[traced(all, fields(id))]
+    async fn below(id: u32, other: u32) -> Maybe<u32> {
+        Ok(fails()? + other)
+    }
+    #[traced(all, fields(id))]
+    #[tracing::instrument(err)]
+    fn above(id: u32, other: u32) -> Maybe<u32> {
+        Ok(fails()? + other)
+    }
+    assert_eq!(fields(block_on(Store(1).read("ada".into()))), ["store=1", "name=ada"]);
+    assert_eq!([fields(block_on(below(1, 0))), fields(above(1, 0))], [["id=1"]; 2]);
+}
+
+#[test]
+#[cfg(feature = "cache")]
+fn a_cache_never_stores_a_field() {
+    #[traced(all, fields(request, key))]
+    #[errframe::thread_local_cached(skip(request))]
+    fn above(request: u32, key: &str) -> Maybe<u32> {
+        fails()
+    }
+    #[errframe::shared_cached(skip(request))]
+    #[traced(all, fields(request, key))]
+    async fn below(request: u32, key: &str) -> Maybe<u32> {
+        fails()
+    }
+    let first = [above(0, "a"), block_on(below(0, "a"))].map(Result::unwrap_err);
+    for (result, first) in [above(1, "a"), block_on(below(1, "a"))].into_iter().zip(first) {
+        assert!(result.as_ref().unwrap_err().same_origin(&first));
+        assert_eq!(names(result.clone()).len(), 2);
+        assert_eq!(fields(result), ["request=1", "key=a"]);
+    }
+}

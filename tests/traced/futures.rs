@@ -1,0 +1,85 @@
+use std::pin::Pin;
+
+use errframe::{Maybe, traced};
+use futures::FutureExt;
+use futures::executor::block_on;
+use futures::future::BoxFuture;
+
+use crate::{fails, names};
+
+type Answer<'a, T> = Pin<Box<dyn Future<Output = Maybe<T>> + Send + 'a>>;
+
+#[traced(all)]
+mod returned {
+    use super::*;
+
+    pub fn bare(text: &str) -> impl Future<Output = Maybe<u32>> {
+        async move { text.parse::<u32>().map(|_| fails())? }
+    }
+
+    pub fn pinned(text: &str) -> Pin<Box<dyn Future<Output = Maybe<u32>> + Send + '_>> {
+        Box::pin(async move { text.parse::<u32>().map(|_| fails())? })
+    }
+
+    pub fn boxed(text: &str) -> BoxFuture<'_, Maybe<u32>> {
+        async move { text.parse::<u32>().map(|_| fails())? }.boxed()
+    }
+
+    pub fn aliased(text: &str) -> Answer<'_, u32> {
+        if text == "x" {
+            return Box::pin(async { Ok(text.parse()?) });
+        }
+        Box::pin(async { fails() })
+    }
+
+    pub fn opaque() -> impl Future<Output = Maybe<impl Sized>> {
+        async { fails() }
+    }
+
+    pub fn infallible() -> BoxFuture<'static, Option<u32>> {
+        Box::pin(async { Some(None::<u32>? + 1) })
+    }
+}
+
+#[test]
+fn a_returned_block_is_traced_as_its_function() {
+    for (text, origin) in [("x", None), ("1", Some("fails"))] {
+        let expected = |name| [Some(name), origin].into_iter().flatten().collect::<Vec<_>>();
+        assert_eq!(names(block_on(returned::bare(text))), expected("bare"));
+        assert_eq!(names(block_on(returned::pinned(text))), expected("pinned"));
+        assert_eq!(names(block_on(returned::boxed(text))), expected("boxed"));
+        assert_eq!(names(block_on(returned::aliased(text))), expected("aliased"));
+    }
+    assert_eq!(names(block_on(returned::opaque())), ["opaque", "fails"]);
+    assert_eq!(block_on(returned::infallible()), None);
+}
+
+#[test]
+fn a_future_stays_send_and_grows_by_at_most_a_word() {
+    async fn fetch(padding: [u8; 100]) -> Maybe<[u8; 100]> {
+        std::future::ready(()).await;
+        fails().map(|_| padding)
+    }
+    macro_rules! pair {
+        ($($(#[$attribute:meta])* $name:ident)*) => {$(
+            $(#[$attribute])*
+            async fn $name(way: u32) -> Maybe<[u8; 100]> {
+                let first = fetch([0; 100]).await?;
+                if way == 0 {
+                    return fetch(first).await;
+                }
+                match way {
+                    1 => fetch(fetch(first).await?).await,
+                    _ => fetch(first).await,
+                }
+            }
+        )*};
+    }
+    pair!(plain #[traced(all)] with_frames);
+
+    fn size(future: impl Future + Send) -> usize {
+        size_of_val(&future)
+    }
+    assert!(size(with_frames(0)) <= size(plain(0)) + size_of::<usize>());
+    assert_eq!(names(block_on(with_frames(0))), ["with_frames", "fails"]);
+}

@@ -1,0 +1,94 @@
+use errframe::{Maybe, traced};
+
+use crate::{fails, names};
+
+#[traced(all)]
+mod module {
+    use super::*;
+
+    pub struct Store;
+
+    pub trait Load {
+        fn required(&self) -> Maybe<u32>;
+
+        fn provided(&self) -> Maybe<u32> {
+            self.required()
+        }
+    }
+
+    impl Load for Store {
+        fn required(&self) -> Maybe<u32> {
+            inner::outer()
+        }
+    }
+
+    pub mod inner {
+        pub fn outer() -> errframe::Maybe<u32> {
+            fn nested() -> errframe::Maybe<u32> {
+                crate::fails()
+            }
+            nested()
+        }
+    }
+
+    pub const fn constant(result: Maybe<u32>) -> Maybe<u32> {
+        result
+    }
+
+    #[traced(all)]
+    impl Store {
+        #[traced(all)]
+        pub fn thrice() -> Maybe<u32> {
+            Ok(Self::plain()? + 1)
+        }
+
+        #[traced]
+        fn plain() -> Maybe<u32> {
+            fails()
+        }
+    }
+}
+
+#[test]
+fn a_module_is_traced_to_any_depth() {
+    use module::Load;
+    assert_eq!(
+        names(module::Store.provided()),
+        ["provided", "required", "outer", "nested", "fails"]
+    );
+}
+
+#[test]
+fn a_const_fn_is_skipped() {
+    assert_eq!(names(module::constant(fails())), ["fails"]);
+}
+
+#[test]
+fn attributes_inside_one_another_give_one_frame() {
+    assert_eq!(names(module::Store::thrice()), ["thrice", "plain", "fails"]);
+
+    struct Plain;
+    #[traced]
+    impl Plain {
+        #[traced(all)]
+        fn all(early: bool) -> Maybe<u32> {
+            if early {
+                fails()?;
+            }
+            fails()
+        }
+    }
+    assert_eq!([true, false].map(|early| names(Plain::all(early))), [["all", "fails"]; 2]);
+}
+
+#[test]
+fn a_trait_has_its_provided_methods_traced() {
+    #[traced(all)]
+    trait Load {
+        fn load(&self) -> Maybe<u32> {
+            fails()
+        }
+    }
+    impl Load for () {}
+    assert_eq!(names(().load()), ["load", "fails"]);
+}

@@ -1,0 +1,95 @@
+use std::fmt::Write;
+use std::num::ParseIntError;
+use std::panic::catch_unwind;
+
+use errframe::{Maybe, bail, ensure, just, traced};
+use futures::executor::block_on;
+
+use crate::{codes, fails, names};
+
+#[test]
+fn a_question_mark_in_a_closure_or_a_block_adds_a_frame_to_an_error() {
+    #[traced(all)]
+    fn outer(way: u32) -> Maybe<u32> {
+        let closure = || Ok(fails()? + 1);
+        match way {
+            0 => closure(),
+            1 => block_on(async { Ok(fails()? + 1) }),
+            _ => block_on((async || Ok(fails()? + 1))()),
+        }
+    }
+    for way in 0..3 {
+        assert_eq!(names(outer(way)), ["outer", "outer", "fails"]);
+        assert_eq!(codes(outer(way))[1], "fails()");
+    }
+}
+
+#[test]
+fn a_closure_keeps_its_types_and_captures_nothing_more() {
+    #[traced(all)]
+    fn run(text: &str) -> Maybe<u32> {
+        let foreign = || Ok(text.parse::<u32>()? + 1);
+        let foreign: Result<u32, ParseIntError> = foreign();
+        let borrowing = || -> Result<u32, &str> { Ok(Err::<u32, _>(text)? + 1) };
+        assert_eq!(borrowing(), Err(text));
+        let pointer: fn(Option<u32>) -> Option<u32> = |number| Some(number? + 1);
+        let early = |stop: bool| -> u32 {
+            if stop {
+                return 0;
+            }
+            1
+        };
+        Ok(foreign? + pointer(Some(1)).unwrap() + early(true))
+    }
+    assert_eq!(run("1").unwrap(), 4);
+}
+
+#[test]
+fn a_function_that_cannot_fail_still_has_its_closures_traced() {
+    #[traced(all)]
+    fn all_of() -> Vec<Maybe<u32>> {
+        (0..1).map(|n| Ok(fails()? + n)).collect()
+    }
+    assert_eq!(names(all_of().remove(0)), ["all_of", "fails"]);
+}
+
+#[test]
+fn a_question_mark_in_a_standard_macro_is_as_outside_it() {
+    #[traced(all)]
+    fn expand(way: u32) -> Maybe<usize> {
+        let mut text = String::new();
+        match way {
+            0 => return Ok(vec![1, fails()?].capacity()),
+            1 => return Ok(std::vec![0; fails()? as usize].len()),
+            2 => text = format!("{way} {0:>width$}", 1, width = fails()? as usize),
+            3 => write!(text, "{}", fails()?)?,
+            4 => assert!(fails()? > 0, "way {way}"),
+            5 => assert_eq!(format!("{:?}", vec![fails()?]), ""),
+            6 => assert!(matches!(fails()?, 1 | 2 if way > 0)),
+            7 => bail!("{}", fails()?),
+            8 => ensure!(fails()? > 0),
+            _ => text.push(just!(char::from_u32(fails()?))),
+        }
+        Ok(text.len())
+    }
+    for way in 0..10 {
+        assert_eq!(codes(expand(way)), ["fails()", "-"], "way {way}");
+    }
+}
+
+#[test]
+fn macros_still_show_the_text_that_was_written() {
+    #[traced(all)]
+    fn check(way: u32) -> Maybe<&'static str> {
+        assert!(Maybe::<u32>::Ok(way)? != 0);
+        ensure!(Maybe::<u32>::Ok(way)? > 1);
+        Ok(stringify!(fails()?))
+    }
+    let panic = catch_unwind(|| check(0)).unwrap_err();
+    assert_eq!(panic.downcast_ref(), Some(&"assertion failed: Maybe::<u32>::Ok(way)? != 0"));
+    assert_eq!(
+        check(1).unwrap_err().to_string(),
+        "Condition failed: `Maybe::<u32>::Ok(way)? > 1` (1 vs 1)"
+    );
+    assert_eq!(check(2).unwrap(), "fails()?");
+}

@@ -1,0 +1,126 @@
+//! What compiles, what is inferred and what is dropped when. This crate denies warnings, so compiling
+//! is a part of each test.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::fmt::Debug;
+
+use errframe::{Maybe, traced};
+
+use crate::{fails, names};
+
+fn stop() -> ! {
+    panic!("stopped")
+}
+
+#[test]
+fn an_exit_that_never_returns_raises_no_lint() {
+    macro_rules! fatal {
+        () => {
+            stop()
+        };
+    }
+    macro_rules! or_next {
+        ($option:expr) => {
+            if let Some(value) = $option { value } else { continue }
+        };
+    }
+    #[traced(all)]
+    fn choose(way: u32) -> Maybe<u32> {
+        for attempt in [None, Some(1)] {
+            if way > 3 {
+                return match way {
+                    4 => fails().map(|n| n + 1).or(Ok(or_next!(attempt))),
+                    5 => fatal!(),
+                    _ => stop(),
+                };
+            }
+        }
+        match way {
+            0 => stop(),
+            1 => fatal!(),
+            2 => unreachable!(),
+            _ => fails(),
+        }
+    }
+    assert_eq!(names(choose(3)), ["choose", "fails"]);
+    assert_eq!(choose(4).unwrap(), 1);
+}
+
+#[test]
+fn an_exit_is_still_coerced_and_inferred() {
+    #[traced(all)]
+    fn boxed(way: u32) -> Maybe<Box<dyn Debug>> {
+        match way {
+            0 => Ok(Box::new(1)),
+            1 => Some(2).map(|n| Box::new(n) as _).ok_or_else(|| unreachable!()),
+            _ => Maybe::Ok(Box::new("text")),
+        }
+    }
+    #[traced(all)]
+    fn collected() -> Maybe<Vec<u32>> {
+        (0..2).map(Ok).collect()
+    }
+    #[traced(all)]
+    fn borrowed(map: &mut HashMap<u32, u32>) -> Maybe<&mut u32> {
+        map.entry(1).or_insert(2);
+        map.get_mut(&1).ok_or_else(|| unreachable!())
+    }
+    #[traced(all)]
+    fn opaque() -> Maybe<impl Iterator<Item = u32>> {
+        collected().map(Vec::into_iter)
+    }
+    assert_eq!(format!("{:?}", [0, 1, 2].map(boxed)), r#"[Ok(1), Ok(2), Ok("text")]"#);
+    assert_eq!(*borrowed(&mut HashMap::new()).unwrap(), 2);
+    assert!(opaque().unwrap().eq([0, 1]));
+}
+
+#[test]
+fn a_name_in_the_body_does_not_hide_the_return_type() {
+    #[traced(all)]
+    fn shadowing() -> Maybe<u32> {
+        struct Maybe;
+        let _ = Maybe;
+        fails()
+    }
+    assert_eq!(names(shadowing()), ["shadowing", "fails"]);
+}
+
+#[test]
+fn values_are_dropped_in_the_same_order() {
+    struct Noisy<'a>(&'static str, &'a RefCell<Vec<&'static str>>);
+    impl Noisy<'_> {
+        fn result(&self) -> Maybe<u32> {
+            fails()
+        }
+    }
+    impl Drop for Noisy<'_> {
+        fn drop(&mut self) {
+            self.1.borrow_mut().push(self.0);
+        }
+    }
+    macro_rules! pair {
+        ($($(#[$attribute:meta])* $name:ident)*) => {$(
+            $(#[$attribute])*
+            fn $name(way: u32, first: Noisy<'_>, second: Noisy<'_>) -> Maybe<u32> {
+                let local = Noisy("local", second.1);
+                match way {
+                    0 => return Noisy("temporary", local.1).result(),
+                    1 => _ = Noisy("temporary", local.1).result()?,
+                    2 => drop(first),
+                    _ => {}
+                }
+                Noisy("temporary", local.1).result()
+            }
+        )*};
+    }
+    pair!(plain #[traced(all)] with_frames #[traced(all, fields(id = 1))] with_fields);
+    for way in 0..4 {
+        let orders = [plain, with_frames, with_fields].map(|function| {
+            let log = RefCell::default();
+            function(way, Noisy("first", &log), Noisy("second", &log)).unwrap_err();
+            log.into_inner()
+        });
+        assert_eq!([&orders[1], &orders[2]], [&orders[0]; 2], "way {way}");
+    }
+}
