@@ -1,4 +1,4 @@
-//! [`errframe`] under anyhow's names: all of its own, plus [`Result`], [`Ok()`] and [`anyhow!`].
+//! [`errframe`] under anyhow's names.
 //!
 //! Depend on it as `anyhow = { package = "errframe-anyhow", … }`, and a program that uses anyhow
 //! gets errors that can be cloned and that record their call sites.
@@ -11,15 +11,28 @@
 //! assert_eq!(error.clone().frames().len(), 1);
 //! ```
 //!
+//! The names at the root are anyhow's and errframe's main ones. They are fixed, so that a program
+//! with `use anyhow::*` never meets a new one. All of errframe is at `anyhow::errframe`.
+//!
 //! The features `std` (the default), `cache`, `backtrace`, `serde` and `anyhow` turn on errframe's
 //! of the same name. `docs/from-anyhow.md` in errframe lists what differs from anyhow.
 #![no_std]
 #![forbid(unsafe_code)]
 
 #[doc(no_inline)]
-pub use errframe::format_err as anyhow;
+pub use errframe;
+// What an attribute given `crate = anyhow` expands to.
+#[doc(hidden)]
+pub use errframe::__private;
+// `shared_cached`, `thread_local_cached` and `with_backtraces`. They are here whenever errframe has
+// them, even if another crate turned its feature on, which a `cfg` in this crate could not tell.
 #[doc(no_inline)]
-pub use errframe::*;
+pub use errframe::__private::feature_names::*;
+#[doc(no_inline)]
+pub use errframe::{
+    Chain, Context, Error, ErrorFrame, ErrorKind, Frames, Maybe, Report, bail, collect_all, ensure,
+    format_err, format_err as anyhow, just, traced, try_,
+};
 
 /// A `Result` that fails with an [`Error`]: anyhow's name for [`Maybe`].
 ///
