@@ -1,4 +1,4 @@
-//! Printing, encoding and decoding at 10, 10,000 and 100,000 frames.
+//! Printing, encoding and decoding at 10, 10,000 and 100,000 frames, and a log record beside `{:?}`.
 //!
 //! ```text
 //! RUST_BACKTRACE=0 cargo bench --bench reports --features serde
@@ -8,7 +8,7 @@ mod support;
 
 use std::fmt::Write;
 
-use errframe::{Error, Maybe, format_err, try_};
+use errframe::{Error, Maybe, format_err, just, try_};
 use support::{Bench, Target, repeat};
 
 const FRAMES: [usize; 3] = [10, 10_000, 100_000];
@@ -40,6 +40,47 @@ fn contexts(frames: usize) -> Error {
 fn nested_joins(frames: usize) -> Error {
     let join = |error, _| Error::join([error, format_err!("no route")]).unwrap();
     (0..frames / 2).fold(format_err!("disk full"), join)
+}
+
+/// Makes a chain of functions, each of which calls the next.
+macro_rules! callers {
+    ($last:ident) => {};
+    ($caller:ident $callee:ident $($rest:ident)*) => {
+        fn $caller(request: &str) -> Maybe<u16> {
+            Ok(just!($callee(request)))
+        }
+        callers!($callee $($rest)*);
+    };
+}
+
+callers!(serve route authorize find_user connect settings read_port parse_port);
+
+fn parse_port(text: &str) -> Maybe<u16> {
+    Ok(just!(text.parse()))
+}
+
+/// Times what a log does with one failure of nine frames.
+fn logging(bench: &mut Bench, work: &str, error: &Error) {
+    assert_eq!(error.frames().len(), 9);
+    let (mut text, mut bytes) = (String::new(), Vec::new());
+    let report = bench.time(work, "{:?}", || {
+        text.clear();
+        write!(text, "{error:?}")
+    });
+    let json = bench.time(work, "record, as JSON", || {
+        bytes.clear();
+        serde_json::to_writer(&mut bytes, &error.record())
+    });
+    bench.time(work, "record, as a line", || {
+        text.clear();
+        write!(text, "{}", error.record())
+    });
+    bench.time(work, "fingerprint", || error.fingerprint());
+    bench.target(
+        &format!("{work}: a JSON record against the report"),
+        json / report,
+        Target::AtMost(1.0),
+    );
 }
 
 /// Times one job at each size. `prepare` gives the job, which gives the bytes that it handled.
@@ -84,6 +125,10 @@ fn to_json(error: &Error, bytes: &mut Vec<u8>) {
     serde_json::to_writer(bytes, error).unwrap();
 }
 
+fn to_record(error: &Error, bytes: &mut Vec<u8>) {
+    serde_json::to_writer(bytes, &error.record()).unwrap();
+}
+
 fn to_postcard(error: &Error, bytes: &mut Vec<u8>) {
     postcard::to_io(error, bytes).unwrap();
 }
@@ -95,12 +140,17 @@ fn main() {
 }
 
 fn cases(b: &mut Bench) {
+    logging(b, "log 9 frames", &try_!(serve("http")).unwrap_err());
+    let explained =
+        try_!(route("http"), "reading the port").unwrap_err().context("serving /users/7");
+    logging(b, "log 9 frames with contexts and a field", &explained.with_field("request_id", 7));
     scale(b, "print recursion", |frames| printing(recursion(frames), false));
     scale(b, "print plain frames, origin first", |frames| printing(plain(frames), true));
     let shapes: [(_, fn(_) -> _); 3] =
         [("plain frames", plain), ("contexts", contexts), ("nested joins", nested_joins)];
     for (shape, make) in shapes {
         scale(b, &format!("print {shape}"), |frames| printing(make(frames), false));
+        scale(b, &format!("record {shape}, JSON"), |frames| encoding(make(frames), to_record));
         scale(b, &format!("encode {shape}, JSON"), |frames| encoding(make(frames), to_json));
         scale(b, &format!("encode {shape}, postcard"), |frames| {
             encoding(make(frames), to_postcard)

@@ -69,7 +69,9 @@ pub use crate::backtrace::{Backtrace, with_backtraces};
 pub use crate::context::Context;
 pub use crate::error::{Chain, Error, ErrorFrame, Frames, Maybe, Traced, collect_all};
 pub use crate::kind::ErrorKind;
-pub use crate::report::Report;
+#[cfg(feature = "std")]
+pub use crate::report::exit_code;
+pub use crate::report::{LogRecord, Report};
 
 // Only rustdoc sees the manual. Its examples use every feature, so they are tested only with all on.
 #[cfg(any(doc, doctest))]

@@ -5,8 +5,7 @@ use alloc::vec::Vec;
 use core::fmt::{self, Debug};
 
 use super::brief;
-use crate::error::Trace;
-use crate::error::{Error, ErrorFrame};
+use crate::error::{Error, ErrorFrame, Trace};
 use crate::lenient::Lenient;
 
 /// Shows a branch by its message alone: nested dumps would recurse, and repeat what is shared.
@@ -15,13 +14,28 @@ pub(super) fn write(trace: &Trace, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let chain: Vec<_> = brief::messages(trace).map(|text| Lenient(text).to_string()).collect();
     let mut dump = f.debug_struct("Error");
     dump.field("kind", &error.kind()).field("chain", &chain).field("frames", &error.frames());
+    if error.fields().next().is_some() {
+        dump.field("fields", &Fields(&error));
+    }
+    let help: Vec<_> = error.help().collect();
+    if !help.is_empty() {
+        dump.field("help", &help);
+    }
     if let Some(origin) = trace.head().last().foreign_error() {
         dump.field("origin", &format_args!("{}", Lenient(format_args!("{origin:#?}"))));
     }
     if !error.branches().is_empty() {
-        dump.field("branches", &brief::outermost_of_each(error.branches()).collect::<Vec<_>>());
+        dump.field("branches", &brief::outermost_of_each(error.branches()));
     }
     dump.finish()
+}
+
+struct Fields<'a>(&'a Error);
+
+impl Debug for Fields<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.0.fields()).finish()
+    }
 }
 
 impl Debug for ErrorFrame<'_> {

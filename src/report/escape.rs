@@ -47,3 +47,11 @@ pub(super) fn could_pass_as_frame(line: &str) -> bool {
     line.starts_with(char::is_whitespace)
         || after_at.is_some_and(|rest| rest.starts_with(|next: char| !next.is_ascii_graphic()))
 }
+
+/// Returns whether `line` has the shape of a frame: `at`, and then a position.
+pub(super) fn reads_as_frame(line: &str) -> bool {
+    let is_invisible = |character: char| !character.is_ascii_graphic();
+    let after_at = line.trim_start_matches(is_invisible).strip_prefix("at");
+    after_at.is_some_and(|rest| rest.starts_with(is_invisible))
+        && line.split(':').skip(1).any(|part| part.starts_with(|next: char| next.is_ascii_digit()))
+}

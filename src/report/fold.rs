@@ -1,6 +1,7 @@
-//! Finds the runs of lines that recursion leaves.
+//! Finds the repeating lines that recursion leaves.
 
-use super::outline::{Item, Lead, Line, Outline, Says};
+use super::outline::{Content, Line, Outline, Prefix, Title};
+use crate::error::Detail;
 
 /// The most lines in a loop that is recognised.
 const MAX_PERIOD: usize = 16;
@@ -8,34 +9,35 @@ const MAX_PERIOD: usize = 16;
 /// The fewest lines that are worth replacing with a count.
 const MIN_HIDDEN: usize = 3;
 
-/// Some lines, and how many copies of them follow at once.
+/// A group of lines that is followed at once by copies of itself.
 #[derive(Clone, Copy)]
-pub(super) struct Run {
+pub(super) struct Repetition {
+    /// How many lines the group has.
     pub(super) period: usize,
-    pub(super) repeats: usize,
+    pub(super) copies: usize,
 }
 
-impl Run {
-    pub(super) fn hidden(self) -> usize {
-        self.period * self.repeats
+impl Repetition {
+    pub(super) fn hidden_lines(self) -> usize {
+        self.period * self.copies
     }
 }
 
-/// Returns the run from line `start` that hides the most, or else that one line.
-pub(super) fn run_at(outline: &Outline<'_>, start: usize) -> Run {
+/// Returns the repetition from line `start` that hides the most, or else that line with no copies.
+pub(super) fn repetition_at(outline: &Outline<'_>, start: usize) -> Repetition {
     let lines = &outline.lines[start..];
-    let mut best = Run { period: 1, repeats: 0 };
+    let mut best = Repetition { period: 1, copies: 0 };
     for period in 1..=MAX_PERIOD.min(lines.len() / 3) {
         let pairs = lines.iter().zip(&lines[period..]);
-        let matched = pairs.take_while(|(a, b)| read_alike(outline, a, b)).count();
+        let matched = pairs.take_while(|(a, b)| can_fold(outline, a, b)).count();
         if matched < MIN_HIDDEN.max(2 * period) {
             continue;
         }
-        let run = Run { period, repeats: matched / period };
-        if run.hidden() > best.hidden() {
-            best = run;
+        let found = Repetition { period, copies: matched / period };
+        if found.hidden_lines() > best.hidden_lines() {
+            best = found;
         }
-        // Any other period of so long a run is a multiple of this one.
+        // Any longer period that fits so many lines is a multiple of this one, and hides no more.
         if matched >= MAX_PERIOD {
             break;
         }
@@ -43,14 +45,20 @@ pub(super) fn run_at(outline: &Outline<'_>, start: usize) -> Run {
     best
 }
 
-fn read_alike(outline: &Outline<'_>, a: &Line<'_>, b: &Line<'_>) -> bool {
-    let same_item = match (&a.item, &b.item) {
-        (Item::Frame(a), Item::Frame(b)) => a.same_site(b),
+/// Returns whether two lines print the same, and no branch points to either.
+fn can_fold(outline: &Outline<'_>, a: &Line<'_>, b: &Line<'_>) -> bool {
+    let same_content = match (&a.content, &b.content) {
+        (Content::Frame(a), Content::Frame(b)) => a.same_site(b),
         (
-            &Item::Heading(Lead::Next, Says::Message(a_start, a_end), a_kind),
-            &Item::Heading(Lead::Next, Says::Message(b_start, b_end), b_kind),
-        ) => a_kind == b_kind && outline.text(a_start, a_end) == outline.text(b_start, b_end),
+            &Content::Heading(Prefix::Cause, Title::Message(a_start, a_end), a_kind),
+            &Content::Heading(Prefix::Cause, Title::Message(b_start, b_end), b_kind),
+        ) => a_kind == b_kind && outline.message(a_start, a_end) == outline.message(b_start, b_end),
+        (Content::Detail(Detail::Help(a)), Content::Detail(Detail::Help(b))) => a == b,
+        (
+            Content::Detail(Detail::Field { name: a_name, value: a }),
+            Content::Detail(Detail::Field { name: b_name, value: b }),
+        ) => a_name == b_name && a == b,
         _ => false,
     };
-    same_item && a.depth == b.depth && !a.is_target && !b.is_target
+    same_content && a.depth == b.depth && !a.is_marked && !b.is_marked
 }

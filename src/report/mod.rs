@@ -1,15 +1,21 @@
-//! An error as text.
+//! An error for its readers: a person, a log, or a counter.
 //!
-//! A report is made in three steps: `outline` turns the nodes into a flat list of lines, `fold`
-//! finds the runs that repeat, and `render` writes the rest.
+//! All of them read it through `walk`. A report is then made in three steps: `outline` turns the
+//! nodes into a flat list of lines, `fold` finds the lines that repeat, and `render` writes the rest.
 
 mod brief;
+mod condition;
 mod dump;
 mod escape;
+#[cfg(feature = "std")]
+mod exit;
+mod fingerprint;
 mod fold;
 #[cfg(feature = "std")]
 mod locate;
+mod options;
 mod outline;
+mod record;
 mod render;
 #[expect(clippy::module_inception, reason = "the file is named for its type")]
 mod report;
@@ -18,11 +24,15 @@ mod snippet;
 #[cfg(feature = "std")]
 mod stderr;
 mod style;
+mod walk;
 #[cfg(feature = "std")]
 mod workspace;
 
 use core::fmt::{self, Debug, Display};
 
+#[cfg(feature = "std")]
+pub use self::exit::exit_code;
+pub use self::record::LogRecord;
 pub use self::report::Report;
 use crate::error::{Error, Trace, transparent};
 

@@ -1,227 +1,282 @@
-//! Lays an error's nodes out as a flat list of lines, each node once.
+//! Lays an error out as a flat list of lines, each node once.
 
-use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::{Display, Write};
-use core::{iter, mem, ptr};
+use core::mem;
 
 use smallvec::SmallVec;
 
-use crate::error::ErrorFrame;
-use crate::error::{Node, Trace};
+use super::condition;
+use super::options::Options;
+use super::walk::{BranchNumber, Segment, SegmentEnd, Walk};
+use crate::error::{Detail, ErrorFrame, Node};
 use crate::kind::ErrorKind;
 use crate::lenient::Lenient;
 
-/// What a report says, in order, before folding and styling.
+/// The lines of a report, in order, before folding and styling.
 #[derive(Default)]
 pub(super) struct Outline<'a> {
     pub(super) lines: Vec<Line<'a>>,
-    /// The messages, end to end. Each is formatted once, since a `Display` may be slow or fickle.
-    text: String,
+    /// The messages, end to end. Each is formatted once, since a user's `Display` may be slow, or
+    /// give another text each time.
+    messages: String,
 }
 
 pub(super) struct Line<'a> {
-    pub(super) item: Item<'a>,
+    pub(super) content: Content<'a>,
     /// How many joins lie around this line.
     pub(super) depth: u32,
-    /// A later branch points back to this line.
-    pub(super) is_target: bool,
+    /// A later branch points back to this line, so the line gets a mark such as `(#1)`.
+    pub(super) is_marked: bool,
 }
 
-pub(super) enum Item<'a> {
-    Heading(Lead, Says, ErrorKind),
+pub(super) enum Content<'a> {
+    Heading(Prefix, Title, ErrorKind),
+    Detail(Detail<'a>),
     Frame(ErrorFrame<'a>),
     NativeStack(&'a dyn Display),
 }
 
-/// What comes before a heading's text.
+/// What comes before a heading's title.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Lead {
-    First,
-    /// The heading follows another of the same error.
-    Next,
-    Branch {
-        number: u32,
-        of: u32,
-    },
+pub(super) enum Prefix {
+    /// Nothing, on the first line of the report.
+    None,
+    /// `Caused by:` or `Which caused:`, after another heading of the same error.
+    Cause,
+    Branch(BranchNumber),
 }
 
+/// The text of a heading.
 #[derive(Clone, Copy)]
-pub(super) enum Says {
-    /// A range of the outline's text.
+pub(super) enum Title {
+    /// The start and the end of a message in the outline's buffer.
     Message(usize, usize),
     /// A foreign error has more sources than were followed.
-    Cut,
-    /// The rest was shown from this line on.
-    Shared { line: usize, has_frames: bool },
+    SourcesCut,
+    /// The rest of this branch was shown from `line` on.
+    SameAs { line: usize, has_own_frames: bool },
 }
 
 impl<'a> Outline<'a> {
-    pub(super) fn new(trace: &'a Trace, origin_first: bool) -> Self {
-        let mut builder = Builder { origin_first, ..Builder::default() };
-        builder.split(trace.head(), Lead::First, 0);
-        while let Some((task, lead, depth)) = builder.tasks.pop() {
-            match task {
-                Task::Branch(head) => builder.split(head, lead, depth),
-                Task::Section(section) => builder.add_section(section, lead, depth),
-                Task::NativeStack(stack) => builder.add(Item::NativeStack(stack), depth),
-            }
+    pub(super) fn new(head: &'a Node, options: Options) -> Self {
+        let mut builder = Builder { options, ..Builder::default() };
+        for segment in Walk::new(head) {
+            builder.finish_segments_from(segment.depth);
+            builder.start_segment(segment);
         }
+        builder.finish_segments_from(0);
         builder.outline
     }
 
     #[cfg(feature = "std")]
     pub(super) fn frames(&self) -> impl Iterator<Item = ErrorFrame<'a>> + Clone {
-        self.lines.iter().filter_map(|line| match line.item {
-            Item::Frame(frame) => Some(frame),
+        self.lines.iter().filter_map(|line| match line.content {
+            Content::Frame(frame) => Some(frame),
             _ => None,
         })
     }
 
-    pub(super) fn text(&self, start: usize, end: usize) -> &str {
-        &self.text[start..end]
+    pub(super) fn message(&self, start: usize, end: usize) -> &str {
+        &self.messages[start..end]
     }
 }
 
 #[derive(Default)]
 struct Builder<'a> {
     outline: Outline<'a>,
-    origin_first: bool,
-    /// What is left to lay out, last first. It stands in for recursion.
-    tasks: SmallVec<[(Task<'a>, Lead, u32); 8]>,
-    /// Where each node of a branch begins. Only branches can meet again.
-    line_of: BTreeMap<*const Node, usize>,
-    /// Where the nodes of the current section begin, among its frames.
-    starts: Vec<(&'a Node, usize)>,
+    options: Options,
+    /// What goes after the branches of the joins that are being laid out, last first, with its depth.
+    postponed: SmallVec<[(Postponed<'a>, u32); 8]>,
+    /// The line at which each node of a branch begins, by the walk's number for the node.
+    line_of_node: Vec<usize>,
 }
 
-enum Task<'a> {
-    Branch(&'a Node),
+enum Postponed<'a> {
     Section(Section<'a>),
     NativeStack(&'a dyn Display),
 }
 
-/// A heading, and the nodes whose frames stand under it.
+/// A heading, and the nodes whose details and frames stand under it.
 #[derive(Clone, Copy)]
 struct Section<'a> {
     subject: Subject<'a>,
     first: &'a Node,
-    nodes: usize,
+    /// The walk's number for `first`.
+    first_number: usize,
+    node_count: usize,
 }
 
+/// What a section is about. It becomes the heading's `Title`.
 #[derive(Clone, Copy)]
 enum Subject<'a> {
     Message(&'a dyn Display),
-    Cut,
-    Shared(usize),
+    SourcesCut,
+    /// The walk's number for a node that an earlier branch has shown.
+    SharedNode(usize),
+}
+
+impl<'a> Section<'a> {
+    fn nodes(self) -> impl Iterator<Item = &'a Node> {
+        self.first.nodes().take(self.node_count)
+    }
+}
+
+/// Divides a segment at its messages, outermost first.
+fn sections_of(segment: Segment<'_>) -> SmallVec<[Section<'_>; 8]> {
+    let mut sections = SmallVec::new();
+    let (mut first, mut first_number, mut node_count) = (segment.head, segment.first_number, 0);
+    for (node, number) in segment.nodes().zip(segment.first_number..) {
+        if node_count == 0 {
+            (first, first_number) = (node, number);
+        }
+        node_count += 1;
+        let messages = node.messages();
+        let texts = messages.texts.into_iter().map(Subject::Message);
+        for subject in texts.chain(messages.cut.then_some(Subject::SourcesCut)) {
+            // The nodes go to the first message, and its sources have none.
+            let node_count = mem::take(&mut node_count);
+            sections.push(Section { subject, first, first_number, node_count });
+        }
+    }
+    if let SegmentEnd::Shared(number) = segment.end {
+        let subject = Subject::SharedNode(number);
+        sections.push(Section { subject, first, first_number, node_count });
+    }
+    sections
 }
 
 impl<'a> Builder<'a> {
-    /// Schedules the sections of one list, and the branches of its origin.
-    fn split(&mut self, head: &'a Node, lead: Lead, depth: u32) {
-        let (mut sections, origin) = self.sections(head);
-        if let Some(stack) = origin.and_then(Node::native_stack) {
-            self.tasks.push((Task::NativeStack(stack), Lead::Next, depth));
+    /// Lays a segment out as far as its origin, since the branches of a join come right after that.
+    fn start_segment(&mut self, segment: Segment<'a>) {
+        let Options { origin_first, frames, positions, .. } = self.options;
+        // A native stack is frames and positions, which cannot be taken out of its text.
+        let stack = segment.origin().and_then(Node::native_stack).filter(|_| frames && positions);
+        self.postponed.extend(stack.map(|stack| (Postponed::NativeStack(stack), segment.depth)));
+
+        let mut sections = sections_of(segment);
+        if origin_first {
+            let outer = sections.drain(..sections.len().saturating_sub(1));
+            self.postponed.extend(outer.map(|outer| (Postponed::Section(outer), segment.depth)));
         }
-        if self.origin_first {
-            sections.reverse();
-        }
-        // The branches come right after the join's own section, whichever end that is at.
-        let branches_after = if self.origin_first { 0 } else { sections.len().saturating_sub(1) };
-        let branches = origin.map_or(&[][..], |origin| origin.branches());
-        let of = u32::try_from(branches.len()).unwrap_or(u32::MAX);
-        self.tasks.reserve(sections.len() + branches.len());
-        for (index, section) in sections.into_iter().enumerate().rev() {
-            if index == branches_after {
-                self.tasks.extend((1..=of).rev().zip(branches.iter().rev()).map(|(number, it)| {
-                    (Task::Branch(it.head()), Lead::Branch { number, of }, depth + 1)
-                }));
-            }
-            let lead = if index == 0 { lead } else { Lead::Next };
-            self.tasks.push((Task::Section(section), lead, depth));
+        let mut prefix = segment.branch.map_or(Prefix::None, Prefix::Branch);
+        for section in sections {
+            self.add_section(section, mem::replace(&mut prefix, Prefix::Cause), segment.depth);
         }
     }
 
-    /// Returns a list's sections, outermost first, and its origin unless that was shown before.
-    fn sections(&self, head: &'a Node) -> (SmallVec<[Section<'a>; 8]>, Option<&'a Node>) {
-        let mut sections = SmallVec::new();
-        let (mut first, mut nodes, mut origin) = (head, 0, head);
-        for node in head.nodes() {
-            if nodes == 0 {
-                first = node;
-            }
-            if let Some(&line) = self.line_of.get(&ptr::from_ref(node)) {
-                sections.push(Section { subject: Subject::Shared(line), first, nodes });
-                return (sections, None);
-            }
-            nodes += 1;
-            origin = node;
-            let messages = node.messages();
-            let texts = messages.texts.into_iter().map(Subject::Message);
-            for subject in texts.chain(messages.cut.then_some(Subject::Cut)) {
-                // The frames go to the first message, and its sources have none.
-                sections.push(Section { subject, first, nodes: mem::take(&mut nodes) });
+    /// Lays out what is left of the segments at `min_depth` and deeper.
+    fn finish_segments_from(&mut self, min_depth: u32) {
+        while self.postponed.last().is_some_and(|(_, depth)| *depth >= min_depth) {
+            match self.postponed.pop() {
+                Some((Postponed::Section(it), depth)) => self.add_section(it, Prefix::Cause, depth),
+                Some((Postponed::NativeStack(it), depth)) => {
+                    self.add(Content::NativeStack(it), depth);
+                }
+                None => {}
             }
         }
-        (sections, Some(origin))
     }
 
-    fn add_section(&mut self, section: Section<'a>, lead: Lead, depth: u32) {
-        let nodes = || section.first.nodes().take(section.nodes);
-        let says = match section.subject {
-            Subject::Message(message) => {
-                let text = &mut self.outline.text;
-                let start = text.len();
-                // Neither a `String` nor a `Lenient` fails.
-                let _ = write!(text, "{}", Lenient(message));
-                Says::Message(start, text.len())
-            }
-            Subject::Cut => Says::Cut,
-            Subject::Shared(line) => {
-                self.outline.lines[line].is_target = true;
-                Says::Shared { line, has_frames: nodes().any(|node| node.frame_count() > 0) }
-            }
-        };
-        let kind = nodes().find_map(Node::kind).unwrap_or(ErrorKind::Other);
+    fn add_section(&mut self, section: Section<'a>, prefix: Prefix, depth: u32) {
+        let for_developers = self.options.frames;
+        let title = self.title(section);
+        let kind = section.nodes().find_map(Node::kind).filter(|_| for_developers);
         let heading = self.outline.lines.len();
-        self.outline.lines.reserve(1 + nodes().map(Node::frame_count).sum::<usize>());
-        self.add(Item::Heading(lead, says, kind), depth);
+        self.outline.lines.reserve(1 + section.nodes().map(Node::frame_count).sum::<usize>());
+        self.add(Content::Heading(prefix, title, kind.unwrap_or(ErrorKind::Other)), depth);
+        let details = || section.nodes().filter_map(Node::detail);
+        let fields = details().filter(|it| matches!(it, Detail::Field { .. }) && for_developers);
+        for detail in fields.chain(details().filter(|it| matches!(it, Detail::Help(_)))) {
+            self.add(Content::Detail(detail), depth);
+        }
+        self.add_frames(section, heading, depth);
+        if let Title::SameAs { line, .. } = title {
+            // Blank nodes just before the shared one begin where it does.
+            let blank =
+                section.nodes().fold(0, |count, it| if is_blank(it) { count + 1 } else { 0 });
+            let end = section.first_number + section.node_count;
+            (end - blank..end).for_each(|number| self.line_of_node[number] = line);
+        }
+    }
 
-        let mut above = None;
-        for node in nodes() {
-            if depth > 0 {
-                self.starts.push((node, self.outline.lines.len()));
+    fn title(&mut self, section: Section<'a>) -> Title {
+        match section.subject {
+            Subject::Message(message) => {
+                let messages = &mut self.outline.messages;
+                let start = messages.len();
+                // Neither a `String` nor a `Lenient` fails.
+                let _ = write!(messages, "{}", Lenient(message));
+                if !self.options.code
+                    && let Some(condition) = condition::find(&messages[start..])
+                {
+                    messages.drain(start + condition.start..start + condition.end);
+                }
+                Title::Message(start, messages.len())
             }
-            for frame in node.frames() {
-                if !above.replace(frame).is_some_and(|above| is_one_step(above, frame)) {
-                    self.add(Item::Frame(frame), depth);
+            Subject::SourcesCut => Title::SourcesCut,
+            Subject::SharedNode(number) => {
+                let line = self.line_of_node[number];
+                self.outline.lines[line].is_marked = true;
+                let has_frames = section.nodes().any(|node| node.frame_count() > 0);
+                Title::SameAs { line, has_own_frames: has_frames && self.options.frames }
+            }
+        }
+    }
+
+    /// Adds a section's frames, and notes where its nodes begin if they are in a branch.
+    fn add_frames(&mut self, section: Section<'a>, heading: usize, depth: u32) {
+        let numbers = section.first_number..section.first_number + section.node_count;
+        let in_branch = depth > 0;
+        if in_branch && self.line_of_node.len() < numbers.end {
+            self.line_of_node.resize(numbers.end, 0);
+        }
+        let start = self.outline.lines.len();
+        let mut outer = None;
+        for (node, number) in section.nodes().zip(numbers.clone()) {
+            if in_branch {
+                self.line_of_node[number] = self.outline.lines.len();
+            }
+            for frame in node.frames().take(if self.options.frames { usize::MAX } else { 0 }) {
+                if !outer.replace(frame).is_some_and(|outer| is_traced_context(outer, frame)) {
+                    self.add(Content::Frame(frame), depth);
                 }
             }
         }
         let end = self.outline.lines.len();
-        if self.origin_first {
-            self.outline.lines[heading + 1..].reverse();
+        if self.options.origin_first {
+            self.outline.lines[start..].reverse();
         }
-        let is_first = iter::once(true).chain(iter::repeat(false));
-        for ((node, start), is_first) in self.starts.drain(..).zip(is_first) {
-            let line = match start {
-                _ if is_first || start == end => heading,
-                _ if self.origin_first => heading + (end - start),
-                _ => start,
-            };
-            self.line_of.insert(ptr::from_ref(node), line);
+        if !in_branch {
+            return;
+        }
+        let first_shown = numbers.start + section.nodes().take_while(|it| is_blank(it)).count();
+        for number in numbers {
+            let line = &mut self.line_of_node[number];
+            if number <= first_shown || *line == end {
+                // The node begins the section, or has no frame to point to.
+                *line = heading;
+            } else if self.options.origin_first {
+                *line = start + (end - 1 - *line);
+            }
         }
     }
 
-    fn add(&mut self, item: Item<'a>, depth: u32) {
-        self.outline.lines.push(Line { item, depth, is_target: false });
+    fn add(&mut self, content: Content<'a>, depth: u32) {
+        self.outline.lines.push(Line { content, depth, is_marked: false });
     }
 }
 
-/// Recognises `x.context(..)?` under `#[traced]`: a macro's frame over a method's, on one line.
-/// Only a macro's frame has a function, which holds after decoding too.
-fn is_one_step(outer: ErrorFrame<'_>, inner: ErrorFrame<'_>) -> bool {
+/// Returns whether a node adds nothing under its heading, as one with only an attachment does. Such
+/// a node is not encoded, so a report must point past it to read the same after decoding.
+fn is_blank(node: &Node) -> bool {
+    node.frame_count() == 0 && node.kind().is_none() && node.detail().is_none()
+}
+
+/// Recognises the two frames of `x.context(..)` under `#[traced]`: the attribute's over the
+/// method's, on one line. Only a macro's frame has a function, which holds after decoding too.
+fn is_traced_context(outer: ErrorFrame<'_>, inner: ErrorFrame<'_>) -> bool {
     outer.line() == inner.line()
         && inner.code().is_none()
         && inner.function().is_none()

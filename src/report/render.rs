@@ -1,22 +1,26 @@
-//! Writes an outline.
+//! Writes an outline as text.
 
+use alloc::format;
 use alloc::vec::Vec;
 use core::fmt::{self, Display, Write};
+use core::str::Lines;
 
-use super::escape::{Escaped, could_pass_as_frame, shorten};
-use super::fold::{Run, run_at};
-use super::outline::{Item, Lead, Outline, Says};
+use super::escape::{Escaped, could_pass_as_frame, reads_as_frame, shorten};
+use super::fold::{Repetition, repetition_at};
+use super::options::Options;
+use super::outline::{Content, Outline, Prefix, Title};
 #[cfg(feature = "std")]
 use super::snippet::Snippets;
 use super::style::{Palette, Style};
-use crate::error::ErrorFrame;
+use super::walk::BranchNumber;
+use crate::error::{Detail, ErrorFrame};
 use crate::kind::ErrorKind;
 
 /// The most characters of an expression that a frame shows.
 const MAX_CODE: usize = 100;
 
-/// The indentation of one level of joins, and of frames under their heading.
-const STEP: &str = "    ";
+/// The indentation of one level of joins, and of details and frames under their heading.
+const INDENT: &str = "    ";
 
 /// The deepest level that is indented further. Beyond it, a branch states its depth.
 const MAX_INDENTED: u32 = 8;
@@ -25,23 +29,23 @@ pub(super) struct Renderer<'a, 'f, 'w> {
     pub(super) f: &'f mut fmt::Formatter<'w>,
     pub(super) outline: &'a Outline<'a>,
     pub(super) palette: Palette,
-    pub(super) origin_first: bool,
+    pub(super) options: Options,
     #[cfg(feature = "std")]
     pub(super) snippets: Option<Snippets<'a>>,
-    /// The lines written so far that a later branch points to. Their numbers count from 1.
-    pub(super) targets: Vec<usize>,
+    /// The marked lines that have been written. The first has the mark `(#1)`.
+    pub(super) marked: Vec<usize>,
 }
 
 impl<'a> Renderer<'a, '_, '_> {
     pub(super) fn write(mut self) -> fmt::Result {
         let mut start = 0;
         while start < self.outline.lines.len() {
-            let run = run_at(self.outline, start);
-            (start..start + run.period).try_for_each(|index| self.line(index))?;
-            if run.repeats > 0 {
-                self.repeats(start, run)?;
+            let repetition = repetition_at(self.outline, start);
+            (start..start + repetition.period).try_for_each(|index| self.line(index))?;
+            if repetition.copies > 0 {
+                self.count_of_copies(start, repetition)?;
             }
-            start += run.period + run.hidden();
+            start += repetition.period + repetition.hidden_lines();
         }
         Ok(())
     }
@@ -51,104 +55,165 @@ impl<'a> Renderer<'a, '_, '_> {
         if index > 0 {
             self.new_line(line.depth)?;
         }
-        match line.item {
-            Item::Heading(lead, says, kind) => self.heading(lead, says, kind, line.depth)?,
-            Item::Frame(frame) => self.frame(frame)?,
-            Item::NativeStack(stack) => {
+        match line.content {
+            Content::Heading(prefix, title, kind) => {
+                self.prefix(prefix, line.depth)?;
+                self.title(title, prefix, line.depth)?;
+                if kind != ErrorKind::Other {
+                    self.paint(Style::Note, format_args!(" [{kind:?}]"))?;
+                }
+            }
+            Content::Detail(Detail::Field { name, value }) => {
+                self.f.write_str(INDENT)?;
+                self.paint(Style::Faint, "with ")?;
+                write!(self.f, "{} = ", Escaped(name))?;
+                self.detail(value, line.depth)?;
+            }
+            Content::Detail(Detail::Help(help)) => {
+                self.f.write_str(INDENT)?;
+                self.paint(Style::Help, "help: ")?;
+                self.detail(help, line.depth)?;
+            }
+            Content::Frame(frame) => self.frame(frame)?,
+            Content::NativeStack(stack) => {
                 self.paint(Style::Accent, "Native backtrace:")?;
-                let text = alloc::format!("{stack}");
-                self.continued(text.lines(), line.depth, Style::Faint)?;
+                self.further_lines(format!("{stack}").lines(), line.depth, "", Style::Faint)?;
             }
         }
-        if line.is_target {
-            self.targets.push(index);
-            let number = self.targets.len();
+        if line.is_marked {
+            self.marked.push(index);
+            let number = self.marked.len();
             self.paint(Style::Note, format_args!(" (#{number})"))?;
         }
         #[cfg(feature = "std")]
-        if let (Item::Frame(frame), Some(snippets)) = (&line.item, &self.snippets) {
+        if let (Content::Frame(frame), Some(snippets)) = (&line.content, &self.snippets) {
             for row in snippets.rows(*frame) {
                 new_line(self.f, line.depth)?;
-                write!(self.f, "{STEP}{STEP}{row}")?;
+                write!(self.f, "{INDENT}{INDENT}{row}")?;
             }
         }
         Ok(())
     }
 
-    fn heading(&mut self, lead: Lead, says: Says, kind: ErrorKind, depth: u32) -> fmt::Result {
-        match lead {
-            Lead::First => {}
-            Lead::Next if self.origin_first => self.paint(Style::Accent, "Which caused: ")?,
-            Lead::Next => self.paint(Style::Accent, "Caused by: ")?,
-            Lead::Branch { number, of } if depth > MAX_INDENTED => {
-                self.paint(Style::Accent, format_args!("[{number}/{of}, depth {depth}] "))?;
+    fn prefix(&mut self, prefix: Prefix, depth: u32) -> fmt::Result {
+        match prefix {
+            Prefix::None => Ok(()),
+            Prefix::Cause if self.options.origin_first => {
+                self.paint(Style::Accent, "Which caused: ")
             }
-            Lead::Branch { number, of } => {
-                self.paint(Style::Accent, format_args!("[{number}/{of}] "))?;
+            Prefix::Cause => self.paint(Style::Accent, "Caused by: "),
+            Prefix::Branch(BranchNumber { number, of }) if depth > MAX_INDENTED => {
+                self.paint(Style::Accent, format_args!("[{number}/{of}, depth {depth}] "))
+            }
+            Prefix::Branch(BranchNumber { number, of }) => {
+                self.paint(Style::Accent, format_args!("[{number}/{of}] "))
             }
         }
-        match says {
-            Says::Message(start, end) => {
-                let mut lines = self.outline.text(start, end).lines();
+    }
+
+    fn title(&mut self, title: Title, prefix: Prefix, depth: u32) -> fmt::Result {
+        match title {
+            Title::Message(start, end) => {
+                let mut lines = self.outline.message(start, end).lines();
                 let first = lines.next().unwrap_or_default();
-                if lead == Lead::First && could_pass_as_frame(first) {
-                    self.paint(Style::Faint, "  | ")?;
+                if prefix == Prefix::None && could_pass_as_frame(first) {
+                    self.whole_line(first, Style::Message)?;
+                } else {
+                    self.paint(Style::Message, Escaped(first))?;
                 }
-                self.paint(Style::Message, Escaped(first))?;
-                self.continued(lines, depth, Style::Message)?;
+                self.further_lines(lines, depth, "", Style::Message)
             }
-            Says::Cut => self.paint(Style::Note, "(sources that loop, or are too many to show)")?,
-            Says::Shared { line, has_frames } => {
-                let number = self.targets.partition_point(|target| *target <= line);
-                let path = if has_frames { ", by another path" } else { "" };
-                self.paint(Style::Note, format_args!("same as #{number}{path}"))?;
+            Title::SourcesCut => {
+                self.paint(Style::Note, "(sources that loop, or are too many to show)")
+            }
+            Title::SameAs { line, has_own_frames } => {
+                let number = self.marked.partition_point(|marked| *marked <= line);
+                let path = if has_own_frames { ", by another path" } else { "" };
+                self.paint(Style::Note, format_args!("same as #{number}{path}"))
             }
         }
-        if kind != ErrorKind::Other {
-            self.paint(Style::Note, format_args!(" [{kind:?}]"))?;
+    }
+
+    /// Writes a field's value or a help.
+    fn detail(&mut self, text: &str, depth: u32) -> fmt::Result {
+        let mut lines = text.lines();
+        self.paint(Style::Plain, Escaped(lines.next().unwrap_or_default()))?;
+        // With no margin, the lines of a help start in the same column as its first.
+        let indent = if self.options.frames { INDENT } else { "          " };
+        self.further_lines(lines, depth, indent, Style::Plain)
+    }
+
+    /// Writes the lines of a user's text that come after its first.
+    fn further_lines(
+        &mut self,
+        lines: Lines<'_>,
+        depth: u32,
+        indent: &str,
+        style: Style,
+    ) -> fmt::Result {
+        for line in lines {
+            if line.is_empty() && !self.options.frames {
+                self.f.write_char('\n')?;
+                continue;
+            }
+            self.new_line(depth)?;
+            self.f.write_str(indent)?;
+            self.whole_line(line, style)?;
         }
         Ok(())
     }
 
-    /// Writes further lines of a user's text behind a margin, where none can pass as ours.
-    fn continued(&mut self, lines: core::str::Lines<'_>, depth: u32, style: Style) -> fmt::Result {
-        for line in lines {
-            self.new_line(depth)?;
+    /// Writes a line that has only a user's text, in a way that cannot be taken for a frame.
+    fn whole_line(&mut self, line: &str, style: Style) -> fmt::Result {
+        if self.options.frames {
             self.paint(Style::Faint, if line.is_empty() { "  |" } else { "  | " })?;
-            self.paint(style, Escaped(line))?;
+        } else if reads_as_frame(line) {
+            return self.paint(style, format_args!("\"{}\"", Escaped(line)));
         }
-        Ok(())
+        self.paint(style, Escaped(line))
     }
 
     fn frame(&mut self, frame: ErrorFrame<'a>) -> fmt::Result {
-        self.f.write_str(STEP)?;
+        self.f.write_str(INDENT)?;
         self.paint(Style::Faint, "at ")?;
-        let (file, line, column) = (Escaped(frame.file()), frame.line(), frame.column());
-        match frame.function() {
-            Some(function) => {
-                self.paint(Style::Function, Escaped(function))?;
-                write!(self.f, " ({file}:{line}:{column})")?;
-            }
-            None => write!(self.f, "{file}:{line}:{column}")?,
+        let function = frame.function();
+        if let Some(function) = function {
+            self.paint(Style::Function, Escaped(function))?;
+            self.f.write_str(" (")?;
         }
-        if let Some(code) = frame.code() {
+        Escaped(frame.file()).fmt(self.f)?;
+        if self.options.positions {
+            write!(self.f, ":{}:{}", frame.line(), frame.column())?;
+        }
+        if function.is_some() {
+            self.f.write_char(')')?;
+        }
+        if let Some(code) = frame.code().filter(|_| self.options.code) {
             let (code, ellipsis) = shorten(code, MAX_CODE);
             write!(self.f, ": {}{ellipsis}", Escaped(code))?;
         }
         Ok(())
     }
 
-    fn repeats(&mut self, start: usize, Run { period, repeats }: Run) -> fmt::Result {
-        let lines = &self.outline.lines[start..start + period];
-        let frames = lines.iter().filter(|line| matches!(line.item, Item::Frame(_))).count();
+    /// Writes the line that stands for the copies of the lines from `start` on.
+    fn count_of_copies(&mut self, start: usize, repetition: Repetition) -> fmt::Result {
+        let lines = &self.outline.lines[start..start + repetition.period];
+        let mut counts = ["message", "field", "help line", "frame"].map(|noun| Count(0, noun));
+        for line in lines {
+            let index = match line.content {
+                Content::Heading(..) | Content::NativeStack(_) => 0,
+                Content::Detail(Detail::Field { .. }) => 1,
+                Content::Detail(Detail::Help(_)) => 2,
+                Content::Frame(_) => 3,
+            };
+            counts[index].0 += 1;
+        }
+        let present = counts.iter().filter(|count| count.0 > 0);
+        let what = present.map(|count| format!("{count}")).collect::<Vec<_>>().join(" and ");
+        let copies = repetition.copies;
         self.new_line(lines[0].depth)?;
-        self.f.write_str(STEP)?;
-        let what = match (Count(period - frames, "message"), Count(frames, "frame")) {
-            (Count(0, _), frames) => alloc::format!("{frames}"),
-            (messages, Count(0, _)) => alloc::format!("{messages}"),
-            (messages, frames) => alloc::format!("{messages} and {frames}"),
-        };
-        self.paint(Style::Note, format_args!("... the last {what} repeated {repeats} more times"))
+        self.f.write_str(INDENT)?;
+        self.paint(Style::Note, format_args!("... the last {what} repeated {copies} more times"))
     }
 
     fn new_line(&mut self, depth: u32) -> fmt::Result {
@@ -162,7 +227,7 @@ impl<'a> Renderer<'a, '_, '_> {
 
 fn new_line(f: &mut fmt::Formatter<'_>, depth: u32) -> fmt::Result {
     f.write_char('\n')?;
-    (0..depth.min(MAX_INDENTED)).try_for_each(|_| f.write_str(STEP))
+    (0..depth.min(MAX_INDENTED)).try_for_each(|_| f.write_str(INDENT))
 }
 
 /// A noun, with its number unless that is one.

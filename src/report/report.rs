@@ -3,13 +3,16 @@
 use alloc::vec::Vec;
 use core::fmt::{self, Debug, Display};
 
+use super::options::Options;
 use super::outline::Outline;
 use super::render::Renderer;
 use super::style::Palette;
 #[cfg(feature = "std")]
-use super::{snippet::Snippets, stderr};
-use crate::error::Error;
-use crate::error::Trace;
+use super::{
+    snippet::{Look, Snippets},
+    stderr,
+};
+use crate::error::{Error, Trace};
 
 /// An error's messages and frames, laid out for people. See [`Error::report`].
 ///
@@ -23,16 +26,17 @@ use crate::error::Trace;
 /// assert!(report.contains("\nCaused by: invalid digit found in string"));
 /// ```
 ///
-/// Each message heads the frames that carried it. Repeated runs fold into a count, and a tail that
-/// several branches share is shown once. Control characters in messages are escaped. The layout is
-/// for people, and may improve; programs should use [`Error::frames`] and [`Error::chain`].
+/// Each message heads its fields, its help and the frames that carried it. Lines that repeat fold
+/// into a count, and a tail that several branches share is shown once. Control characters in users'
+/// text are escaped. The layout is for people, and may improve; programs should use
+/// [`Error::frames`], [`Error::chain`] or [`Error::record`].
 ///
 /// Printing does not recurse, and visits each node once.
 #[derive(Clone, Copy)]
 #[must_use = "a report does nothing until it is printed"]
 pub struct Report<'a> {
     trace: &'a Trace,
-    origin_first: bool,
+    options: Options,
     /// Unset, it is off for `Display` and on for `eprint`.
     color: Option<bool>,
     #[cfg(feature = "std")]
@@ -56,7 +60,7 @@ impl<'a> Report<'a> {
     pub(super) fn new(trace: &'a Trace) -> Self {
         Self {
             trace,
-            origin_first: false,
+            options: Options::default(),
             color: None,
             #[cfg(feature = "std")]
             snippets: false,
@@ -73,7 +77,53 @@ impl<'a> Report<'a> {
     /// assert!(report.contains("\nWhich caused: saving the draft\n"));
     /// ```
     pub fn origin_first(self, origin_first: bool) -> Self {
-        Self { origin_first, ..self }
+        Self { options: Options { origin_first, ..self.options }, ..self }
+    }
+
+    /// With `false`, shows only what the program's user can act on: every message, cause and help,
+    /// in the branches of a join too.
+    ///
+    /// ```
+    /// # use errframe::{ErrorKind, format_err};
+    /// let error = format_err!(kind: ErrorKind::NotFound, "no such file").context("reading a.txt");
+    /// let report = error.report().frames(false).to_string();
+    /// assert_eq!(report, "reading a.txt\nCaused by: no such file");
+    /// ```
+    ///
+    /// There are then no frames, kinds, fields or native backtrace, and a message of several lines has
+    /// no margin. Control characters are still escaped.
+    pub fn frames(self, frames: bool) -> Self {
+        Self { options: Options { frames, ..self.options }, ..self }
+    }
+
+    /// With `false`, leaves out lines and columns, so that a snapshot test survives an edit.
+    ///
+    /// ```
+    /// # use errframe::Error;
+    /// let report = Error::msg("disk full").report().positions(false).to_string();
+    /// assert_eq!(report, format!("disk full\n    at {}", file!()));
+    /// ```
+    ///
+    /// Snippets then have no line numbers. A native backtrace is left out too, so the text does not
+    /// depend on `RUST_BACKTRACE`.
+    pub fn positions(self, positions: bool) -> Self {
+        Self { options: Options { positions, ..self.options }, ..self }
+    }
+
+    /// With `false`, leaves out source text, which can hold a literal secret: each frame's
+    /// expression, snippets, and the condition in the message of an [`ensure!`](crate::ensure).
+    ///
+    /// ```
+    /// # use errframe::{Maybe, try_};
+    /// let port: Maybe<u16> = try_!("hunter2".parse());
+    /// let report = port.unwrap_err().report().code(false).to_string();
+    /// assert!(!report.contains("hunter2"));
+    /// ```
+    ///
+    /// Values stay, such as the operands of a failed comparison. To keep source text out of the
+    /// executable too, build with `--cfg errframe_no_source`.
+    pub fn code(self, code: bool) -> Self {
+        Self { options: Options { code, ..self.options }, ..self }
     }
 
     /// Styles the text with ANSI escape sequences, wherever it is displayed.
@@ -124,16 +174,19 @@ impl<'a> Report<'a> {
 
 impl Display for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let outline = &Outline::new(self.trace, self.origin_first);
+        let options = self.options;
+        let outline = &Outline::new(self.trace.head(), options);
         let palette = Palette { color: self.color == Some(true) };
         let renderer = Renderer {
             f,
             outline,
             palette,
-            origin_first: self.origin_first,
+            options,
             #[cfg(feature = "std")]
-            snippets: self.snippets.then(|| Snippets::new(outline.frames(), palette)),
-            targets: Vec::new(),
+            snippets: (self.snippets && options.frames && options.code).then(|| {
+                Snippets::new(outline.frames(), Look { palette, line_numbers: options.positions })
+            }),
+            marked: Vec::new(),
         };
         renderer.write()
     }

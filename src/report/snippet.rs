@@ -30,6 +30,13 @@ pub(super) struct Snippets<'a> {
     rows: BTreeMap<SiteKey<'a>, Vec<String>>,
 }
 
+/// How snippets are drawn.
+#[derive(Clone, Copy)]
+pub(super) struct Look {
+    pub(super) palette: Palette,
+    pub(super) line_numbers: bool,
+}
+
 /// A frame's file, line, column and code.
 type SiteKey<'a> = (&'a str, u32, u32, Option<&'a str>);
 
@@ -38,10 +45,7 @@ fn site_key(frame: ErrorFrame<'_>) -> SiteKey<'_> {
 }
 
 impl<'a> Snippets<'a> {
-    pub(super) fn new(
-        frames: impl Iterator<Item = ErrorFrame<'a>> + Clone,
-        palette: Palette,
-    ) -> Self {
+    pub(super) fn new(frames: impl Iterator<Item = ErrorFrame<'a>> + Clone, look: Look) -> Self {
         let workspace = Workspace::current();
         let (mut files, mut rows) = (BTreeMap::new(), BTreeMap::new());
         // The sender of a decoded error chose its paths, so they are never opened.
@@ -52,7 +56,7 @@ impl<'a> Snippets<'a> {
             rows.entry(site_key(frame)).or_insert_with(|| {
                 let name = frame.file();
                 let file = files.entry(name).or_insert_with(|| SourceFile::read(&workspace, name));
-                let rows = file.as_mut().and_then(|file| file.rows(frame, &workspace, palette));
+                let rows = file.as_mut().and_then(|file| file.rows(frame, &workspace, look));
                 rows.unwrap_or_default()
             });
         }
@@ -123,7 +127,7 @@ impl SourceFile {
         &mut self,
         frame: ErrorFrame<'_>,
         workspace: &Workspace,
-        palette: Palette,
+        look: Look,
     ) -> Option<Vec<String>> {
         let index = usize::try_from(frame.line()).ok()?.checked_sub(1)?;
         let found = self.find(frame, index, workspace)?;
@@ -134,7 +138,9 @@ impl SourceFile {
 
         let mut rows = Vec::new();
         let mut add = |number: &str, text: &str| {
-            let margin = palette.paint(Style::Faint, format!("{number:>digits$} |"));
+            let margin =
+                if look.line_numbers { format!("{number:>digits$} |") } else { "|".into() };
+            let margin = look.palette.paint(Style::Faint, margin);
             rows.push(format!("{margin}{}{text}", if text.is_empty() { "" } else { " " }));
         };
         for index in first.saturating_sub(1)..=last + 1 {
@@ -146,7 +152,7 @@ impl SourceFile {
             let from = found.start.saturating_sub(start).max(indent);
             let to = found.end.saturating_sub(start).min(line.len());
             if from < to {
-                let carets = palette.paint(Style::Accent, "^".repeat(width(&line[from..to])));
+                let carets = look.palette.paint(Style::Accent, "^".repeat(width(&line[from..to])));
                 add("", &format!("{}{carets}", " ".repeat(width(&line[..from]))));
             }
         }

@@ -11,6 +11,10 @@ pub(super) enum Style {
     /// A kind, a count of repeats, or a pointer to a shared tail.
     Note,
     Function,
+    /// The word that leads into a help.
+    Help,
+    /// The terminal's own style.
+    Plain,
     /// Margins, and other text that the eye may skip.
     Faint,
 }
@@ -23,19 +27,21 @@ pub(super) struct Palette {
 
 impl Palette {
     pub(super) fn paint(self, style: Style, text: impl Display) -> impl Display {
-        let parameters = self.color.then_some(match style {
-            Style::Message => "1",
-            Style::Accent => "1;31",
-            Style::Note => "35",
-            Style::Function => "94",
-            Style::Faint => "2",
-        });
-        Painted { parameters, text }
+        let parameters = match style {
+            Style::Message => Some("1"),
+            Style::Accent => Some("1;31"),
+            Style::Note => Some("35"),
+            Style::Function => Some("94"),
+            Style::Help => Some("1;36"),
+            Style::Plain => None,
+            Style::Faint => Some("2"),
+        };
+        Painted { parameters: parameters.filter(|_| self.color), text }
     }
 }
 
 struct Painted<T> {
-    /// Those of the terminal's "select graphic rendition" sequence.
+    /// The numbers in the ANSI sequence that sets the style.
     parameters: Option<&'static str>,
     text: T,
 }
@@ -44,7 +50,7 @@ impl<T: Display> Display for Painted<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.parameters {
             Some(parameters) => write!(f, "\x1b[{parameters}m{}\x1b[0m", self.text),
-            // Not `fmt`, which would pad each part to a width that was meant for the whole.
+            // Calling `fmt` would pad each part to a width that was meant for the whole report.
             None => write!(f, "{}", self.text),
         }
     }

@@ -64,3 +64,20 @@ fn the_dump_is_like_a_struct() {
         dump.lines().filter(|it| !is_position(it)).collect::<Vec<_>>().join("\n")
     );
 }
+
+#[test]
+fn repeats_that_would_fill_too_much_room_are_counted() {
+    let shared = Error::msg("x".repeat(100));
+    let branches = vec![shared; 1_000].into_iter().chain([Error::msg("another")]);
+    let text = format!("{:#}", Error::join(branches).unwrap());
+    let shown = text.matches(&"x".repeat(100)).count();
+    assert!(text.ends_with(&format!("x; another; and {} more like these", 1_000 - shown)));
+}
+
+#[test]
+fn branches_that_meet_above_a_shared_message_each_get_it() {
+    let shared = Error::msg("a");
+    let above = shared.clone().with_kind(ErrorKind::Cycle);
+    let error = join([shared, above.clone(), Error::msg("b"), above]);
+    assert_eq!(format!("{error:#}"), "4 errors: a; a; b; a");
+}

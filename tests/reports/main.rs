@@ -4,11 +4,21 @@
 mod backtraces;
 mod brief;
 mod depth;
+mod details;
 #[cfg(all(feature = "std", target_os = "linux"))]
 mod eprint;
+#[cfg(feature = "std")]
+mod exit;
+mod fingerprints;
 mod folding;
+#[path = "../support/heap.rs"]
+mod heap;
 mod hostile;
 mod layout;
+mod memory;
+mod options;
+#[cfg(feature = "serde")]
+mod records;
 #[cfg(feature = "std")]
 mod snippets;
 #[cfg(feature = "std")]
@@ -39,6 +49,12 @@ fn unnumbered(report: impl ToString) -> String {
 
 fn join<const N: usize>(errors: [Error; N]) -> Error {
     Error::join(errors).unwrap()
+}
+
+/// Runs `work` on a stack that is too small for anything that recurses over a long error.
+fn on_a_small_stack(work: impl FnOnce() + Send + 'static) {
+    let thread = std::thread::Builder::new().stack_size(128 << 10);
+    thread.spawn(|| plain(work)).unwrap().join().unwrap();
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -85,6 +101,7 @@ mod child {
     /// Returns whether `tool` is absent, and says so. CI sets `ERRFRAME_TEST_ALL=1`, under which a
     /// test goes on and fails.
     #[cfg(unix)]
+    #[expect(clippy::explicit_write, reason = "the test harness would hide `eprintln!`")]
     pub fn lacks(tool: &str) -> bool {
         use std::io::{Write, stderr};
 
@@ -92,7 +109,6 @@ mod child {
         let skips = env::var_os("ERRFRAME_TEST_ALL").is_none_or(|setting| setting != "1")
             && !env::split_paths(&path).any(|folder| folder.join(tool).is_file());
         if skips {
-            // The test harness would hide what `eprintln!` writes.
             let test = thread::current();
             writeln!(stderr(), "{}: skipped what needs `{tool}`", test.name().unwrap()).unwrap();
         }

@@ -130,3 +130,14 @@ fn a_methods_frame_is_underlined_at_its_name_and_debug_reads_no_file() {
     assert_eq!(&line[under.find('^').unwrap()..under.len()], "context");
     assert!(!format!("{error:?}").contains(" |"));
 }
+
+#[test]
+fn a_traced_expression_needs_no_question_mark_after_it() {
+    let after = |from, to| underlined(&report_from(SOURCE.replace(from, to)));
+    // As a tail, as the operand of `return` or `break`, and as an arm.
+    for end in ["marks() // the tail\n}", "marks();\n", "marks(),\n"] {
+        assert_eq!(after("marks()?;\n", end), all_but(&[]), "{end}");
+    }
+    assert_eq!(after("(\"calling\")?;", "(\"calling\")"), all_but(&[]));
+    assert_eq!(after("marks()?;", "marks().or(Ok(()))"), all_but(&[38]));
+}
