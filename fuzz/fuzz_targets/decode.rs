@@ -25,12 +25,24 @@ fn check(error: Error, input_len: usize) {
         assert!(text.lines().filter(is_frame).count() <= frames, "a frame is forged");
         assert!(!text.contains("same as #0") || document.to_string().contains("same as #0"));
     }
-    let _ = format!("{error}{error:#}{error:#?}{}", error.report().color(true));
+    let for_users = error.report().frames(false).to_string();
+    assert!(!for_users.contains(|it: char| it.is_control() && it != '\n' && it != '\t'));
+    let for_snapshots = error.report().positions(false).code(false);
+    let _ = format!("{error}{}{for_snapshots}", error.report().color(true));
+    for text in [format!("{error:#}"), format!("{error:#?}")] {
+        assert!(text.len() <= 100 * input_len, "the messages are out of proportion");
+    }
+    let record = error.record().to_string();
+    for text in [&record, &serde_json::to_string(&error.record()).unwrap()] {
+        assert!(text.len() <= 64 << 10 && !text.contains(char::is_control));
+    }
     assert_eq!(error.frames().rev().count(), error.frames().len());
     assert_eq!(error.chain().next().unwrap().to_string(), error.to_string());
 
     let again: Error = postcard::from_bytes(&postcard::to_stdvec(&error).unwrap()).unwrap();
     assert_eq!(format!("{again:?}"), report);
+    assert!(again.fields().eq(error.fields()) && again.help().eq(error.help()));
+    assert_eq!(again.fingerprint(), error.fingerprint());
     assert_eq!(serde_json::to_value(&again).unwrap(), document);
 
     let rethrown = try_!(Err::<(), _>(error)).unwrap_err();

@@ -38,29 +38,29 @@ impl<'de> Deserialize<'de> for Text {
 pub(super) trait Sink: Default {
     type Item;
 
-    /// Returns the least that so many items hold.
-    fn least(items: usize) -> Size;
+    /// Returns the smallest size that a list of this many items can have.
+    fn least_size(items: usize) -> Size;
 
-    /// Returns what an item holds.
+    /// Returns how much an item counts against the limits.
     fn size(item: &Self::Item) -> Size;
 
     fn accept<E: de::Error>(&mut self, item: Self::Item) -> Result<(), E>;
 }
 
-/// An item of a plain list.
+/// An item of a list that is read into a `Vec`. The methods are those of `Sink`.
 pub(super) trait Measured {
-    fn least(items: usize) -> Size;
+    fn least_size(items: usize) -> Size;
 
     fn size(&self) -> Size {
-        Self::least(1)
+        Self::least_size(1)
     }
 }
 
 impl<T: Measured> Sink for Vec<T> {
     type Item = T;
 
-    fn least(items: usize) -> Size {
-        T::least(items)
+    fn least_size(items: usize) -> Size {
+        T::least_size(items)
     }
 
     fn size(item: &T) -> Size {
@@ -96,7 +96,7 @@ impl<'de, S: Sink<Item: Deserialize<'de>>> Visitor<'de> for ListVisitor<S> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Bounded<S>, A::Error> {
-        S::least(items.size_hint().unwrap_or(0)).check().map_err(de::Error::custom)?;
+        S::least_size(items.size_hint().unwrap_or(0)).check().map_err(de::Error::custom)?;
         let mut list = Bounded::<S>::default();
         while let Some(item) = items.next_element()? {
             list.size.add(S::size(&item)).map_err(de::Error::custom)?;

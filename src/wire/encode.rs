@@ -1,74 +1,88 @@
-//! From an error to records.
+//! From an error to a flat list of nodes.
 
+use alloc::borrow::Cow;
 use alloc::collections::BTreeMap;
-use alloc::string::{String, ToString};
+use alloc::string::ToString;
 use alloc::vec::Vec;
 use core::ptr;
 
 use serde::ser::{self, SerializeSeq};
 use serde::{Serialize, Serializer};
 
+use super::document;
 use super::limits::{Size, TooLarge};
-use super::schema::{Document, Frame, Kind, Record, Version};
-use crate::error::Error;
-use crate::error::Node;
+use super::schema::{Field, Frame, InDocument, Kind, WireNode};
+use crate::error::{Detail, Error, Node, Traced};
 use crate::lenient::Lenient;
 
-/// Writes the messages as text, with the kinds, the frames and the branches. A node that branches
-/// share is written once.
+/// Writes the messages as text, with the kinds, fields, help, frames and branches. A node that
+/// branches share is written once. Attachments are left out.
 ///
 /// ```
 /// let json = serde_json::to_string(&errframe::format_err!("disk full")).unwrap();
 /// assert!(json.starts_with(r#"{"version":1,"nodes":[{"message":"disk full","#));
 /// ```
 ///
+/// In a format without field names, such as postcard or bincode, errframe 0.1.0 refuses an error that
+/// has fields or help. Upgrade the programs that read errors before those that write them.
+///
 /// It fails for an error that is too large to be read back: one of over 4,000,000 nodes, frames or
-/// branches, or over 512 MiB of text.
+/// branches, or over 512 MiB of text. Each field and each help is a node.
 impl Serialize for Error {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let nodes = Records::of(self).map_err(ser::Error::custom)?;
-        Document { version: Version, nodes }.serialize(serializer)
+        let list = NodeList::of(self).map_err(ser::Error::custom)?;
+        document::write(serializer, &list, list.has_details)
     }
 }
 
-/// The records are staged, because binary formats need their number first.
+/// Writes the same as its [`Error`], and is read back as one: the `E` arrives as its message.
+impl<E> Serialize for Traced<E> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Error::serialize(self, serializer)
+    }
+}
+
+type Outgoing<'a> = WireNode<Cow<'a, str>, FramesOf<'a>, Vec<u32>>;
+
+/// The nodes are all listed before any is written, because binary formats need their number first.
 #[derive(Default)]
-struct Records<'a> {
-    records: Vec<Record<String, FramesOf<'a>, Vec<u32>>>,
-    /// Only branches can meet again, so only their nodes are here.
+struct NodeList<'a> {
+    nodes: Vec<Outgoing<'a>>,
+    /// Only a node inside a branch can be met twice, so only those are here.
     index_of: BTreeMap<*const Node, u32>,
     size: Size,
+    has_details: bool,
 }
 
 enum Task<'a> {
-    /// Schedules a branch's nodes, unless they are written.
+    /// Schedules those nodes of a branch that are not yet listed.
     Branch(&'a Node),
-    /// Writes a node whose tail and branches are written.
-    Write { node: &'a Node, in_branch: bool },
+    /// Lists a node whose tail and branches are listed.
+    List { node: &'a Node, in_branch: bool },
 }
 
-impl<'a> Records<'a> {
-    fn of(error: &'a Error) -> Result<Vec<impl Serialize>, TooLarge> {
-        let mut this = Self::default();
+impl<'a> NodeList<'a> {
+    fn of(error: &'a Error) -> Result<Self, TooLarge> {
+        let mut list = Self::default();
         let mut tasks = Vec::new();
-        // The indexes of the finished lists, each waiting for the node that refers to it.
+        // The indexes of finished tails and branches, each waiting for the node that refers to it.
         let mut finished = Vec::new();
-        this.schedule(error.head(), false, &mut tasks, &mut finished);
+        list.schedule(error.head(), false, &mut tasks, &mut finished);
         while let Some(task) = tasks.pop() {
             match task {
-                Task::Branch(head) => this.schedule(head, true, &mut tasks, &mut finished),
-                Task::Write { node, in_branch } => {
+                Task::Branch(head) => list.schedule(head, true, &mut tasks, &mut finished),
+                Task::List { node, in_branch } => {
                     let tail = node.tail().and_then(|_| finished.pop());
                     let first_branch = finished.len() - node.branches().len();
-                    let index = this.write(node, tail, finished.drain(first_branch..).collect())?;
+                    let index = list.add(node, tail, finished.drain(first_branch..).collect())?;
                     finished.push(index);
                     if in_branch {
-                        this.index_of.insert(ptr::from_ref(node), index);
+                        list.index_of.insert(ptr::from_ref(node), index);
                     }
                 }
             }
         }
-        Ok(this.records)
+        Ok(list)
     }
 
     fn schedule(
@@ -82,51 +96,70 @@ impl<'a> Records<'a> {
             if let Some(index) = self.index_of.get(&ptr::from_ref(node)) {
                 return finished.push(*index);
             }
-            tasks.push(Task::Write { node, in_branch });
-            let branches = node.branches().iter().rev();
-            tasks.extend(branches.map(|branch| Task::Branch(branch.head())));
+            tasks.push(Task::List { node, in_branch });
+            tasks.extend(node.branches().iter().rev().map(|branch| Task::Branch(branch.head())));
         }
     }
 
-    /// Writes one record for a node, after one for each source of its foreign error.
-    fn write(
+    /// Lists a node, and returns the index that stands for it. Its detail, and each source of its
+    /// foreign error, become nodes of their own before it.
+    fn add(
         &mut self,
         node: &'a Node,
-        tail: Option<u32>,
+        mut tail: Option<u32>,
         branches: Vec<u32>,
     ) -> Result<u32, TooLarge> {
+        if let Some(detail) = node.detail() {
+            self.has_details = true;
+            tail = Some(self.push(match detail {
+                Detail::Field { name, value } => {
+                    let field = Some(Field { name: name.into(), value: value.into() });
+                    WireNode { field, tail, ..BLANK }
+                }
+                Detail::Help(help) => WireNode { help: Some(help.into()), tail, ..BLANK },
+            })?);
+        }
         let mut messages = node.messages();
-        let mut record = Record {
-            tail,
-            branches,
-            cut: messages.cut,
-            backtrace: node.native_stack().map(ToString::to_string),
-            ..BLANK
-        };
+        if let Some(tail) = tail
+            && messages.texts.is_empty()
+            && node.kind().is_none()
+            && node.frame_count() == 0
+        {
+            // Nothing more of this node crosses the wire. It may hold an attachment.
+            return Ok(tail);
+        }
+        let backtrace = node.native_stack().map(|stack| stack.to_string().into());
+        let mut next = WireNode { tail, branches, cut: messages.cut, backtrace, ..BLANK };
         loop {
-            record.message = messages.texts.pop().map(|text| Lenient(text).to_string());
+            next.message = messages.texts.pop().map(|text| Lenient(text).to_string().into());
             if messages.texts.is_empty() {
                 break;
             }
-            record = Record { tail: Some(self.add(record)?), ..BLANK };
+            next = WireNode { tail: Some(self.push(next)?), ..BLANK };
         }
         for frame in node.frames() {
             let text = Size::of_text([Some(frame.file()), frame.function(), frame.code()]);
             self.size.add(Size { frames: 1, ..text })?;
         }
-        self.add(Record { kind: node.kind().map(Kind), frames: FramesOf(Some(node)), ..record })
+        self.push(WireNode { kind: node.kind().map(Kind), frames: FramesOf(Some(node)), ..next })
     }
 
-    fn add(&mut self, record: Record<String, FramesOf<'a>, Vec<u32>>) -> Result<u32, TooLarge> {
-        let text = Size::of_text([record.message.as_deref(), record.backtrace.as_deref()]);
-        self.size.add(Size { nodes: 1, branches: record.branches.len(), ..text })?;
-        self.records.push(record);
+    fn push(&mut self, node: Outgoing<'a>) -> Result<u32, TooLarge> {
+        let text = Size::of_text(node.texts().map(|text| text.map(AsRef::as_ref)));
+        self.size.add(Size { nodes: 1, branches: node.branches.len(), ..text })?;
+        self.nodes.push(node);
         // The limit on nodes is far below `u32::MAX`.
-        Ok(self.records.len() as u32 - 1)
+        Ok(self.nodes.len() as u32 - 1)
     }
 }
 
-const BLANK: Record<String, FramesOf<'static>, Vec<u32>> = Record {
+impl Serialize for NodeList<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.nodes.iter().map(|node| InDocument(node, self.has_details)))
+    }
+}
+
+const BLANK: Outgoing<'static> = WireNode {
     message: None,
     kind: None,
     frames: FramesOf(None),
@@ -134,6 +167,8 @@ const BLANK: Record<String, FramesOf<'static>, Vec<u32>> = Record {
     branches: Vec::new(),
     cut: false,
     backtrace: None,
+    field: None,
+    help: None,
 };
 
 struct FramesOf<'a>(Option<&'a Node>);

@@ -2,6 +2,7 @@
 
 mod bounded;
 mod decode;
+mod document;
 mod encode;
 mod limits;
 mod schema;

@@ -1,31 +1,24 @@
-//! Version 1 of the format. Names, types and the order of fields are fixed for ever: a positional
+//! A node as it is written. Names, types and the order of fields are fixed for ever: a positional
 //! format such as postcard has only the order to go by.
 //!
 //! The types are generic so that encoding can borrow what decoding has to own.
 
 use core::fmt;
 
-use serde::de::{self, Visitor};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::de::Visitor;
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, forward_to_deserialize_any};
 
 use crate::kind::ErrorKind;
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Error", expecting = "an errframe error, with `version` and `nodes`")]
-pub(super) struct Document<Nodes> {
-    pub(super) version: Version,
-    /// Each refers only to earlier ones, and the last is the error.
-    pub(super) nodes: Nodes,
-}
-
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename = "Node", expecting = "a node of an error")]
 #[serde(bound(deserialize = "
     Text: Deserialize<'de>,
     Frames: Deserialize<'de> + Default,
     Branches: Deserialize<'de> + Default,
 "))]
-pub(super) struct Record<Text, Frames, Branches> {
+pub(super) struct WireNode<Text, Frames, Branches> {
     pub(super) message: Option<Text>,
     pub(super) kind: Option<Kind>,
     /// Innermost first.
@@ -37,6 +30,81 @@ pub(super) struct Record<Text, Frames, Branches> {
     #[serde(default)]
     pub(super) cut: bool,
     pub(super) backtrace: Option<Text>,
+    // These two are written only in a document with details.
+    #[serde(default)]
+    pub(super) field: Option<Field<Text>>,
+    #[serde(default)]
+    pub(super) help: Option<Text>,
+}
+
+impl<Text, Frames, Branches> WireNode<Text, Frames, Branches> {
+    /// Returns the strings that count against the limit on text, apart from those of the frames.
+    pub(super) fn texts(&self) -> [Option<&Text>; 5] {
+        let (name, value) = self.field.as_ref().map(|field| (&field.name, &field.value)).unzip();
+        [self.message.as_ref(), self.backtrace.as_ref(), name, value, self.help.as_ref()]
+    }
+}
+
+/// How many fields a node has in a document without details.
+const PLAIN_FIELDS: usize = 7;
+
+/// A node, and whether its document has details.
+pub(super) struct InDocument<'a, N>(pub(super) &'a N, pub(super) bool);
+
+impl<Text: Serialize, Frames: Serialize, Branches: Serialize> Serialize
+    for InDocument<'_, WireNode<Text, Frames, Branches>>
+{
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(node, has_details) = *self;
+        let WireNode { message, kind, frames, tail, branches, cut, backtrace, field, help } = node;
+        let len = if has_details { PLAIN_FIELDS + 2 } else { PLAIN_FIELDS };
+        let mut written = serializer.serialize_struct("Node", len)?;
+        written.serialize_field("message", message)?;
+        written.serialize_field("kind", kind)?;
+        written.serialize_field("frames", frames)?;
+        written.serialize_field("tail", tail)?;
+        written.serialize_field("branches", branches)?;
+        written.serialize_field("cut", cut)?;
+        written.serialize_field("backtrace", backtrace)?;
+        if has_details {
+            written.serialize_field("field", field)?;
+            written.serialize_field("help", help)?;
+        }
+        written.end()
+    }
+}
+
+/// Reads a node that has no place for details, by telling the format that the struct ends before
+/// them. They then take their defaults.
+pub(super) struct PlainNodeDeserializer<D>(pub(super) D);
+
+impl<'de, D: Deserializer<'de>> Deserializer<'de> for PlainNodeDeserializer<D> {
+    type Error = D::Error;
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, D::Error> {
+        self.0.deserialize_struct(name, &fields[..PLAIN_FIELDS], visitor)
+    }
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        self.0.deserialize_any(visitor)
+    }
+
+    forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit
+        unit_struct newtype_struct seq tuple tuple_struct map enum identifier ignored_any
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(expecting = "a field, with `name` and `value`")]
+pub(super) struct Field<Text> {
+    pub(super) name: Text,
+    pub(super) value: Text,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -47,28 +115,6 @@ pub(super) struct Frame<Text> {
     pub(super) column: u32,
     pub(super) function: Option<Text>,
     pub(super) code: Option<Text>,
-}
-
-/// The version that this release writes. Reading any other fails at once, before what follows it.
-pub(super) struct Version;
-
-const VERSION: u32 = 1;
-
-impl Serialize for Version {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_u32(VERSION)
-    }
-}
-
-impl<'de> Deserialize<'de> for Version {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match u32::deserialize(deserializer)? {
-            VERSION => Ok(Self),
-            other => Err(de::Error::custom(format_args!(
-                "the error is in format version {other}, and this errframe reads version {VERSION}"
-            ))),
-        }
-    }
 }
 
 /// A kind, by name, so that a new one needs no new version.

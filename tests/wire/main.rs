@@ -1,5 +1,6 @@
 //! What the serialized form promises.
 
+mod details;
 mod fixtures;
 mod refusals;
 mod round_trips;

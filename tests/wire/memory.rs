@@ -32,6 +32,17 @@ fn measure(work: impl Fn()) -> (usize, isize) {
     (change.bytes_allocated, change.bytes_allocated as isize - change.bytes_deallocated as isize)
 }
 
+/// Encodes an origin and `count` nodes with an empty field, an empty help, or both.
+fn encode_details(count: u32, field: bool, help: bool) -> Vec<u8> {
+    let details = |tail| {
+        let blank: Node = (None, None, vec![], Some(tail), vec![], false, None);
+        (blank, field.then_some(("", "")), help.then_some(""))
+    };
+    let nodes =
+        [(node("", 0, None, vec![]), None, None)].into_iter().chain((0..count).map(details));
+    postcard::to_stdvec(&(2u32, 1u32, Vec::from_iter(nodes))).unwrap()
+}
+
 #[test]
 fn memory_is_in_proportion_to_the_input() {
     const N: u32 = 10_000;
@@ -40,6 +51,8 @@ fn memory_is_in_proportion_to_the_input() {
     let densest = [
         ("nodes", encode(chain(0))),
         ("nodes with a frame", encode(chain(1))),
+        ("help", encode_details(N, false, true)),
+        ("fields and help", encode_details(N, true, true)),
         ("frames", encode([node("", N, None, vec![])])),
         ("branches", encode([node(&long, 0, None, vec![]), node("", 0, None, vec![0; 100_000])])),
     ];

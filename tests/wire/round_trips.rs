@@ -216,3 +216,40 @@ fn a_decoded_cause_debugs_as_its_text() {
     let error: Error = serde_json::from_str(&json).unwrap();
     assert_eq!(format!("{:?}", error.root_cause()), r#""disk full""#);
 }
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(2),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn any_error_with_details_reads_the_same_to_every_reader(
+        steps in prop::collection::vec((0..24u8, any::<Index>(), any::<bool>()), 0..24),
+    ) {
+        let mut errors = vec![plain(|| Error::msg("origin"))];
+        for (operation, other, is_shared) in steps {
+            let other = other.get(&errors).clone();
+            // An error that nothing shares takes frames and a kind in the node of its last detail.
+            let last = if is_shared { errors.last().cloned() } else { errors.pop() }.unwrap();
+            errors.push(match operation {
+                16..18 => last.with_field("id", errors.len()),
+                18..20 => last.with_help("two\nlines"),
+                20..22 => last.attach(operation),
+                22.. => plain(|| step(14, other, last)),
+                _ => plain(|| step(operation, last, other)),
+            });
+        }
+        let sent = errors.pop().unwrap();
+        let for_users = |error: &Error| error.report().frames(false).to_string();
+        for received in [through_json(&sent), through_postcard(&sent)] {
+            prop_assert_eq!(texts(&received), texts(&sent));
+            prop_assert_eq!(for_users(&received), for_users(&sent));
+            prop_assert_eq!(received.record().to_string(), sent.record().to_string());
+            prop_assert_eq!(received.fingerprint(), sent.fingerprint());
+            prop_assert!(received.fields().eq(sent.fields()) && received.help().eq(sent.help()));
+            prop_assert_eq!(postcard::to_stdvec(&received), postcard::to_stdvec(&sent));
+        }
+    }
+}
