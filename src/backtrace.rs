@@ -108,7 +108,7 @@ impl Backtrace {
 
 /// One function on the stack. Inlining can put several in a frame.
 #[derive(Default)]
-struct Call {
+struct NativeCall {
     name: Option<String>,
     file: Option<PathBuf>,
     line: Option<u32>,
@@ -117,12 +117,12 @@ struct Call {
 
 impl Backtrace {
     /// Returns the program's own calls, innermost first.
-    fn calls(&self) -> Vec<Call> {
+    fn calls(&self) -> Vec<NativeCall> {
         let mut calls = Vec::new();
         for frame in &self.frames {
             let known = calls.len();
             backtrace::resolve_frame(frame, |symbol| {
-                calls.push(Call {
+                calls.push(NativeCall {
                     name: symbol.name().map(|name| format!("{name:#}")),
                     file: symbol.filename().map(Path::to_path_buf),
                     line: symbol.lineno(),
@@ -130,7 +130,7 @@ impl Backtrace {
                 });
             });
             if calls.len() == known {
-                calls.push(Call::default());
+                calls.push(NativeCall::default());
             }
         }
         // The standard library calls this function just before `main`, a thread's closure or a test.
@@ -171,7 +171,7 @@ fn is_in_standard_library(file: &Path, seen_root: Option<&Path>) -> bool {
     })
 }
 
-impl Call {
+impl NativeCall {
     fn name_has(&self, text: &str) -> bool {
         self.name.as_ref().is_some_and(|name| name.contains(text))
     }

@@ -2,13 +2,8 @@
 
 use core::ptr;
 
-use smallvec::SmallVec;
-
 use super::walk::Walk;
 use crate::error::{Error, ErrorFrame, Node};
-
-/// The most distinct call sites that are told apart without an allocation.
-const INLINE_SITES: usize = 512;
 
 impl Error {
     /// Returns one value for the path that this error took, to count failures or group alerts by.
@@ -35,7 +30,7 @@ impl Error {
     /// The value is equal in all processes built from one source, and after decoding. It may change
     /// with the source or with errframe's version.
     ///
-    /// It visits each node once, and allocates only for a join or for over 512 distinct call sites.
+    /// It visits each node once, and allocates only for a join.
     #[must_use]
     pub fn fingerprint(&self) -> u64 {
         Fingerprint::of(self.head()).value
@@ -50,31 +45,43 @@ pub(super) struct Fingerprint {
 
 impl Fingerprint {
     pub(super) fn of(head: &Node) -> Self {
-        let mut sites = SmallVec::<[u64; INLINE_SITES]>::new();
+        let mut sites = SiteSet { bits: [0; SiteSet::BITS / 64], hash: 0 };
         let mut hasher = SiteHasher { file: "", file_hash: hash_file("") };
         let mut work = 0;
         for segment in Walk::new(head) {
             work += 1;
             for node in segment.nodes() {
                 work += 1 + node.frame_count();
-                for frame in node.frames() {
-                    if sites.len() == sites.capacity() {
-                        remove_repeats(&mut sites);
-                        // Leaving half of the room free keeps the sorting rare.
-                        sites.reserve(sites.len());
-                    }
-                    sites.push(hasher.hash(frame));
-                }
+                node.frames().for_each(|frame| sites.insert(hasher.hash(frame)));
             }
         }
-        remove_repeats(&mut sites);
-        Self { value: sites.iter().fold(0, |value, site| mix(value ^ site)), work }
+        Self { value: sites.hash, work }
     }
 }
 
-fn remove_repeats(sites: &mut SmallVec<[u64; INLINE_SITES]>) {
-    sites.sort_unstable();
-    sites.dedup();
+/// A Bloom filter of call sites. It has a fixed size, and does not depend on their order or repeats.
+///
+/// A site goes unnoticed if others have set all four of its bits. The odds of that are 1 in 50 million
+/// among 100 distinct sites, and 1 in 6,000 among 1,000.
+struct SiteSet {
+    bits: [u64; Self::BITS / 64],
+    /// The sum of a hash of each set bit's index.
+    hash: u64,
+}
+
+impl SiteSet {
+    const BITS: usize = 1 << 15;
+
+    fn insert(&mut self, site_hash: u64) {
+        for shift in [0, 16, 32, 48] {
+            let index = usize::from((site_hash >> shift) as u16) % Self::BITS;
+            let (word, bit) = (&mut self.bits[index / 64], 1 << (index % 64));
+            if *word & bit == 0 {
+                *word |= bit;
+                self.hash = self.hash.wrapping_add(mix(index as u64 + 1));
+            }
+        }
+    }
 }
 
 /// Remembers the last file, since a caller is often in the same one.

@@ -208,10 +208,8 @@ impl<'a> Builder<'a> {
                 let start = messages.len();
                 // Neither a `String` nor a `Lenient` fails.
                 let _ = write!(messages, "{}", Lenient(message));
-                if !self.options.code
-                    && let Some(condition) = condition::find(&messages[start..])
-                {
-                    messages.drain(start + condition.start..start + condition.end);
+                if !self.options.code {
+                    condition::remove(messages, start);
                 }
                 Title::Message(start, messages.len())
             }

@@ -198,7 +198,8 @@ impl<'a> Renderer<'a, '_, '_> {
     /// Writes the line that stands for the copies of the lines from `start` on.
     fn count_of_copies(&mut self, start: usize, repetition: Repetition) -> fmt::Result {
         let lines = &self.outline.lines[start..start + repetition.period];
-        let mut counts = ["message", "field", "help line", "frame"].map(|noun| Count(0, noun));
+        let mut counts =
+            ["message", "field", "help line", "frame"].map(|noun| CountedNoun(0, noun));
         for line in lines {
             let index = match line.content {
                 Content::Heading(..) | Content::NativeStack(_) => 0,
@@ -231,9 +232,9 @@ fn new_line(f: &mut fmt::Formatter<'_>, depth: u32) -> fmt::Result {
 }
 
 /// A noun, with its number unless that is one.
-struct Count(usize, &'static str);
+struct CountedNoun(usize, &'static str);
 
-impl Display for Count {
+impl Display for CountedNoun {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self(1, noun) => f.write_str(noun),

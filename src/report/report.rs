@@ -9,7 +9,7 @@ use super::render::Renderer;
 use super::style::Palette;
 #[cfg(feature = "std")]
 use super::{
-    snippet::{Look, Snippets},
+    snippet::{SnippetStyle, Snippets},
     stderr,
 };
 use crate::error::{Error, Trace};
@@ -184,7 +184,10 @@ impl Display for Report<'_> {
             options,
             #[cfg(feature = "std")]
             snippets: (self.snippets && options.frames && options.code).then(|| {
-                Snippets::new(outline.frames(), Look { palette, line_numbers: options.positions })
+                Snippets::new(
+                    outline.frames(),
+                    SnippetStyle { palette, line_numbers: options.positions },
+                )
             }),
             marked: Vec::new(),
         };

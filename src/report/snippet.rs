@@ -32,7 +32,7 @@ pub(super) struct Snippets<'a> {
 
 /// How snippets are drawn.
 #[derive(Clone, Copy)]
-pub(super) struct Look {
+pub(super) struct SnippetStyle {
     pub(super) palette: Palette,
     pub(super) line_numbers: bool,
 }
@@ -45,7 +45,10 @@ fn site_key(frame: ErrorFrame<'_>) -> SiteKey<'_> {
 }
 
 impl<'a> Snippets<'a> {
-    pub(super) fn new(frames: impl Iterator<Item = ErrorFrame<'a>> + Clone, look: Look) -> Self {
+    pub(super) fn new(
+        frames: impl Iterator<Item = ErrorFrame<'a>> + Clone,
+        style: SnippetStyle,
+    ) -> Self {
         let workspace = Workspace::current();
         let (mut files, mut rows) = (BTreeMap::new(), BTreeMap::new());
         // The sender of a decoded error chose its paths, so they are never opened.
@@ -56,7 +59,7 @@ impl<'a> Snippets<'a> {
             rows.entry(site_key(frame)).or_insert_with(|| {
                 let name = frame.file();
                 let file = files.entry(name).or_insert_with(|| SourceFile::read(&workspace, name));
-                let rows = file.as_mut().and_then(|file| file.rows(frame, &workspace, look));
+                let rows = file.as_mut().and_then(|file| file.rows(frame, &workspace, style));
                 rows.unwrap_or_default()
             });
         }
@@ -127,7 +130,7 @@ impl SourceFile {
         &mut self,
         frame: ErrorFrame<'_>,
         workspace: &Workspace,
-        look: Look,
+        style: SnippetStyle,
     ) -> Option<Vec<String>> {
         let index = usize::try_from(frame.line()).ok()?.checked_sub(1)?;
         let found = self.find(frame, index, workspace)?;
@@ -139,8 +142,8 @@ impl SourceFile {
         let mut rows = Vec::new();
         let mut add = |number: &str, text: &str| {
             let margin =
-                if look.line_numbers { format!("{number:>digits$} |") } else { "|".into() };
-            let margin = look.palette.paint(Style::Faint, margin);
+                if style.line_numbers { format!("{number:>digits$} |") } else { "|".into() };
+            let margin = style.palette.paint(Style::Faint, margin);
             rows.push(format!("{margin}{}{text}", if text.is_empty() { "" } else { " " }));
         };
         for index in first.saturating_sub(1)..=last + 1 {
@@ -152,7 +155,7 @@ impl SourceFile {
             let from = found.start.saturating_sub(start).max(indent);
             let to = found.end.saturating_sub(start).min(line.len());
             if from < to {
-                let carets = look.palette.paint(Style::Accent, "^".repeat(width(&line[from..to])));
+                let carets = style.palette.paint(Style::Accent, "^".repeat(width(&line[from..to])));
                 add("", &format!("{}{carets}", " ".repeat(width(&line[..from]))));
             }
         }

@@ -11,22 +11,22 @@ use serde::{Deserialize, Deserializer};
 use super::limits::Size;
 
 /// A string that is measured before it is copied.
-pub(super) struct Text(pub(super) Box<str>);
+pub(super) struct BoundedText(pub(super) Box<str>);
 
-impl<'de> Deserialize<'de> for Text {
+impl<'de> Deserialize<'de> for BoundedText {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct TextVisitor;
 
         impl Visitor<'_> for TextVisitor {
-            type Value = Text;
+            type Value = BoundedText;
 
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.write_str("a string")
             }
 
-            fn visit_str<E: de::Error>(self, text: &str) -> Result<Text, E> {
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<BoundedText, E> {
                 Size::of_text([Some(text)]).check().map_err(E::custom)?;
-                Ok(Text(text.into()))
+                Ok(BoundedText(text.into()))
             }
         }
 
@@ -75,12 +75,12 @@ impl<T: Measured> Sink for Vec<T> {
 
 /// A list that was within the limits, and its size.
 #[derive(Default)]
-pub(super) struct Bounded<S> {
+pub(super) struct BoundedList<S> {
     pub(super) items: S,
     pub(super) size: Size,
 }
 
-impl<'de, S: Sink<Item: Deserialize<'de>>> Deserialize<'de> for Bounded<S> {
+impl<'de, S: Sink<Item: Deserialize<'de>>> Deserialize<'de> for BoundedList<S> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_seq(ListVisitor(PhantomData))
     }
@@ -89,15 +89,15 @@ impl<'de, S: Sink<Item: Deserialize<'de>>> Deserialize<'de> for Bounded<S> {
 struct ListVisitor<S>(PhantomData<S>);
 
 impl<'de, S: Sink<Item: Deserialize<'de>>> Visitor<'de> for ListVisitor<S> {
-    type Value = Bounded<S>;
+    type Value = BoundedList<S>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a list")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Bounded<S>, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<BoundedList<S>, A::Error> {
         S::least_size(items.size_hint().unwrap_or(0)).check().map_err(de::Error::custom)?;
-        let mut list = Bounded::<S>::default();
+        let mut list = BoundedList::<S>::default();
         while let Some(item) = items.next_element()? {
             list.size.add(S::size(&item)).map_err(de::Error::custom)?;
             list.items.accept(item)?;

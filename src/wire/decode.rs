@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Deserializer, de};
 
-use super::bounded::{Bounded, Measured, Sink, Text};
+use super::bounded::{BoundedList, BoundedText, Measured, Sink};
 use super::document;
 use super::limits::Size;
 use super::schema::{Field, Frame, PlainNodeDeserializer, WireNode};
@@ -32,7 +32,7 @@ use crate::error::{DecodedMessage, DecodedNode, DecodedSite, Detail, Error};
 /// `with_limit`.
 impl<'de> Deserialize<'de> for Error {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let from_plain = |plain: Bounded<Nodes<false>>| Bounded {
+        let from_plain = |plain: BoundedList<Nodes<false>>| BoundedList {
             items: Nodes::<true>(plain.items.0),
             size: plain.size,
         };
@@ -45,7 +45,7 @@ impl<'de> Deserialize<'de> for Error {
     }
 }
 
-type OwnedNode = WireNode<Text, Bounded<Vec<Frame<Text>>>, Bounded<Vec<u32>>>;
+type OwnedNode = WireNode<BoundedText, BoundedList<Vec<Frame<BoundedText>>>, BoundedList<Vec<u32>>>;
 
 /// A node that has been read, and not yet checked.
 struct Incoming<const MAY_HAVE_DETAILS: bool>(OwnedNode);
@@ -95,7 +95,7 @@ impl<const MAY_HAVE_DETAILS: bool> Sink for Nodes<MAY_HAVE_DETAILS> {
         let mut sites: Vec<_> = frames.items.into_iter().map(site).collect();
         sites.shrink_to_fit();
         let backtrace = backtrace.map(|text| text.0);
-        let message = message.map(|Text(text)| DecodedMessage { text, cut, backtrace });
+        let message = message.map(|BoundedText(text)| DecodedMessage { text, cut, backtrace });
 
         let mut error = match tail {
             // The node has at most details, which make nodes of their own.
@@ -108,7 +108,7 @@ impl<const MAY_HAVE_DETAILS: bool> Sink for Nodes<MAY_HAVE_DETAILS> {
         if let Some(Field { name, value }) = field {
             error = error.with_detail(Detail::Field { name: &name.0, value: &value.0 });
         }
-        if let Some(Text(help)) = help {
+        if let Some(BoundedText(help)) = help {
             error = error.with_detail(Detail::Help(&help));
         }
         self.0.push(Built { error, is_used: false });
@@ -145,7 +145,7 @@ fn refusal<E: de::Error>(node: usize, fault: impl core::fmt::Display) -> E {
     E::custom(format_args!("node {node} of the error {fault}"))
 }
 
-fn site(frame: Frame<Text>) -> DecodedSite {
+fn site(frame: Frame<BoundedText>) -> DecodedSite {
     DecodedSite {
         file: frame.file.0,
         line: frame.line,
@@ -155,11 +155,11 @@ fn site(frame: Frame<Text>) -> DecodedSite {
     }
 }
 
-fn as_str(text: Option<&Text>) -> Option<&str> {
+fn as_str(text: Option<&BoundedText>) -> Option<&str> {
     text.map(|text| &*text.0)
 }
 
-impl Measured for Frame<Text> {
+impl Measured for Frame<BoundedText> {
     fn least_size(frames: usize) -> Size {
         Size { frames, ..Size::NONE }
     }

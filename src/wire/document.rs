@@ -76,23 +76,27 @@ impl<'de, N: Deserialize<'de>, Plain: Deserialize<'de>> Visitor<'de> for Documen
         let mut nodes_position = 1;
         while let Some(key) = entries.next_key()? {
             match key {
-                Key::Version if has_version => return Err(de::Error::duplicate_field("version")),
-                Key::Version => match entries.next_value()? {
+                DocumentKey::Version if has_version => {
+                    return Err(de::Error::duplicate_field("version"));
+                }
+                DocumentKey::Version => match entries.next_value()? {
                     VERSION => has_version = true,
                     other => return Err(unknown_version(other, "version 1")),
                 },
-                Key::Position(0) => {
+                DocumentKey::Position(0) => {
                     nodes_position += u64::from(positional_has_details(entries.next_value()?)?);
                     has_version = true;
                 }
-                Key::Position(other) if other != nodes_position => {
+                DocumentKey::Position(other) if other != nodes_position => {
                     entries.next_value::<IgnoredAny>()?;
                 }
-                Key::Nodes | Key::Position(_) if nodes.is_some() => {
+                DocumentKey::Nodes | DocumentKey::Position(_) if nodes.is_some() => {
                     return Err(de::Error::duplicate_field("nodes"));
                 }
-                Key::Nodes | Key::Position(_) => nodes = Some(entries.next_value()?),
-                Key::Other => {
+                DocumentKey::Nodes | DocumentKey::Position(_) => {
+                    nodes = Some(entries.next_value()?)
+                }
+                DocumentKey::Other => {
                     entries.next_value::<IgnoredAny>()?;
                 }
             }
@@ -119,7 +123,7 @@ fn unknown_version<E: de::Error>(version: u32, known: &str) -> E {
     ))
 }
 
-enum Key {
+enum DocumentKey {
     Version,
     Nodes,
     Other,
@@ -127,7 +131,7 @@ enum Key {
     Position(u64),
 }
 
-impl<'de> Deserialize<'de> for Key {
+impl<'de> Deserialize<'de> for DocumentKey {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_identifier(KeyVisitor)
     }
@@ -136,25 +140,25 @@ impl<'de> Deserialize<'de> for Key {
 struct KeyVisitor;
 
 impl Visitor<'_> for KeyVisitor {
-    type Value = Key;
+    type Value = DocumentKey;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("the name of a field")
     }
 
-    fn visit_u64<E>(self, position: u64) -> Result<Key, E> {
-        Ok(Key::Position(position))
+    fn visit_u64<E>(self, position: u64) -> Result<DocumentKey, E> {
+        Ok(DocumentKey::Position(position))
     }
 
-    fn visit_str<E: de::Error>(self, name: &str) -> Result<Key, E> {
+    fn visit_str<E: de::Error>(self, name: &str) -> Result<DocumentKey, E> {
         self.visit_bytes(name.as_bytes())
     }
 
-    fn visit_bytes<E>(self, name: &[u8]) -> Result<Key, E> {
+    fn visit_bytes<E>(self, name: &[u8]) -> Result<DocumentKey, E> {
         Ok(match name {
-            b"version" => Key::Version,
-            b"nodes" => Key::Nodes,
-            _ => Key::Other,
+            b"version" => DocumentKey::Version,
+            b"nodes" => DocumentKey::Nodes,
+            _ => DocumentKey::Other,
         })
     }
 }

@@ -23,8 +23,8 @@ use crate::lenient::Lenient;
 /// assert!(json.starts_with(r#"{"version":1,"nodes":[{"message":"disk full","#));
 /// ```
 ///
-/// In a format without field names, such as postcard or bincode, errframe 0.1.0 refuses an error that
-/// has fields or help. Upgrade the programs that read errors before those that write them.
+/// In a format without field names, such as postcard or bincode, errframe's first release refuses an
+/// error that has fields or help. Upgrade the programs that read errors before those that write them.
 ///
 /// It fails for an error that is too large to be read back: one of over 4,000,000 nodes, frames or
 /// branches, or over 512 MiB of text. Each field and each help is a node.

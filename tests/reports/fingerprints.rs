@@ -71,6 +71,18 @@ fn nested_joins_need_no_stack_and_are_read_once() {
     });
 }
 
+#[cfg(feature = "std")]
+#[test]
+fn another_process_gives_the_same_value() {
+    use crate::child;
+
+    let value = join([billing("a"), search("b")]).fingerprint().to_string();
+    if child::is_running() {
+        return eprint!("{value}");
+    }
+    assert_eq!(child::stderr(&mut child::command()), value);
+}
+
 #[cfg(feature = "serde")]
 mod decoded {
     use serde_json::json;

@@ -45,7 +45,7 @@ fn a_fingerprint_without_joins_allocates_nothing() {
         #[cfg(feature = "serde")]
         {
             let frames =
-                (0..512).map(|n| serde_json::json!({ "file": "", "line": n, "column": 1 }));
+                (0..10_000).map(|n| serde_json::json!({ "file": "", "line": n, "column": 1 }));
             let nodes =
                 serde_json::json!([{ "message": "", "frames": frames.collect::<Vec<_>>() }]);
             let document = serde_json::json!({ "version": 1, "nodes": nodes });

@@ -111,3 +111,21 @@ fn without_code_a_failed_condition_keeps_its_values() {
     assert_eq!(text(80), "Condition failed");
     assert_eq!(text(64), "Condition failed (64 vs 1023)");
 }
+
+#[test]
+fn without_code_a_condition_is_also_gone_from_a_message_that_quotes_it() {
+    let check = |word: &str| -> Maybe {
+        ensure!(word.starts_with("`hunter2`"));
+        ensure!(word.len() > "Condition failed: `hunter2` (".len());
+        Ok(())
+    };
+    let [plain, compared] = ["", "`hunter2`"].map(|word| check(word).unwrap_err());
+    let error = Error::msg(format!("`a`: {plain}; `b`")).context(format!("{plain}, {plain}!"));
+    let report = error.report().code(false).frames(false).to_string();
+    assert!(report.starts_with("Condition failed, Condition failed!\nCaused by: `a`: Condition"));
+
+    let error = error.context(format!("job failed: {compared}"));
+    for text in [error.report().code(false).to_string(), error.record().to_string()] {
+        assert!(text.contains(" (9 vs 29)") && !text.contains("hunter2"), "{text}");
+    }
+}

@@ -9,11 +9,11 @@ use crate::report::escape::Escaped;
 
 /// The values of a record's keys.
 pub(super) struct Facts<'a> {
-    pub(super) message: Text<'a>,
-    pub(super) causes: Vec<Text<'a>>,
+    pub(super) message: EscapedText<'a>,
+    pub(super) causes: Vec<EscapedText<'a>>,
     pub(super) kind: ErrorKind,
     pub(super) fields: Vec<Field<'a>>,
-    pub(super) help: Vec<Text<'a>>,
+    pub(super) help: Vec<EscapedText<'a>>,
     pub(super) frames: Vec<Frame<'a>>,
     /// `gather` limits how deep these nest, so code that reads them may recurse.
     pub(super) branches: Vec<Facts<'a>>,
@@ -22,26 +22,26 @@ pub(super) struct Facts<'a> {
 }
 
 pub(super) struct Field<'a> {
-    pub(super) name: Text<'a>,
-    pub(super) value: Text<'a>,
+    pub(super) name: EscapedText<'a>,
+    pub(super) value: EscapedText<'a>,
 }
 
 pub(super) struct Frame<'a> {
-    pub(super) function: Option<Text<'a>>,
-    pub(super) file: Text<'a>,
+    pub(super) function: Option<EscapedText<'a>>,
+    pub(super) file: EscapedText<'a>,
     pub(super) line: u32,
     pub(super) column: u32,
 }
 
 /// Text with no control characters but line feeds and tabs.
 #[derive(Default)]
-pub(super) struct Text<'a> {
+pub(super) struct EscapedText<'a> {
     text: Cow<'a, str>,
     /// Its length in bytes between quotes, where some characters take a backslash.
     quoted_len: usize,
 }
 
-impl<'a> Text<'a> {
+impl<'a> EscapedText<'a> {
     pub(super) fn new(text: impl Into<Cow<'a, str>>) -> Self {
         let text = text.into();
         // Nearly all text is like this, and a fold without an early exit is vectorized.

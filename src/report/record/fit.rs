@@ -4,13 +4,13 @@
 
 use alloc::vec::Vec;
 
-use super::facts::{Facts, Field, Frame, Text, quoted_len};
+use super::facts::{EscapedText, Facts, Field, Frame, quoted_len};
 
 /// The most bytes of a record.
 pub(super) const MAX_SIZE: usize = 64 << 10;
 
 /// A part of a record, which can be made smaller.
-pub(super) trait Part {
+pub(super) trait Shrink {
     /// The smallest limit that `shrink` can meet.
     const MIN_SIZE: usize = 128;
 
@@ -48,7 +48,7 @@ pub(super) fn ends_first(len: usize) -> impl Iterator<Item = usize> {
     (0..len).map(move |turn| if turn % 2 == 0 { len - 1 - turn / 2 } else { turn / 2 })
 }
 
-impl<T: Part> Part for Vec<T> {
+impl<T: Shrink> Shrink for Vec<T> {
     fn size(&self) -> usize {
         self.iter().map(T::size).sum()
     }
@@ -72,7 +72,7 @@ impl<T: Part> Part for Vec<T> {
 
 const QUOTES_AND_COMMA: usize = r#""","#.len();
 
-impl Part for Text<'_> {
+impl Shrink for EscapedText<'_> {
     const MIN_SIZE: usize = 16;
 
     fn size(&self) -> usize {
@@ -100,7 +100,7 @@ impl Part for Text<'_> {
     }
 }
 
-impl Part for Field<'_> {
+impl Shrink for Field<'_> {
     fn size(&self) -> usize {
         self.name.size() + self.value.size()
     }
@@ -123,11 +123,11 @@ impl Frame<'_> {
     }
 
     fn text_sizes(&self) -> [usize; 2] {
-        [self.function.as_ref().map_or(0, Text::size), self.file.size()]
+        [self.function.as_ref().map_or(0, EscapedText::size), self.file.size()]
     }
 }
 
-impl Part for Frame<'_> {
+impl Shrink for Frame<'_> {
     fn size(&self) -> usize {
         self.size_without_texts() + self.text_sizes().iter().sum::<usize>()
     }
@@ -149,7 +149,7 @@ impl Facts<'_> {
     }
 }
 
-impl Part for Facts<'_> {
+impl Shrink for Facts<'_> {
     const MIN_SIZE: usize = 1 << 10;
     const USEFUL_SIZE: usize = 4 << 10;
 

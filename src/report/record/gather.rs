@@ -9,8 +9,8 @@ use alloc::string::ToString;
 use alloc::vec::Vec;
 use core::fmt::Display;
 
-use super::facts::{Facts, Field, Frame, Text};
-use super::fit::{MAX_SIZE, Part, ends_first};
+use super::facts::{EscapedText, Facts, Field, Frame};
+use super::fit::{MAX_SIZE, Shrink, ends_first};
 use crate::error::{Detail, Error, Node};
 use crate::kind::ErrorKind;
 use crate::lenient::Lenient;
@@ -52,7 +52,7 @@ fn read(head: &Node) -> (Facts<'_>, Unread<'_>) {
     let Fingerprint { value: fingerprint, work } = Fingerprint::of(head);
     let segment = Segment::whole(head);
     let mut facts = Facts {
-        message: Text::default(),
+        message: EscapedText::default(),
         causes: Vec::new(),
         kind: segment.nodes().find_map(Node::kind).unwrap_or(ErrorKind::Other),
         fields: Vec::new(),
@@ -76,14 +76,16 @@ fn read(head: &Node) -> (Facts<'_>, Unread<'_>) {
         }
         match node.detail() {
             Some(Detail::Field { name, value }) if field_names.insert(name) => {
-                facts.fields.push(Field { name: Text::new(name), value: Text::new(value) });
+                facts
+                    .fields
+                    .push(Field { name: EscapedText::new(name), value: EscapedText::new(value) });
             }
-            Some(Detail::Help(help)) => facts.help.push(Text::new(help)),
+            Some(Detail::Help(help)) => facts.help.push(EscapedText::new(help)),
             Some(Detail::Field { .. }) | None => {}
         }
         facts.frames.extend(node.frames().map(|frame| Frame {
-            function: frame.function().map(Text::new),
-            file: Text::new(frame.file()),
+            function: frame.function().map(EscapedText::new),
+            file: EscapedText::new(frame.file()),
             line: frame.line(),
             column: frame.column(),
         }));
@@ -92,12 +94,10 @@ fn read(head: &Node) -> (Facts<'_>, Unread<'_>) {
     (facts, Unread { head, branches: segment.branches(), work })
 }
 
-fn message_text<'a>(message: &dyn Display) -> Text<'a> {
+fn message_text<'a>(message: &dyn Display) -> EscapedText<'a> {
     let mut text = Lenient(message).to_string();
-    if let Some(condition) = condition::find(&text) {
-        text.drain(condition);
-    }
-    Text::new(text)
+    condition::remove(&mut text, 0);
+    EscapedText::new(text)
 }
 
 struct Gatherer {

@@ -2,7 +2,7 @@
 
 use core::fmt::{self, Display, Write};
 
-use super::facts::{Facts, Field, Frame, Text, quoted_form};
+use super::facts::{EscapedText, Facts, Field, Frame, quoted_form};
 
 impl Display for Facts<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -55,14 +55,14 @@ impl Display for Frame<'_> {
     }
 }
 
-impl Display for Text<'_> {
+impl Display for EscapedText<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "\"{}\"", InQuotes(self))
     }
 }
 
 /// A text as it is written between quotes, without the quotes themselves.
-struct InQuotes<'a>(&'a Text<'a>);
+struct InQuotes<'a>(&'a EscapedText<'a>);
 
 impl Display for InQuotes<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
