@@ -66,6 +66,8 @@ pub use errframe_macros::traced;
 pub use crate::annotate::Annotate;
 #[cfg(feature = "backtrace")]
 pub use crate::backtrace::{Backtrace, with_backtraces};
+#[cfg(feature = "cache")]
+pub use crate::cache::{Cache, CacheBuilder, CacheHandle, CacheStats};
 pub use crate::context::Context;
 pub use crate::error::{Chain, Error, ErrorFrame, Frames, Maybe, Traced, collect_all};
 pub use crate::kind::ErrorKind;

@@ -3,87 +3,131 @@
 use std::vec::Vec;
 
 use hashbrown::HashTable;
-use hashbrown::hash_table::OccupiedEntry;
 
-use super::run::Run;
-use super::table::KeyHash;
+use super::stack::FlightId;
+use super::table::is_mostly_empty;
 
-/// A key being computed. `W` is what its waiters need.
-pub(super) struct Flight<K, W> {
+/// A key being computed. `L` is how each kind of cache links it to other calls.
+pub(super) struct Flight<K, L> {
     pub(super) key: K,
-    pub(super) run: Run,
-    pub(super) waiters: W,
-    /// Set by an invalidation: the result is not stored and no new caller shares it. The flight
-    /// stays, so that a cycle through it is still seen.
-    pub(super) stale: bool,
-    hash: KeyHash,
+    pub(super) id: FlightId,
+    pub(super) link: Option<L>,
+    /// How many calls are running the body for it. Only calls that may not wait share a flight.
+    pub(super) runs: u32,
+    /// Set by an invalidation, or when a result for the key is stored: nothing more from this flight
+    /// is stored, and no new call joins it. It stays, so that a cycle through it is still seen.
+    pub(super) is_superseded: bool,
+    hash: u64,
 }
 
 /// What a call that missed finds in flight for its key.
 pub(super) enum Found {
     Nothing,
-    /// A run that the call is nested in.
-    Cycle,
-    /// A run elsewhere, whose result will be good for this call.
-    Concurrent(Run),
+    /// A flight that the call is nested in.
+    Enclosing,
+    /// A flight elsewhere, whose result will be good for this call.
+    Concurrent(FlightId),
 }
 
-/// At most one flight for each key is not stale.
-pub(super) struct Flights<K, W>(HashTable<Flight<K, W>>);
+pub(super) struct Flights<K, L> {
+    /// There is usually one at a time, which then needs no hash table.
+    first: Option<Flight<K, L>>,
+    others: HashTable<Flight<K, L>>,
+}
 
-impl<K, W: Default> Flights<K, W> {
-    pub(super) fn new() -> Self {
-        Flights(HashTable::new())
+impl<K, L> Default for Flights<K, L> {
+    fn default() -> Self {
+        Flights { first: None, others: HashTable::new() }
     }
+}
 
-    pub(super) fn find(&self, hash: KeyHash, is_key: impl Fn(&K) -> bool) -> Found {
+impl<K, L> Flights<K, L> {
+    #[inline]
+    pub(super) fn find(&mut self, hash: u64, is_key: impl Fn(&K) -> bool) -> Found {
         let mut found = Found::Nothing;
-        for flight in self.0.iter_hash(hash.wide()).filter(|flight| is_key(&flight.key)) {
-            if flight.run.encloses_caller() {
-                return Found::Cycle;
+        if self.first.is_none() && self.others.is_empty() {
+            return found;
+        }
+        for flight in self.of_key(hash, is_key) {
+            if flight.id.encloses_caller() {
+                return Found::Enclosing;
             }
-            if !flight.stale {
-                found = Found::Concurrent(flight.run.clone());
+            if !flight.is_superseded {
+                found = Found::Concurrent(flight.id);
             }
         }
         found
     }
 
-    pub(super) fn start(&mut self, hash: KeyHash, key: K) -> Run {
-        let run = Run::new();
-        let flight = Flight { key, run: run.clone(), waiters: W::default(), stale: false, hash };
-        self.0.insert_unique(hash.wide(), flight, |flight| flight.hash.wide());
-        run
-    }
-
-    pub(super) fn of(
-        &mut self,
-        hash: KeyHash,
-        run: &Run,
-    ) -> Option<OccupiedEntry<'_, Flight<K, W>>> {
-        self.0.find_entry(hash.wide(), |flight| flight.run.id() == run.id()).ok()
-    }
-
-    pub(super) fn invalidate(&mut self, hash: KeyHash, is_key: impl Fn(&K) -> bool) {
-        for flight in self.0.iter_hash_mut(hash.wide()) {
-            flight.stale |= is_key(&flight.key);
+    #[inline]
+    pub(super) fn start(&mut self, hash: u64, key: K) -> &mut Flight<K, L> {
+        let id = FlightId::new();
+        let flight = Flight { key, id, link: None, runs: 1, is_superseded: false, hash };
+        match &mut self.first {
+            first @ None => first.insert(flight),
+            Some(_) => self.others.insert_unique(hash, flight, |flight| flight.hash).into_mut(),
         }
     }
 
-    pub(super) fn invalidate_all(&mut self) {
-        for flight in &mut self.0 {
-            flight.stale = true;
-        }
+    #[inline]
+    pub(super) fn get(&mut self, hash: u64, id: FlightId) -> Option<&mut Flight<K, L>> {
+        let first = self.first.as_mut().filter(|first| first.id == id);
+        first.or_else(|| self.others.find_mut(hash, |flight| flight.id == id))
     }
 
-    /// If the table is about to grow, removes the flights whose runs ended on other threads.
-    pub(super) fn remove_abandoned(&mut self) -> Vec<Flight<K, W>> {
-        if self.0.len() < self.0.capacity() {
-            return Vec::new();
+    /// Ends one run of a flight. If that was the last, removes the flight and returns it.
+    #[inline]
+    pub(super) fn leave(&mut self, hash: u64, id: FlightId) -> Option<Flight<K, L>> {
+        let flight = self.get(hash, id)?;
+        flight.runs -= 1;
+        if flight.runs > 0 {
+            return None;
         }
-        let abandoned = self.0.extract_if(|flight| flight.run.holders() == 1).collect();
+        self.first.take_if(|first| first.id == id).or_else(|| self.remove_other(hash, id))
+    }
+
+    fn remove_other(&mut self, hash: u64, id: FlightId) -> Option<Flight<K, L>> {
+        let (flight, _) = self.others.find_entry(hash, |flight| flight.id == id).ok()?.remove();
+        if is_mostly_empty(self.others.len(), self.others.capacity()) {
+            self.others.shrink_to(self.others.len() * 2, |flight| flight.hash);
+        }
+        Some(flight)
+    }
+
+    pub(super) fn supersede(&mut self, hash: u64, is_key: impl Fn(&K) -> bool) {
+        self.of_key(hash, is_key).for_each(|flight| flight.is_superseded = true);
+    }
+
+    pub(super) fn supersede_all(&mut self) {
+        self.first
+            .iter_mut()
+            .chain(&mut self.others)
+            .for_each(|flight| flight.is_superseded = true);
+        self.others.shrink_to_fit(|flight| flight.hash);
+    }
+
+    /// Tells whether another flight would make the hash table grow.
+    #[inline]
+    pub(super) fn is_full(&self) -> bool {
+        self.first.is_some() && self.others.len() == self.others.capacity()
+    }
+
+    /// Removes the flights whose links satisfy `is_lost`, and returns them.
+    pub(super) fn remove_if(&mut self, is_lost: impl Fn(&L) -> bool) -> Vec<Flight<K, L>> {
+        let is_lost = |flight: &mut Flight<K, L>| flight.link.as_ref().is_some_and(&is_lost);
+        let first = self.first.take_if(is_lost);
+        let lost = first.into_iter().chain(self.others.extract_if(is_lost)).collect();
         // As much room again keeps the cost of these scans constant for each call.
-        self.0.reserve(self.0.len(), |flight| flight.hash.wide());
-        abandoned
+        self.others.reserve(self.others.len(), |flight| flight.hash);
+        lost
+    }
+
+    fn of_key(
+        &mut self,
+        hash: u64,
+        is_key: impl Fn(&K) -> bool,
+    ) -> impl Iterator<Item = &mut Flight<K, L>> {
+        let candidates = self.first.iter_mut().chain(self.others.iter_hash_mut(hash));
+        candidates.filter(move |flight| flight.hash == hash && is_key(&flight.key))
     }
 }

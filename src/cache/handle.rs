@@ -3,8 +3,7 @@
 use core::borrow::Borrow;
 use core::ffi::CStr;
 use core::fmt;
-use core::hash::Hash;
-use core::marker::PhantomData;
+use core::hash::{BuildHasher, Hash};
 use std::boxed::Box;
 use std::ffi::{CString, OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -13,34 +12,64 @@ use std::string::String;
 use std::sync::Arc;
 use std::vec::Vec;
 
-use super::key::for_tuples;
+use foldhash::fast::RandomState;
 
-/// The panic of a handle that is used while its cache is being read.
+use super::key::for_tuples;
+use super::stats::CacheStats;
+
+/// The panic of a cache that is changed while it is being read.
 pub(super) const REENTERED: &str = "a cache cannot be changed from the `Hash` or `Eq` of a cached key, or the `Clone` of a cached value";
 
-/// Controls the cache of one function.
+/// Controls the cache of a function that has the `handle` option.
 ///
-/// The handle of a `#[thread_local_cached]` function acts on the calling thread's cache.
-#[derive(Clone, Copy)]
-pub struct Handle<C, S>(C, PhantomData<S>);
+/// ```
+/// use errframe::{CacheHandle, shared_cached};
+///
+/// #[shared_cached(handle = lengths)]
+/// fn length(text: &str) -> usize {
+///     text.len()
+/// }
+///
+/// let handle: CacheHandle<String> = lengths();
+/// assert_eq!((length("four"), handle.len()), (4, 1));
+/// assert!(handle.invalidate("four"));
+/// ```
+///
+/// `K` is the key as it is stored. A function with several arguments in its key has a handle such
+/// as `CacheHandle<(String, u32), true>`. The handle of a
+/// [`#[thread_local_cached]`](crate::thread_local_cached) function acts on the cache of whichever
+/// thread uses it.
+pub struct CacheHandle<K, const IS_TUPLE: bool = false>(fn(Visitor<'_, K>));
 
-impl<C, S> Handle<C, S> {
-    #[doc(hidden)]
-    #[inline]
-    pub fn __new(cache: C) -> Self {
-        Handle(cache, PhantomData)
-    }
+/// Is called with a function's store, unless the function has not been called yet.
+pub type Visitor<'a, K> = &'a mut dyn FnMut(&dyn Control<K>);
+
+/// The operations of [`CacheHandle`], which each kind of store has.
+pub trait Control<K> {
+    /// See [`CacheHandle::clear`].
+    fn clear(&self);
+    /// See [`CacheHandle::len`].
+    fn len(&self) -> usize;
+    /// See [`CacheHandle::invalidate`].
+    fn invalidate(&self, hash: &dyn Fn(&RandomState) -> u64, is_key: &dyn Fn(&K) -> bool) -> bool;
+    /// See [`CacheHandle::stats`].
+    fn stats(&self) -> CacheStats;
 }
 
-impl<C: Cache, S> Handle<C, S> {
+impl<K, const IS_TUPLE: bool> CacheHandle<K, IS_TUPLE> {
+    #[doc(hidden)]
+    pub fn __new(visit_store: fn(Visitor<'_, K>)) -> Self {
+        CacheHandle(visit_store)
+    }
+
     /// Removes every result and frees the memory. Results being computed will not be stored.
     pub fn clear(&self) {
-        self.0.clear();
+        self.with_store(|store| store.clear());
     }
 
     /// Counts the results that would be served now. With a time limit, this visits each.
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.with_store(|store| store.len())
     }
 
     /// Tells whether no result would be served now.
@@ -48,72 +77,56 @@ impl<C: Cache, S> Handle<C, S> {
         self.len() == 0
     }
 
-    /// Removes the result for `key`, and tells whether one was being served. A result being
-    /// computed for that key will not be stored.
+    /// Removes the result for `key`, even one kept for `stale_if_error`, and tells whether it was
+    /// being served. A result being computed for that key will not be stored.
     ///
     /// The key is the argument, or the tuple of the arguments. A `&str` will do for a `String`, in
     /// a tuple too.
-    pub fn invalidate<Q: Names<C::Key, S> + ?Sized>(&self, key: &Q) -> bool {
-        self.0.invalidate(key, |stored| key.names(stored))
+    pub fn invalidate<Q: Names<K, IS_TUPLE> + ?Sized>(&self, key: &Q) -> bool {
+        self.with_store(|store| {
+            store.invalidate(&|hasher| hasher.hash_one(key), &|stored| key.names(stored))
+        })
     }
 
     /// Counts the calls so far. [`clear`](Self::clear) does not reset the counts.
-    pub fn stats(&self) -> Stats {
-        self.0.stats()
+    pub fn stats(&self) -> CacheStats {
+        self.with_store(|store| store.stats())
+    }
+
+    fn with_store<R: Default>(&self, f: impl Fn(&dyn Control<K>) -> R) -> R {
+        let mut result = R::default();
+        (self.0)(&mut |store| result = f(store));
+        result
     }
 }
 
-impl<C, S> fmt::Debug for Handle<C, S> {
+impl<K, const IS_TUPLE: bool> Clone for CacheHandle<K, IS_TUPLE> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<K, const IS_TUPLE: bool> Copy for CacheHandle<K, IS_TUPLE> {}
+
+impl<K, const IS_TUPLE: bool> fmt::Debug for CacheHandle<K, IS_TUPLE> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Handle").finish_non_exhaustive()
     }
 }
 
-/// How the calls of a cached function went.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Stats {
-    /// Calls that got a stored result, or that of a run that they waited for.
-    pub hits: u64,
-    /// Calls that ran the body, or met a cycle.
-    pub misses: u64,
-}
-
-/// The operations of [`Handle`], as each kind of cache does them.
-pub trait Cache {
-    /// The stored key.
-    type Key;
-
-    /// See [`Handle::clear`].
-    fn clear(&self);
-    /// See [`Handle::len`].
-    fn len(&self) -> usize;
-    /// See [`Handle::invalidate`].
-    fn invalidate(&self, key: impl Hash, is_key: impl Fn(&Self::Key) -> bool) -> bool;
-    /// See [`Handle::stats`].
-    fn stats(&self) -> Stats;
-}
-
-/// Marks a key that is compared as one value.
-#[derive(Clone, Copy)]
-pub struct Whole;
-
-/// Marks a tuple key, whose fields can each be given borrowed.
-#[derive(Clone, Copy)]
-pub struct Parts;
-
-/// A value that stands for a key `K` of shape `S`, and hashes as it does.
+/// A value that stands for a key `K`, and hashes as it does. If `IS_TUPLE`, each field of the key
+/// can be given in its borrowed form.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not name a key of this cache",
     label = "expected a reference to `{K}`, or to its borrowed form"
 )]
-pub trait Names<K, S>: Hash {
+pub trait Names<K, const IS_TUPLE: bool>: Hash {
     /// Tells whether this stands for `key`.
     fn names(&self, key: &K) -> bool;
 }
 
 #[diagnostic::do_not_recommend]
-impl<K: Borrow<Q>, Q: Hash + Eq + ?Sized> Names<K, Whole> for Q {
+impl<K: Borrow<Q>, Q: Hash + Eq + ?Sized> Names<K, false> for Q {
     fn names(&self, key: &K) -> bool {
         self == key.borrow()
     }
@@ -155,7 +168,7 @@ borrowed_parts! {
 macro_rules! tuple_names {
     ($(($index:tt $part:ident $key:ident))*) => {
         #[diagnostic::do_not_recommend]
-        impl<$($key, $part: NamesPart<$key>),*> Names<($($key,)*), Parts> for ($($part,)*) {
+        impl<$($key, $part: NamesPart<$key>),*> Names<($($key,)*), true> for ($($part,)*) {
             fn names(&self, key: &($($key,)*)) -> bool {
                 $(self.$index.names_part(&key.$index))&&*
             }

@@ -1,11 +1,12 @@
 //! Looks up a stored key from a call's arguments without copying them.
 
 use core::borrow::Borrow;
-use core::hash::Hash;
+use core::hash::{Hash, Hasher};
 use std::borrow::ToOwned;
+use std::vec::Vec;
 
 /// What a borrowed argument is stored as.
-pub type Owned<T> = <T as ToOwned>::Owned;
+pub type OwnedForm<T> = <T as ToOwned>::Owned;
 
 /// A type that can be stored as a key, or as part of one.
 pub trait Key: Hash + Eq + Clone + 'static {}
@@ -49,7 +50,7 @@ impl<'a, T: Hash + Eq + ToOwned<Owned: Key> + ?Sized + 'a> KeyPart<'a, Borrowed<
     }
 }
 
-/// Has no implementors.
+/// Has no implementors. It is here for the error message; see below.
 pub trait Decoy {}
 
 // With two candidates, the compiler leaves `Q` unknown for a type that fits neither. It then
@@ -89,11 +90,62 @@ impl Query for () {
     fn into_key(self) {}
 }
 
-/// Calls `$each!` for tuples of 2 to 12 fields, the longest that the standard library can hash.
+impl<Q: Query> Query for Option<Q> {
+    type Key = Option<Q::Key>;
+
+    #[inline]
+    fn matches(&self, key: &Self::Key) -> bool {
+        match (self, key) {
+            (Some(query), Some(key)) => query.matches(key),
+            (query, key) => query.is_none() && key.is_none(),
+        }
+    }
+
+    #[inline]
+    fn into_key(self) -> Self::Key {
+        self.map(Q::into_key)
+    }
+}
+
+/// The query for a sequence whose items borrow, such as a `&[&str]`. Its key is a `Vec`.
+pub struct Each<'a, T, Q> {
+    items: &'a [T],
+    query: fn(&'a T) -> Q,
+}
+
+impl<'a, T, Q> Each<'a, T, Q> {
+    /// `query` gives the query for one item.
+    #[inline]
+    pub fn new(items: &'a [T], query: fn(&'a T) -> Q) -> Self {
+        Each { items, query }
+    }
+}
+
+impl<T, Q: Hash> Hash for Each<'_, T, Q> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.items.len().hash(state);
+        self.items.iter().map(self.query).for_each(|item| item.hash(state));
+    }
+}
+
+impl<T, Q: Query> Query for Each<'_, T, Q> {
+    type Key = Vec<Q::Key>;
+
+    fn matches(&self, key: &Self::Key) -> bool {
+        self.items.len() == key.len()
+            && self.items.iter().map(self.query).zip(key).all(|(item, key)| item.matches(key))
+    }
+
+    fn into_key(self) -> Self::Key {
+        self.items.iter().map(self.query).map(Q::into_key).collect()
+    }
+}
+
+/// Calls `$each!` for tuples of 1 to 12 fields, the longest that the standard library can hash.
 /// A field is given as its index and two names for type parameters.
 macro_rules! for_tuples {
     ($each:ident) => {
-        for_tuples!($each [(0 A KA)] (1 B KB) (2 C KC) (3 D KD) (4 E KE) (5 F KF) (6 G KG)
+        for_tuples!($each [] (0 A KA) (1 B KB) (2 C KC) (3 D KD) (4 E KE) (5 F KF) (6 G KG)
             (7 H KH) (8 I KI) (9 J KJ) (10 K KK) (11 L KL));
     };
     ($each:ident [$($done:tt)*] $next:tt $($rest:tt)*) => {

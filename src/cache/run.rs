@@ -1,91 +1,77 @@
-//! Names each run of a cached body, and tracks the runs that this thread is inside.
-//!
-//! An async run is on the stack only while it is polled. That is what tells a call nested in a
-//! run from one that is merely concurrent with it.
+//! Runs the body of a call that missed.
 
-use core::cell::RefCell;
-use core::future::poll_fn;
-use core::mem::ManuallyDrop;
-use core::pin::pin;
-use std::sync::Arc;
-use std::vec::Vec;
+use core::mem;
+use core::pin::Pin;
+use core::task::{Context, Poll};
 
-use smallvec::SmallVec;
+use super::lineage::Lineage;
+use super::stack::{self, ActiveRun, Entered};
 
-std::thread_local! {
-    // Without a destructor this works inside the destructors of other thread-locals. It holds
-    // heap memory only while it holds a run.
-    static STACK: ManuallyDrop<RefCell<Stack>> = ManuallyDrop::default();
+/// A run's place in a flight of one kind of cache. Dropping it unfinished gives the place up.
+pub trait Seat {
+    /// The result of the body.
+    type Value;
+
+    /// Leaves the run and stores its result, or replaces the result with a stale success. Returns
+    /// the lineage of what `value` then is.
+    fn finish(&mut self, value: &mut Self::Value, entered: Entered) -> Option<Lineage>;
+
+    /// Is called whenever an async body is pending.
+    fn suspend(&mut self) {}
 }
 
-type Stack = SmallVec<[Run; 4]>;
+/// A call that has to run the body.
+pub struct Run<S> {
+    pub(super) seat: S,
+    pub(super) state: ActiveRun,
+}
 
-/// The identity of a run: an address, which cannot be reused while a clone lives.
-#[derive(Clone)]
-pub(super) struct Run(Arc<()>);
-
-impl Run {
-    pub(super) fn new() -> Self {
-        Run(Arc::new(()))
+impl<S: Seat> Run<S> {
+    /// Runs the body and stores its result.
+    // Not inlined, so that a hit does not set up the body's stack frame.
+    #[inline(never)]
+    pub fn call(mut self, body: impl FnOnce() -> S::Value) -> S::Value {
+        let entered = self.state.enter();
+        let mut value = body();
+        finish(&mut self.seat, &mut value, entered);
+        value
     }
 
-    #[inline]
-    pub(super) fn id(&self) -> usize {
-        Arc::as_ptr(&self.0).addr()
-    }
-
-    /// Counts this and its clones.
-    pub(super) fn holders(&self) -> usize {
-        Arc::strong_count(&self.0)
-    }
-
-    /// Puts the run on this thread's stack until the guard is dropped.
-    pub(super) fn enter(&self) -> Entered {
-        with_stack(|stack| stack.push(self.clone()));
-        Entered(())
-    }
-
-    /// Tells whether the current call is nested in this run.
-    pub(super) fn encloses_caller(&self) -> bool {
-        with_stack(|stack| stack.iter().any(|run| run.id() == self.id()))
-    }
-
-    /// Returns the runs that the current call is nested in.
-    pub(super) fn enclosing() -> Vec<Run> {
-        with_stack(|stack| stack.to_vec())
+    /// Returns a future that awaits the body and stores its result.
+    ///
+    /// The caller pins the body, and awaits this directly. Any `async fn` in between would be one
+    /// more level for the compiler to look through, and it gives up on `Send` after 128.
+    pub fn drive<'a, F>(&'a mut self, body: Pin<&'a mut F>) -> Drive<'a, S, F> {
+        Drive { run: self, body }
     }
 }
 
-/// Takes the innermost run off the stack when dropped.
-pub(super) struct Entered(());
+/// The future of [`Run::drive`].
+pub struct Drive<'a, S, F> {
+    run: &'a mut Run<S>,
+    body: Pin<&'a mut F>,
+}
 
-impl Drop for Entered {
-    fn drop(&mut self) {
-        with_stack(|stack| {
-            stack.pop();
-            if stack.spilled() && stack.is_empty() {
-                *stack = Stack::new();
-            }
-        });
+impl<S: Seat, F: Future<Output = S::Value>> Future for Drive<'_, S, F> {
+    type Output = S::Value;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<S::Value> {
+        let Drive { run, body } = &mut *self;
+        let entered = mem::take(&mut run.state).enter();
+        let Poll::Ready(mut value) = body.as_mut().poll(context) else {
+            run.state = entered.leave();
+            run.seat.suspend();
+            return Poll::Pending;
+        };
+        finish(&mut run.seat, &mut value, entered);
+        Poll::Ready(value)
     }
 }
 
-/// Awaits a body, with `run` on the stack during each poll.
-///
-/// It takes a closure because a future passed by value would be laid out twice.
-pub(super) async fn poll_inside<F: Future>(
-    run: Option<&Run>,
-    body: impl FnOnce() -> F,
-) -> F::Output {
-    let mut body = pin!(body());
-    poll_fn(|context| {
-        let _entered = run.map(Run::enter);
-        body.as_mut().poll(context)
-    })
-    .await
-}
-
-#[inline]
-fn with_stack<R: Default>(f: impl FnOnce(&mut Stack) -> R) -> R {
-    STACK.try_with(|stack| f(&mut stack.borrow_mut())).unwrap_or_default()
+// Not inlined, since the caller's frame stays on the stack all through a recursion.
+#[inline(never)]
+fn finish<S: Seat>(seat: &mut S, value: &mut S::Value, entered: Entered) {
+    if let Some(lineage) = seat.finish(value, entered) {
+        stack::record_use(&lineage);
+    }
 }

@@ -1,245 +1,225 @@
-//! Stored results, with expiry and second-chance eviction.
+//! Stored results, with second-chance eviction.
 //!
-//! The table runs no code of the user's but the comparison that it is handed: hashes are kept,
-//! and whatever leaves it goes to the caller, to be dropped once no lock or borrow is held.
+//! The table runs no code of the user's but the closures that it is handed: hashes are kept, and
+//! whatever leaves it goes to the caller, to be dropped once no lock or borrow is held.
 
 use core::mem;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use core::time::Duration;
-use std::time::Instant;
 use std::vec::Vec;
 
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
+use super::expiry::{Expiry, Moment};
+use super::lineage::Lineage;
+
 /// The most entries that a table can index.
 pub(super) const MAX_ENTRIES: usize = u32::MAX as usize;
 
-/// When an entry stops being served. It is a type so that a cache without a time limit has
-/// neither the field nor the check.
-pub trait Expiry: Send + Sync + 'static {
-    /// Whether any entry can expire.
-    const TIMED: bool;
+/// A collection with room for no more than this is not worth shrinking.
+const SMALL: usize = 64;
 
-    /// The expiry of an entry that is stored now.
-    fn after(limit: Option<Duration>) -> Self;
-
-    /// Tells whether the time is up.
-    fn has_passed(&self) -> bool;
+/// Tells whether a collection should give back some of its room.
+#[inline]
+pub(super) fn is_mostly_empty(len: usize, capacity: usize) -> bool {
+    capacity > SMALL && len < capacity / 4
 }
 
-/// The expiry in a cache with no time limit.
-pub struct Forever;
-
-impl Expiry for Forever {
-    const TIMED: bool = false;
-
-    #[inline]
-    fn after(_: Option<Duration>) -> Self {
-        Forever
-    }
-
-    #[inline]
-    fn has_passed(&self) -> bool {
-        false
-    }
+/// The conditions under which a result is served.
+pub(super) struct Terms {
+    pub(super) expiry: Expiry,
+    pub(super) lineage: Option<Lineage>,
 }
 
-/// The expiry in a cache with `ttl` or `error_ttl`.
-pub struct Deadline(Option<Instant>);
-
-impl Expiry for Deadline {
-    const TIMED: bool = true;
-
-    fn after(limit: Option<Duration>) -> Self {
-        // A limit too long for the clock is no limit.
-        Deadline(limit.and_then(|limit| Instant::now().checked_add(limit)))
-    }
-
-    #[inline]
-    fn has_passed(&self) -> bool {
-        self.0.is_some_and(|deadline| Instant::now() >= deadline)
-    }
+impl Terms {
+    /// Those of a result that is always served.
+    const NONE: Terms = Terms { expiry: Expiry::NEVER, lineage: None };
 }
 
-/// The part of a key's hash that is kept, which with the mark beside it fills one word.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct KeyHash(u32);
-
-impl KeyHash {
-    #[inline]
-    pub(super) fn new(hash: u64) -> Self {
-        KeyHash(hash as u32)
-    }
-
-    /// `hashbrown` reads both ends of a hash.
-    #[inline]
-    pub(super) fn wide(self) -> u64 {
-        u64::from(self.0) << 32 | u64::from(self.0)
-    }
-}
-
-pub(super) struct Entry<K, V, X> {
+pub(super) struct Entry<K, V> {
     key: K,
     value: V,
-    expiry: X,
-    hash: KeyHash,
-    /// Whether it was read since the hand last passed.
-    used: AtomicBool,
+    /// The low half of the key's hash, which fills one word with the flags beside it.
+    hash: u32,
+    has_terms: bool,
+    /// Whether it was read since the eviction cursor last passed.
+    was_read: AtomicBool,
 }
 
-impl<K, V, X: Expiry> Entry<K, V, X> {
-    pub(super) fn new(hash: KeyHash, key: K, (value, expiry): (V, X)) -> Self {
-        let used = AtomicBool::new(false);
-        Entry { key, value, expiry, hash, used }
-    }
+/// Entries that were removed because they are past keeping.
+pub(super) type Swept<K, V> = SmallVec<[Entry<K, V>; 2]>;
 
-    pub(super) fn is_live(&self) -> bool {
-        !self.expiry.has_passed()
-    }
-}
-
-/// Entries that have left a table and are still to be dropped.
-pub(super) type Removed<K, V, X> = SmallVec<[Entry<K, V, X>; 1]>;
-
-pub(super) struct Table<K, V, X> {
+pub(super) struct Table<K, V> {
     /// Positions in `entries`.
     index: HashTable<u32>,
-    entries: Vec<Entry<K, V, X>>,
+    entries: Vec<Entry<K, V>>,
+    /// The terms of the entry at each position, as far as the last one that has had any. A cache
+    /// with no time limit and no failure thus pays nothing for them.
+    terms: Vec<Terms>,
     /// The next candidate for eviction.
-    hand: u32,
+    eviction_cursor: u32,
     /// The next entry to check for expiry.
-    sweep: u32,
+    expiry_cursor: u32,
 }
 
-impl<K, V, X> Default for Table<K, V, X> {
+impl<K, V> Default for Table<K, V> {
     fn default() -> Self {
-        Table { index: HashTable::new(), entries: Vec::new(), hand: 0, sweep: 0 }
+        let (index, entries, terms) = Default::default();
+        Table { index, entries, terms, eviction_cursor: 0, expiry_cursor: 0 }
     }
 }
 
-impl<K, V, X: Expiry> Table<K, V, X> {
+impl<K, V> Table<K, V> {
     /// Counts the entries that take room, expired or not.
     pub(super) fn len(&self) -> usize {
         self.entries.len()
     }
 
-    /// Counts the entries that would be served.
-    pub(super) fn live(&self) -> usize {
-        if X::TIMED {
-            self.entries.iter().filter(|entry| entry.is_live()).count()
-        } else {
-            self.len()
+    /// Counts the entries that have not expired.
+    pub(super) fn count_served(&self, now: Moment) -> usize {
+        self.len() - self.terms.iter().filter(|terms| terms.expiry.served_until <= now).count()
+    }
+
+    /// Returns the value for a key, unless it has terms and `accepts` refuses them.
+    #[inline]
+    pub(super) fn get(
+        &self,
+        hash: u64,
+        is_key: impl Fn(&K) -> bool,
+        accepts: impl FnOnce(&Terms) -> bool,
+    ) -> Option<&V> {
+        let position = self.position(hash, is_key)?;
+        let entry = &self.entries[position];
+        // Writing only once keeps the line in the cache of every core that reads it.
+        if !entry.was_read.load(Relaxed) {
+            entry.was_read.store(true, Relaxed);
         }
+        (!entry.has_terms || accepts(&self.terms[position])).then_some(&entry.value)
     }
 
     #[inline]
-    pub(super) fn get(&self, hash: KeyHash, is_key: impl Fn(&K) -> bool) -> Option<&V> {
-        let entry = &self.entries[self.position(hash, |entry| is_key(&entry.key))?];
-        if !entry.is_live() {
+    pub(super) fn position(&self, hash: u64, is_key: impl Fn(&K) -> bool) -> Option<usize> {
+        let is_entry = |&at: &u32| is_key(&self.entries[at as usize].key);
+        Some(*self.index.find(widen(hash as u32), is_entry)? as usize)
+    }
+
+    pub(super) fn value(&self, position: usize) -> &V {
+        &self.entries[position].value
+    }
+
+    #[inline]
+    pub(super) fn expiry(&self, position: usize) -> Expiry {
+        self.terms.get(position).map_or(Expiry::NEVER, |terms| terms.expiry)
+    }
+
+    /// Changes the expiry of an entry that has one.
+    pub(super) fn set_expiry(&mut self, position: usize, expiry: Expiry) {
+        self.terms[position].expiry = expiry;
+    }
+
+    /// Stores an entry in place of the one at `position`, which it returns, or else at the end.
+    #[inline]
+    pub(super) fn put(
+        &mut self,
+        position: Option<usize>,
+        (hash, key): (u64, K),
+        value: V,
+        terms: Terms,
+    ) -> Option<Entry<K, V>> {
+        let has_terms = terms.expiry.served_until != Moment::NEVER || terms.lineage.is_some();
+        let hash = hash as u32;
+        let entry = Entry { key, value, hash, has_terms, was_read: AtomicBool::new(false) };
+        let at = position.unwrap_or(self.len());
+        if has_terms && self.terms.len() <= at {
+            self.terms.resize_with(at + 1, || Terms::NONE);
+        }
+        if let Some(place) = self.terms.get_mut(at) {
+            *place = terms;
+        }
+        if position.is_none() {
+            self.link(hash, at);
+            self.entries.push(entry);
             return None;
         }
-        // Writing only once keeps the line in the cache of every core that reads it.
-        if !entry.used.load(Relaxed) {
-            entry.used.store(true, Relaxed);
-        }
-        Some(&entry.value)
-    }
-
-    /// Adds an entry whose key is not in the table.
-    pub(super) fn push(&mut self, entry: Entry<K, V, X>) {
-        self.link(entry.hash, self.entries.len());
-        self.entries.push(entry);
-    }
-
-    /// Adds an entry in the place of an evicted one. The table must not be empty.
-    pub(super) fn replace(&mut self, entry: Entry<K, V, X>) -> Entry<K, V, X> {
-        let (position, hash) = (self.victim(), entry.hash);
-        self.unlink(position);
-        let evicted = mem::replace(&mut self.entries[position], entry);
+        self.unlink(at);
+        let mut replaced = mem::replace(&mut self.entries[at], entry);
+        // A key in steady use does not lose its second chance by being refreshed.
+        *self.entries[at].was_read.get_mut() = *replaced.was_read.get_mut();
         if self.index.len() < self.index.capacity() {
-            self.link(hash, position);
+            self.link(hash, at);
         } else {
             self.reindex();
         }
-        evicted
+        Some(replaced)
     }
 
-    /// Evicts an entry. The table must not be empty.
-    pub(super) fn evict(&mut self) -> Entry<K, V, X> {
-        let position = self.victim();
-        self.remove_at(position)
-    }
-
-    pub(super) fn remove(
-        &mut self,
-        hash: KeyHash,
-        is_key: impl Fn(&K) -> bool,
-    ) -> Option<Entry<K, V, X>> {
-        let position = self.position(hash, |entry| is_key(&entry.key))?;
-        Some(self.remove_at(position))
-    }
-
-    /// Prepares for a new entry with this hash: removes the expired one that it follows, and
-    /// checks two others, so that expired entries go faster than new ones come.
-    pub(super) fn remove_expired(&mut self, hash: KeyHash, removed: &mut Removed<K, V, X>) {
-        if !X::TIMED {
-            return;
-        }
-        while let Some(at) = self.position(hash, |entry| entry.hash == hash && !entry.is_live()) {
-            removed.push(self.remove_at(at));
-        }
-        for _ in 0..self.len().min(2) {
-            let position = advance(&mut self.sweep, self.entries.len());
-            if !self.entries[position].is_live() {
-                removed.push(self.remove_at(position));
-                // Another entry has moved here.
-                self.sweep -= 1;
-            }
-        }
-    }
-
+    /// Returns the position of the next entry that is past keeping, or was not read since the
+    /// cursor last passed it. The table must not be empty.
     #[inline]
-    fn position(&self, hash: KeyHash, is: impl Fn(&Entry<K, V, X>) -> bool) -> Option<usize> {
-        let found = self.index.find(hash.wide(), |&at| is(&self.entries[at as usize]))?;
-        Some(*found as usize)
-    }
-
-    /// Moves the hand past the first entry that has expired, or was not read in the last round.
-    fn victim(&mut self) -> usize {
+    pub(super) fn choose_victim(&mut self, now: Moment) -> usize {
         loop {
-            let position = advance(&mut self.hand, self.entries.len());
-            let entry = &mut self.entries[position];
-            if !mem::take(entry.used.get_mut()) || !entry.is_live() {
+            let position = advance(&mut self.eviction_cursor, self.entries.len());
+            let was_read = mem::take(self.entries[position].was_read.get_mut());
+            if !was_read || self.expiry(position).kept_until <= now {
                 return position;
             }
         }
     }
 
-    fn remove_at(&mut self, position: usize) -> Entry<K, V, X> {
-        self.unlink(position);
-        let removed = self.entries.swap_remove(position);
-        if let Some(moved) = self.entries.get(position) {
-            let last = self.entries.len() as u32;
-            let link = self.index.find_mut(moved.hash.wide(), |&at| at == last);
-            *link.expect("every entry is indexed") = position as u32;
+    /// Removes entries that are past keeping, faster than misses add new ones. It goes on while it
+    /// finds them, but not so far that one call is held up.
+    pub(super) fn sweep(&mut self, now: Moment) -> Swept<K, V> {
+        let (mut kept, mut removed) = (0, Swept::new());
+        while kept < self.terms.len().min(2) && removed.len() < 32 {
+            let position = advance(&mut self.expiry_cursor, self.terms.len());
+            if now < self.expiry(position).kept_until {
+                kept += 1;
+            } else {
+                removed.push(self.remove(position));
+                // Another entry has moved here.
+                self.expiry_cursor -= 1;
+            }
         }
         removed
     }
 
-    fn link(&mut self, hash: KeyHash, position: usize) {
-        let rehash = |&at: &u32| self.entries[at as usize].hash.wide();
-        self.index.insert_unique(hash.wide(), position as u32, rehash);
+    pub(super) fn remove(&mut self, position: usize) -> Entry<K, V> {
+        self.unlink(position);
+        if self.terms.len() == self.len() {
+            self.terms.swap_remove(position);
+        } else if let Some(terms) = self.terms.get_mut(position) {
+            *terms = Terms::NONE;
+        }
+        let removed = self.entries.swap_remove(position);
+        if let Some(moved) = self.entries.get(position) {
+            let last = self.entries.len() as u32;
+            let link = self.index.find_mut(widen(moved.hash), |&at| at == last);
+            *link.expect("every entry is indexed") = position as u32;
+        }
+        if is_mostly_empty(self.len(), self.entries.capacity()) {
+            self.entries.shrink_to(self.len() * 2);
+            self.terms.shrink_to(self.len() * 2);
+            self.index = HashTable::new();
+            self.reindex();
+        }
+        removed
     }
 
+    #[inline]
+    fn link(&mut self, hash: u32, position: usize) {
+        let rehash = |&at: &u32| widen(self.entries[at as usize].hash);
+        self.index.insert_unique(widen(hash), position as u32, rehash);
+    }
+
+    #[inline]
     fn unlink(&mut self, position: usize) {
-        let hash = self.entries[position].hash.wide();
+        let hash = widen(self.entries[position].hash);
         let link = self.index.find_entry(hash, |&at| at as usize == position);
         link.expect("every entry is indexed").remove();
     }
 
-    /// Clears the marks that removals leave in the index. `hashbrown` would double its size
-    /// instead, long after the memory of a full cache seemed to have levelled off.
+    /// Builds the index anew, without the marks that removals leave in it. `hashbrown` would double
+    /// its size instead, long after the memory of a full cache seemed to have levelled off.
     #[cold]
     fn reindex(&mut self) {
         self.index.clear();
@@ -251,7 +231,14 @@ impl<K, V, X: Expiry> Table<K, V, X> {
     }
 }
 
+/// `hashbrown` reads both ends of a hash.
+#[inline]
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
 /// Returns the position under `cursor`, in a ring of `len`, and moves the cursor past it.
+#[inline]
 fn advance(cursor: &mut u32, len: usize) -> usize {
     let position = if (*cursor as usize) < len { *cursor } else { 0 };
     *cursor = position + 1;

@@ -15,10 +15,6 @@ impl Tagged {
     pub(crate) fn local<T: Any>(value: T) -> Self {
         Self { id: TypeId::of::<T>(), value: Box::new(value) }
     }
-
-    pub(crate) fn downcast_mut<T: Any>(&mut self) -> Option<&mut T> {
-        self.value.downcast_mut()
-    }
 }
 
 impl Tagged<dyn Any + Send + Sync> {
@@ -28,10 +24,6 @@ impl Tagged<dyn Any + Send + Sync> {
 }
 
 impl<A: ?Sized> Tagged<A> {
-    pub(crate) fn id(&self) -> TypeId {
-        self.id
-    }
-
     #[inline]
     pub(crate) fn downcast_ref<T: Any>(&self) -> Option<&T> {
         // SAFETY: the box holds a `T`, since the ids are equal.

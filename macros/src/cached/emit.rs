@@ -9,12 +9,13 @@ use syn::ext::IdentExt;
 use syn::{Block, Expr, Path, Stmt, Type};
 
 use super::Scope;
+use super::captures::Captures;
 use super::function::Function;
-use super::key::{MAX_PARTS, Part};
+use super::key::{Part, name_of};
 use super::options::Options;
-use super::types::inferred;
+use super::query::{Form, MAX_PARTS};
 use crate::site_tokens::site;
-use crate::type_syntax::{may_be_maybe, peel};
+use crate::type_syntax::{inferred, may_be_maybe, peel};
 
 pub fn cached(scope: Scope, options: &Options, mut function: Function) -> TokenStream {
     let krate = options.krate.as_ref().map_or_else(|| quote!(::errframe), Path::to_token_stream);
@@ -50,6 +51,8 @@ impl Emitter<'_> {
     /// The statements that take the place of the body.
     fn call(&self, body: &Block) -> TokenStream {
         let Self { module, output, .. } = self;
+        let Function { is_async, is_boxed, captures: Captures { capture, rebind, .. }, .. } =
+            self.function;
         let cache = match &self.options.handle {
             Some(name) => {
                 let owner = self.owner(name);
@@ -63,47 +66,64 @@ impl Emitter<'_> {
             Span::mixed_site().located_at(start_of(&self.function.output)),
         );
         let (query, on_cycle) = (self.query(), self.on_cycle());
-        let unpack = self.function.parts.iter().map(|part| &part.unpack);
-        // `#[traced]` finds the body by this label.
-        let body = quote!(#(#unpack)* '__errframe_body: #body);
+        let mut steps = vec![quote!(#module::get(#typed, #query, #on_cycle))];
+        if let Scope::Shared = self.scope {
+            let wait = if *is_async { quote!(await) } else { quote!(wait()) };
+            steps.push(quote_spanned!(Span::mixed_site()=> __errframe_next.#wait));
+        }
+        // async-trait has put all this in an `async move` block, which also captures the arguments.
+        let outer_capture = is_boxed.then_some(capture);
+        let early_return =
+            self.function.captures.early_return(quote_spanned! {Span::mixed_site()=>
+                return __errframe_value
+            });
 
-        let run = if self.function.is_async {
+        // `#[traced]` finds the body by this label, so no macro call may stand around it.
+        let body = quote!(#capture #rebind '__errframe_body: #body);
+        let run = if *is_async {
             // An async block cannot declare its type, but takes it from its first `return`.
             quote_spanned! {Span::mixed_site()=>
-                run_async(#on_cycle, move || async move {
+                let mut __errframe_next = __errframe_next;
+                let __errframe_future = async move {
                     if let ::core::option::Option::Some(__errframe_value) =
                         ::core::option::Option::None::<#output>
                     {
                         return __errframe_value;
                     }
                     #body
-                })
-                .await
+                };
+                let __errframe_future = ::core::pin::pin!(__errframe_future);
+                __errframe_next.drive(__errframe_future).await
             }
         } else {
-            quote_spanned!(Span::mixed_site()=> run(#on_cycle, move || -> #output { #body }))
+            quote_spanned!(Span::mixed_site()=> __errframe_next.call(move || -> #output { #body }))
         };
         quote_spanned! {Span::mixed_site()=>
+            #outer_capture
             let #typed = #cache;
-            let __errframe_miss = match #module::get(#typed, #query) {
-                ::core::result::Result::Ok(__errframe_value) => return __errframe_value,
-                ::core::result::Result::Err(__errframe_miss) => __errframe_miss,
-            };
-            __errframe_miss.#run
+            #(let __errframe_next = match #steps {
+                ::core::result::Result::Ok(__errframe_value) => #early_return,
+                ::core::result::Result::Err(__errframe_next) => __errframe_next,
+            };)*
+            #run
         }
     }
 
-    /// An expression for the library's `Cache`.
+    /// An expression for the library's `Locator`.
     fn cache(&self) -> TokenStream {
         let Self { library, module, output, .. } = self;
         let slot = match self.scope {
             Scope::ThreadLocal => quote! {
-                #library::thread_local!(static SLOT: #module::Slot = const { #module::Slot::empty() });
+                #library::thread_local!(static SLOT: #module::Slot = const { #library::Slot::empty() });
             },
-            Scope::Shared => quote!(static SLOT: #module::Slot = #module::Slot::empty();),
+            Scope::Shared => quote!(static SLOT: #module::Static = #library::Slot::empty();),
+        };
+        let defaults = if may_be_maybe(output) {
+            quote!(#library::OutputType::<#output>::PROBE.policy())
+        } else {
+            quote!(#library::Policy::<#output>::standard())
         };
         let counts_hits = self.options.handle.is_some();
-        let expiry = self.expiry();
         let policy = |at| Ident::new("__errframe_policy", Span::mixed_site().located_at(at));
         // A statement for each, so that an error in one points at that option alone.
         let options = self.options.policy.iter().map(|(name, value)| {
@@ -113,20 +133,11 @@ impl Emitter<'_> {
         });
         let policy = policy(Span::call_site());
         quote! {
-            #module::Cache::new({ #slot &SLOT }, || (), #counts_hits, || {
-                let #policy = #library::Policy::<#output, #expiry>::standard();
+            #library::Locator::new({ #slot &SLOT }, || (), #counts_hits, || {
+                let #policy = #defaults;
                 #(#options)*
                 #policy
             })
-        }
-    }
-
-    fn expiry(&self) -> TokenStream {
-        let library = &self.library;
-        if self.options.has_time_limit() {
-            quote!(#library::Deadline)
-        } else {
-            quote!(#library::Forever)
         }
     }
 
@@ -138,13 +149,14 @@ impl Emitter<'_> {
                 #library::part::<#ty, _>(&{ let __errframe_key: #ty = #key; __errframe_key })
             };
         }
-        one_or_tuple(self.function.parts.iter().map(|Part { name, borrowed, .. }| {
-            let and = (!borrowed).then(|| quote_spanned!(name.span()=> &));
-            quote!(#library::part(#and #name))
+        one_or_tuple(self.function.parts.iter().map(|Part { position, form }| {
+            let argument = &self.function.item.sig.inputs[*position];
+            let name = name_of(argument).expect("each argument in the key has been given a name");
+            form.query(library, name.to_token_stream(), name.span())
         }))
     }
 
-    /// An expression for the library's `OnCycle`.
+    /// A closure that gives the result of a call that needs its own.
     fn on_cycle(&self) -> TokenStream {
         let Self { library, output, .. } = self;
         if !may_be_maybe(output) {
@@ -153,7 +165,7 @@ impl Emitter<'_> {
         let name = &self.function.item.sig.ident;
         let message = format!("`{}` needs its own result", name.unraw());
         let site = site(&self.krate, Some(name.span()), None);
-        quote!(|| #library::Returns::<#output>::TYPE.cycle(#message, #site))
+        quote!(|| #library::OutputType::<#output>::PROBE.cycle(#message, #site))
     }
 
     /// Names the function that owns a cache with a handle. An attribute cannot tell that it is in
@@ -173,14 +185,16 @@ impl Emitter<'_> {
                 _ => (quote!(#ty), 1),
             },
             None => {
-                let stored = self.function.parts.iter().map(|Part { ty, borrowed, .. }| {
-                    if *borrowed { quote!(#library::Owned<#ty>) } else { quote!(#ty) }
-                });
-                (one_or_tuple(stored), self.function.parts.len())
+                let parts = &self.function.parts;
+                let key = one_or_tuple(parts.iter().map(|part| part.form.stored_type(library)));
+                match &parts[..] {
+                    [Part { form: Form::Tuple(fields), .. }] => (key, fields.len()),
+                    _ => (key, parts.len()),
+                }
             }
         };
-        let shape = if (2..=MAX_PARTS).contains(&fields) { quote!(Parts) } else { quote!(Whole) };
-        let (cache, expiry) = (self.cache(), self.expiry());
+        let is_tuple = (2..=MAX_PARTS).contains(&fields);
+        let cache = self.cache();
         let visibility = &self.function.item.vis;
         let docs = format!(
             "Returns the handle to the cache of `{}`, which has `clear`, `len`, `is_empty`, \
@@ -188,19 +202,20 @@ impl Emitter<'_> {
             self.function.item.sig.ident.unraw(),
         );
         let owner = self.owner(name);
-        let ty =
-            quote!(#module::Cache<#key, #output, #expiry, impl ::core::marker::Sized + 'static>);
+        let visitor = Ident::new("__errframe_visitor", Span::mixed_site());
         quote! {
             #[inline]
-            fn #owner() -> #ty {
+            fn #owner() -> #library::Locator<
+                #module::Static, #key, #output, impl ::core::marker::Sized + 'static
+            > {
                 #cache
             }
 
             #[doc = #docs]
             #[must_use]
             #[allow(dead_code)]
-            #visibility fn #name() -> #library::Handle<#ty, #library::#shape> {
-                #library::Handle::__new(#owner())
+            #visibility fn #name() -> #library::CacheHandle<#key, #is_tuple> {
+                #library::CacheHandle::__new(|#visitor| #module::visit(#owner(), #visitor))
             }
         }
     }

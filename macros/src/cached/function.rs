@@ -8,20 +8,22 @@ use syn::{
     parse_quote,
 };
 
+use super::captures::Captures;
 use super::key::{self, Part};
 use super::options::Options;
-use super::types::{borrows, boxed_future_output, has_word};
-use crate::type_syntax::peel;
+use super::types::{borrows, boxed_future_output, is_future};
+use crate::type_syntax::{has_word, peel};
 
 pub struct Function {
     pub item: ItemFn,
     /// Empty if there is a `key` option.
     pub parts: Vec<Part>,
+    pub captures: Captures,
     /// The type that is stored.
     pub output: Type,
     pub is_async: bool,
     /// Whether async-trait has rewritten it to return `Box::pin(async move { … })`.
-    is_boxed: bool,
+    pub is_boxed: bool,
 }
 
 impl Function {
@@ -47,10 +49,11 @@ impl Function {
         for value in options.policy.iter().filter_map(|(_, value)| value.as_ref()) {
             check_uses_no_argument(value, &item.sig)?;
         }
-        let parts = key::parts(&mut item.sig, options)?;
+        let parts = key::parts(&item.sig, options)?;
         let is_boxed = boxed.is_some();
+        let captures = Captures::plan(&mut item, &parts, options, is_boxed);
         let is_async = is_boxed || item.sig.asyncness.is_some();
-        Ok(Function { item, parts, output, is_async, is_boxed })
+        Ok(Function { item, parts, captures, output, is_async, is_boxed })
     }
 
     /// Returns the block that computes the result.
@@ -78,6 +81,8 @@ fn boxed_body(block: &mut Block) -> Option<&mut Block> {
 fn check_output(output: &Type) -> Result<()> {
     let advice = if matches!(output, Type::Never(_)) {
         "this function has no result to cache; remove the attribute"
+    } else if is_future(output) {
+        "this would cache the future, not its result; write the function as an `async fn`"
     } else if borrows(output) {
         "a cached result outlives the call, so it cannot borrow; return an owned or `'static` value"
     } else {

@@ -1,9 +1,11 @@
 //! `#[thread_local_cached]` and `#[shared_cached]`.
 
+mod captures;
 mod emit;
 mod function;
 mod key;
 mod options;
+mod query;
 mod types;
 
 use proc_macro2::{Span, TokenStream};

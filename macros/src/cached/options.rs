@@ -5,7 +5,8 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Expr, Path, Result, Token, Type, parenthesized, token};
 
-const KNOWN: &str = "`capacity`, `unbounded`, `ttl`, `error_ttl`, `cache_if`, `skip`, `key`, \
+const KNOWN: &str = "`capacity`, `unbounded`, `ttl`, `error_ttl`, `ttl_from`, \
+                     `stale_if_error`, `clock`, `cache_if`, `single_flight`, `skip`, `key`, \
                      `handle` and `crate`";
 
 #[derive(Default)]
@@ -19,8 +20,15 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn has_time_limit(&self) -> bool {
-        self.policy.iter().any(|(name, _)| name == "ttl" || name == "error_ttl")
+    /// Refuses an option that could have no effect without one of `needed`.
+    fn check_needs(&self, option: &str, needed: &[&str], advice: &str) -> Result<()> {
+        let find = |wanted: &str| self.policy.iter().find(|(name, _)| name == wanted);
+        match find(option) {
+            Some((name, _)) if needed.iter().all(|other| find(other).is_none()) => {
+                Err(Error::new(name.span(), advice))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn parse_one(&mut self, name: Ident, input: ParseStream<'_>) -> Result<()> {
@@ -34,6 +42,10 @@ impl Options {
             "capacity" => value("capacity = 1000")?,
             "ttl" => value("ttl = Duration::from_secs(60)")?,
             "error_ttl" => value("error_ttl = Duration::from_secs(1)")?,
+            "ttl_from" => value("ttl_from = |result| Some(Duration::from_secs(60))")?,
+            "stale_if_error" => value("stale_if_error = Duration::from_secs(600)")?,
+            "clock" => value("clock = function")?,
+            "single_flight" => value("single_flight = false")?,
             "cache_if" => value("cache_if = Result::is_ok")?,
             "unbounded" if at_end(input) => None,
             "unbounded" => return Err(usage("unbounded")),
@@ -89,6 +101,16 @@ impl Parse for Options {
                 input.parse::<Token![,]>()?;
             }
         }
+        options.check_needs(
+            "stale_if_error",
+            &["ttl", "ttl_from"],
+            "`stale_if_error` needs `ttl` or `ttl_from`, since without them no success expires",
+        )?;
+        options.check_needs(
+            "clock",
+            &["ttl", "error_ttl", "ttl_from"],
+            "`clock` is read only for `ttl`, `error_ttl` or `ttl_from`; give one, or remove it",
+        )?;
         Ok(options)
     }
 }

@@ -7,7 +7,6 @@ use syn::{
 };
 
 use crate::type_syntax::peel;
-pub use crate::type_syntax::{has_word, inferred};
 
 pub fn is_static(lifetime: Option<&Lifetime>) -> bool {
     lifetime.is_some_and(|lifetime| lifetime.ident == "static")
@@ -52,7 +51,7 @@ pub fn boxed_future_output(ty: &Type) -> Option<&Type> {
         return None;
     };
     object.bounds.iter().find_map(|bound| match bound {
-        TypeParamBound::Trait(bound) => match first_argument(&bound.path, "Future")? {
+        TypeParamBound::Trait(bound) => match generic_arguments(&bound.path, "Future").next()? {
             GenericArgument::AssocType(output) => Some(&output.ty),
             _ => None,
         },
@@ -60,19 +59,47 @@ pub fn boxed_future_output(ty: &Type) -> Option<&Type> {
     })
 }
 
-fn wrapped<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
+/// Returns the `T` of a type that is written as `wrapper<T>`.
+pub fn wrapped<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
     let Type::Path(ty) = peel(ty) else {
         return None;
     };
-    match first_argument(&ty.path, wrapper)? {
+    generic_arguments(&ty.path, wrapper).find_map(|argument| match argument {
         GenericArgument::Type(inner) => Some(inner),
         _ => None,
-    }
+    })
 }
 
-fn first_argument<'a>(path: &'a Path, name: &str) -> Option<&'a GenericArgument> {
-    match &path.segments.last().filter(|last| last.ident == name)?.arguments {
-        PathArguments::AngleBracketed(arguments) => arguments.args.first(),
-        _ => None,
+/// Returns the `T` of a `Cow<T>` or `Cow<'a, T>`. A `Cow<'static, T>` borrows nothing, and is not one.
+pub fn borrowing_cow(ty: &Type) -> Option<&Type> {
+    let Type::Path(path) = peel(ty) else {
+        return None;
+    };
+    let is_owned = matches!(generic_arguments(&path.path, "Cow").next(),
+        Some(GenericArgument::Lifetime(lifetime)) if is_static(Some(lifetime)));
+    wrapped(ty, "Cow").filter(|_| !is_owned)
+}
+
+/// Tells whether the type is written as a future that cannot be cloned.
+pub fn is_future(ty: &Type) -> bool {
+    if let Type::ImplTrait(opaque) = peel(ty) {
+        let has = |name: &str| {
+            opaque.bounds.iter().any(|bound| {
+                matches!(bound, TypeParamBound::Trait(bound)
+                    if bound.path.segments.last().is_some_and(|last| last.ident == name))
+            })
+        };
+        return has("Future") && !has("Clone") && !has("Copy");
     }
+    boxed_future_output(ty).or(wrapped(ty, "BoxFuture")).or(wrapped(ty, "LocalBoxFuture")).is_some()
+}
+
+/// Returns the arguments of a path that ends in `name<…>`, and none for any other.
+fn generic_arguments<'a>(path: &'a Path, name: &str) -> impl Iterator<Item = &'a GenericArgument> {
+    let last = path.segments.last().filter(|last| last.ident == name);
+    let arguments = last.and_then(|last| match &last.arguments {
+        PathArguments::AngleBracketed(arguments) => Some(&arguments.args),
+        _ => None,
+    });
+    arguments.into_iter().flatten()
 }

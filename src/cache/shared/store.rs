@@ -1,10 +1,10 @@
-//! The process's results for one instantiation of a function.
+//! Results that threads share: those of a `Cache`, or of one instantiation of a function.
 //!
 //! Keys are spread over shards, but the capacity is one count for them all: nothing is evicted
 //! while there is room anywhere. Whatever is removed is dropped after the locks are released.
 
-use core::hash::{BuildHasher, Hash};
-use core::mem;
+use core::hash::Hash;
+use core::panic::{RefUnwindSafe, UnwindSafe};
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::boxed::Box;
 use std::sync::Arc;
@@ -12,223 +12,211 @@ use std::vec::Vec;
 
 use foldhash::fast::RandomState;
 
-use super::outcome::{Outcome, Release};
-use super::shard::{Counter, Locking, Shard};
-use crate::cache::flights::Found;
-use crate::cache::handle::{REENTERED, Stats};
-use crate::cache::key::Query;
+use super::handoff::Handoff;
+use super::lock::{LockedShard, Locking, SharedShard};
+use crate::cache::base::{Base, Verdict};
+use crate::cache::expiry::Moment;
+use crate::cache::handle::{Control, REENTERED};
 use crate::cache::policy::Policy;
-use crate::cache::run::Run;
-use crate::cache::table::{Entry, Expiry, KeyHash, Removed};
+use crate::cache::shard::Ended;
+use crate::cache::stack::FlightId;
+use crate::cache::stats::{CacheStats, Counter};
+use crate::cache::table::{Entry, Swept};
 
 const MAX_SHARDS: usize = 16;
 
 /// Eviction chooses within a shard, and chooses badly among few entries.
 const MIN_SHARD_ENTRIES: usize = 32;
 
-pub(super) struct Store<K, V, X> {
+pub(in crate::cache) struct Store<K, V> {
     /// A power of two of them.
-    shards: Box<[Shard<K, V, X>]>,
-    hasher: RandomState,
-    pub(super) policy: Policy<V, X>,
-    pub(super) copy: fn(&V) -> V,
-    same: fn(&K, &K) -> bool,
-    counts: Counts,
+    shards: Box<[LockedShard<K, V>]>,
+    pub(in crate::cache) base: Base<K, V>,
+    counts: Box<Counts>,
 }
+
+// No panic leaves a store half changed.
+impl<K, V> UnwindSafe for Store<K, V> {}
+impl<K, V> RefUnwindSafe for Store<K, V> {}
 
 /// What misses write, kept off the cache lines that hits read.
 #[derive(Default)]
-#[repr(align(128))]
+#[repr(align(64))]
 struct Counts {
     /// The entries in all shards. It changes only under the lock of the shard concerned.
     entries: AtomicUsize,
+    sweeps: AtomicUsize,
     misses: Counter,
 }
 
-/// What a call that missed is to do.
-pub(super) enum Claim<K, V> {
-    /// Return this result, which was stored in the meantime.
-    Stored(V),
-    /// Run the body for everyone.
-    Lead(Run),
-    /// Wait, and claim the key again if the run is abandoned.
-    Wait(K, Arc<Outcome<V>>),
-    Cycle,
-    /// Run the body without the cache.
-    Bypass,
-}
+/// What making room for a result removed from other shards.
+pub(super) type Displaced<K, V> = (Swept<K, V>, Option<Entry<K, V>>);
 
-impl<K, V, X: Expiry> Store<K, V, X> {
-    pub(super) fn new(policy: Policy<V, X>) -> Self
+impl<K, V> Store<K, V> {
+    pub(in crate::cache) fn new(policy: Policy<V>) -> Self
     where
-        K: Eq,
+        K: Eq + Clone,
         V: Clone,
     {
         let keys = if size_of::<K>() == 0 { 1 } else { policy.capacity };
         let shards = 1 << (keys / MIN_SHARD_ENTRIES).clamp(1, MAX_SHARDS).ilog2();
         Store {
-            shards: (0..shards).map(|_| Shard::new()).collect(),
-            hasher: RandomState::default(),
-            policy,
-            copy: V::clone,
-            same: K::eq,
-            counts: Counts::default(),
+            shards: (0..shards).map(|_| LockedShard::default()).collect(),
+            base: Base::new(policy),
+            counts: Box::default(),
         }
-    }
-
-    #[inline]
-    pub(super) fn hash(&self, key: impl Hash) -> u64 {
-        self.hasher.hash_one(key)
     }
 
     /// Chooses by the half of the hash that the table does not use.
     #[inline]
-    fn locate(&self, hash: u64) -> (&Shard<K, V, X>, KeyHash) {
-        (&self.shards[(hash >> 32) as usize & (self.shards.len() - 1)], KeyHash::new(hash))
+    pub(super) fn shard_of(&self, hash: u64) -> &LockedShard<K, V> {
+        &self.shards[(hash >> 32) as usize & (self.shards.len() - 1)]
     }
 
+    /// Returns the stored result for a key, if the current call may have it.
     #[inline(always)]
-    pub(super) fn get(&self, hash: u64, query: &impl Query<Key = K>) -> Option<V>
+    pub(in crate::cache) fn get(
+        &self,
+        hash: u64,
+        is_key: impl Fn(&K) -> bool,
+        counts_hits: bool,
+    ) -> Option<V>
     where
         V: Clone,
     {
-        let (shard, hash) = self.locate(hash);
+        let locked = self.shard_of(hash);
+        let find = |shard: &SharedShard<K, V>| shard.get(&self.base, hash, &is_key).cloned();
         let _locking = Locking::begin()?;
-        shard.read().table.get(hash, |key| query.matches(key)).cloned()
+        if counts_hits { locked.read_counting(find) } else { find(&locked.shard.read()) }
     }
 
-    #[inline]
-    pub(super) fn count_hit(&self, hash: u64) {
-        self.locate(hash).0.hits.add_one();
-    }
-
-    pub(super) fn count_miss(&self) {
+    pub(in crate::cache) fn count_miss(&self) {
         self.counts.misses.add_one();
     }
 
-    pub(super) fn claim(&self, hash: u64, key: K) -> Claim<K, V> {
-        let (shard, hash) = self.locate(hash);
-        let Some(_locking) = Locking::begin() else {
-            return Claim::Bypass;
-        };
-        let mut contents = shard.write();
-        let is_key = |other: &K| (self.same)(other, &key);
-        if let Some(value) = contents.table.get(hash, is_key) {
-            return Claim::Stored((self.copy)(value));
-        }
-        match contents.flights.find(hash, is_key) {
-            Found::Nothing => Claim::Lead(contents.flights.start(hash, key)),
-            Found::Cycle => Claim::Cycle,
-            Found::Concurrent(run) => {
-                let flight = contents.flights.of(hash, &run).expect("it was just found");
-                let waiters = &mut flight.into_mut().waiters;
-                let outcome = waiters.get_or_insert_with(|| Arc::new(Outcome::new(run)));
-                Claim::Wait(key, Arc::clone(outcome))
-            }
-        }
-    }
-
-    /// Ends a flight: stores `result`, and gives `value` to the waiters.
-    pub(super) fn land(&self, hash: u64, run: &Run, value: Option<&V>, mut result: Option<(V, X)>) {
-        let (shard, hash) = self.locate(hash);
-        let mut removed = Removed::new();
-        let (unstored_key, waiters) = loop {
-            let mut guard = shard.write();
-            let contents = &mut *guard;
-            let flight = contents.flights.of(hash, run).expect("only its leader ends a flight");
-            if flight.get().stale || result.is_none() {
-                let flight = flight.remove().0;
-                break (Some(flight.key), flight.waiters);
-            }
-
-            let before = removed.len();
-            contents.table.remove_expired(hash, &mut removed);
-            let has_room = self.take_room(removed.len() - before);
-            if !has_room && contents.table.len() < self.fair_share() {
-                drop(guard);
-                removed.extend(self.evict_from_fullest());
-                continue;
-            }
-
-            let flight = flight.remove().0;
-            let entry = Entry::new(hash, flight.key, result.take().expect("checked above"));
-            if has_room {
-                contents.table.push(entry);
-            } else {
-                removed.push(contents.table.replace(entry));
-            }
-            break (None, flight.waiters);
-        };
-        if let Some(outcome) = waiters {
-            // Made first, so that the waiters are released even if the copy panics.
-            let mut release = Release { outcome, result: None };
-            release.result = value.map(self.copy);
-        }
-        // Last, since a destructor may be slow, or call the function again.
-        drop((unstored_key, removed));
-    }
-
-    /// Counts one entry in and `freed` out, unless that would exceed the capacity.
-    fn take_room(&self, freed: usize) -> bool {
-        let fit = |len: usize| (len - freed < self.policy.capacity).then(|| len - freed + 1);
-        self.counts.entries.fetch_update(Relaxed, Relaxed, fit).is_ok()
-    }
-
-    /// When the cache is full, a shard with less than this grows at the cost of another. It is at
-    /// least one, since a cache with no capacity stores nothing.
-    fn fair_share(&self) -> usize {
-        self.policy.capacity / self.shards.len()
-    }
-
-    fn evict_from_fullest(&self) -> Option<Entry<K, V, X>> {
-        let fullest = self.shards.iter().max_by_key(|shard| shard.read().table.len())?;
-        let table = &mut fullest.write().table;
-        // Another thread may have made room since.
-        let is_full = self.counts.entries.load(Relaxed) == self.policy.capacity;
-        (is_full && table.len() > 0).then(|| {
-            self.counts.entries.fetch_sub(1, Relaxed);
-            table.evict()
+    /// Ends a run that has a result.
+    pub(super) fn finish(
+        &self,
+        flight: (u64, FlightId),
+        verdict: &mut Verdict<V>,
+    ) -> (Option<Ended<K, V, Arc<Handoff<V>>>>, Displaced<K, V>) {
+        self.add_to(flight.0, verdict.timing.now, |shard| {
+            shard.finish(&self.base, flight, verdict, |len| self.has_room(len))
         })
     }
 
-    pub(super) fn invalidate(&self, key: impl Hash, is_key: impl Fn(&K) -> bool) -> bool {
-        let (shard, hash) = self.locate(self.hash(key));
-        let removed = {
-            let _locking = Locking::begin().expect(REENTERED);
-            let mut contents = shard.write();
-            contents.flights.invalidate(hash, &is_key);
-            let removed = contents.table.remove(hash, is_key);
-            removed.inspect(|_| _ = self.counts.entries.fetch_sub(1, Relaxed))
-        };
-        removed.is_some_and(|entry| entry.is_live())
+    /// Stores `value` if the options allow, in place of what is stored or being computed.
+    pub(in crate::cache) fn insert(&self, key: K, value: V)
+    where
+        K: Hash + Eq,
+    {
+        let Base { policy, .. } = &self.base;
+        let hash = self.base.hash(&key);
+        if !policy.stores(&value) {
+            self.invalidate(&|_| hash, &|stored| *stored == key);
+            return;
+        }
+        let lineage = self.base.lineage(&value, self.base.new_run(hash, None));
+        let mut verdict = Verdict { timing: policy.timing(&value), copy: Some(value), lineage };
+        drop(Locking::begin().expect(REENTERED));
+        self.add_to(hash, verdict.timing.now, |shard| {
+            let previous = shard.supersede(hash, |stored| *stored == key);
+            shard.store(previous, (hash, key), &mut verdict, |len| self.has_room(len))
+        });
     }
 
-    pub(super) fn clear(&self) {
+    /// Calls `add`, which may add an entry, with the shard of `hash`, and keeps within the capacity.
+    fn add_to<R>(
+        &self,
+        hash: u64,
+        now: Moment,
+        add: impl FnOnce(&mut SharedShard<K, V>) -> R,
+    ) -> (R, Displaced<K, V>) {
+        let mut swept = Swept::new();
+        if self.base.policy.has_time_limit() {
+            // The shards take turns, so that misses of a single key reach them all.
+            let turn = self.counts.sweeps.fetch_add(1, Relaxed) % self.shards.len();
+            swept = self.change(&self.shards[turn], |shard| shard.table.sweep(now));
+        }
+        let result = self.change(self.shard_of(hash), add);
+        (result, (swept, self.evict_excess(now)))
+    }
+
+    /// Calls `change` under a shard's write lock, and counts the entries that it adds or removes.
+    fn change<R>(
+        &self,
+        locked: &LockedShard<K, V>,
+        change: impl FnOnce(&mut SharedShard<K, V>) -> R,
+    ) -> R {
+        let _locking = Locking::begin();
+        let mut shard = locked.shard.write();
+        let before = shard.table.len();
+        let result = change(&mut shard);
+        if shard.table.len() != before {
+            self.counts.entries.fetch_add(shard.table.len().wrapping_sub(before), Relaxed);
+        }
+        result
+    }
+
+    /// Tells whether a shard with `len` entries may add one. In a full cache, a shard that has less
+    /// than its share grows at the cost of another.
+    fn has_room(&self, len: usize) -> bool {
+        let capacity = self.base.policy.capacity;
+        self.counts.entries.load(Relaxed) < capacity || len < capacity / self.shards.len()
+    }
+
+    /// If the cache is over its capacity, evicts an entry from the fullest shard.
+    fn evict_excess(&self, now: Moment) -> Option<Entry<K, V>> {
+        let is_over = || self.counts.entries.load(Relaxed) > self.base.policy.capacity;
+        while is_over() {
+            let fullest =
+                self.shards.iter().max_by_key(|locked| locked.shard.read().table.len())?;
+            let evicted = self.change(fullest, |SharedShard { table, .. }| {
+                // Another thread may have made room since.
+                let victim = (is_over() && table.len() > 0).then(|| table.choose_victim(now))?;
+                Some(table.remove(victim))
+            });
+            if evicted.is_some() {
+                return evicted;
+            }
+        }
+        None
+    }
+}
+
+impl<K, V> Control<K> for Store<K, V> {
+    fn clear(&self) {
         let mut tables = Vec::with_capacity(self.shards.len());
         let _locking = Locking::begin().expect(REENTERED);
         // All at once: otherwise a new run in a cleared shard could build on an old result in
         // another, and be stored.
-        let mut shards: Vec<_> = self.shards.iter().map(Shard::write).collect();
-        for contents in &mut shards {
-            contents.flights.invalidate_all();
-            tables.push(mem::take(&mut contents.table));
-        }
+        let mut shards: Vec<_> = self.shards.iter().map(|locked| locked.shard.write()).collect();
+        tables.extend(shards.iter_mut().map(|shard| shard.clear()));
         self.counts.entries.store(0, Relaxed);
     }
 
-    pub(super) fn len(&self) -> usize {
-        match Locking::begin() {
-            Some(_locking) if X::TIMED => {
-                // Entries can move between shards while they are counted.
-                let live: usize = self.shards.iter().map(|shard| shard.read().table.live()).sum();
-                live.min(self.policy.capacity)
+    fn len(&self) -> usize {
+        let Base { policy, .. } = &self.base;
+        let now = policy.now();
+        let len = match Locking::begin() {
+            Some(_locking) if policy.has_time_limit() => {
+                self.shards.iter().map(|locked| locked.shard.read().table.count_served(now)).sum()
             }
             _ => self.counts.entries.load(Relaxed),
-        }
+        };
+        // One shard may have grown while another has yet to give up an entry for it.
+        len.min(policy.capacity)
     }
 
-    pub(super) fn stats(&self) -> Stats {
-        let hits = self.shards.iter().map(|shard| shard.hits.get()).sum();
-        Stats { hits, misses: self.counts.misses.get() }
+    fn invalidate(&self, hash: &dyn Fn(&RandomState) -> u64, is_key: &dyn Fn(&K) -> bool) -> bool {
+        let (hash, now) = (hash(&self.base.hasher), self.base.policy.now());
+        let locking = Locking::begin().expect(REENTERED);
+        let removed = self.change(self.shard_of(hash), |shard| shard.invalidate(hash, is_key, now));
+        drop(locking);
+        removed.is_some_and(|(was_served, _)| was_served)
+    }
+
+    fn stats(&self) -> CacheStats {
+        self.base.stats(self.shards.iter().map(LockedShard::hits).sum(), self.counts.misses.get())
     }
 }

@@ -1,43 +1,93 @@
-//! Which runs are waiting for which, across all shared caches, so that a wait that would never
+//! Which flights are waiting for which, across all shared caches, so that a wait that would never
 //! end is refused.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::vec;
+use core::iter;
+use std::collections::BTreeSet;
+use std::collections::btree_map::{BTreeMap, Range};
 use std::vec::Vec;
 
-use crate::cache::run::Run;
+use parking_lot::Mutex;
 
-/// For each pair of run ids, how many calls inside the first are waiting for the second.
-type Edges = BTreeMap<(usize, usize), usize>;
+use crate::cache::stack::{FlightId, FlightIds};
 
-fn edges() -> MutexGuard<'static, Edges> {
-    static EDGES: Mutex<Edges> = Mutex::new(BTreeMap::new());
-    EDGES.lock().unwrap_or_else(PoisonError::into_inner)
+static GRAPH: Mutex<Graph> =
+    Mutex::new(Graph { waits_for: Edges(BTreeMap::new()), awaited_by: Edges(BTreeMap::new()) });
+
+/// Each edge is kept in both directions.
+struct Graph {
+    waits_for: Edges,
+    awaited_by: Edges,
 }
 
-/// Records, until dropped, that the runs around the current call are waiting for another.
+impl Graph {
+    /// Tells whether `target` cannot end before one of `blocked` does.
+    ///
+    /// It searches from both ends in step, and stops when either search has nowhere to go. So it
+    /// is cheap to add a wait at either end of a long chain, or beside thousands of others.
+    fn needs(&self, target: FlightId, blocked: &[FlightId]) -> bool {
+        let start = [target];
+        iter::zip(self.waits_for.reach(&start), self.awaited_by.reach(blocked))
+            .any(|(needed, needing)| needing == target || blocked.contains(&needed))
+    }
+}
+
+/// For each pair of flights, how many waiting calls connect the first to the second.
+struct Edges(BTreeMap<(FlightId, FlightId), usize>);
+
+impl Edges {
+    fn add(&mut self, edge: (FlightId, FlightId)) {
+        *self.0.entry(edge).or_default() += 1;
+    }
+
+    fn remove(&mut self, edge: (FlightId, FlightId)) {
+        if let Some(calls @ 2..) = self.0.remove(&edge) {
+            self.0.insert(edge, calls - 1);
+        }
+    }
+
+    fn leaving(&self, flight: FlightId) -> Range<'_, (FlightId, FlightId), usize> {
+        self.0.range((flight, FlightId::MIN)..=(flight, FlightId::MAX))
+    }
+
+    /// Yields the far end of each edge that can be reached from `starts`.
+    fn reach(&self, starts: &[FlightId]) -> impl Iterator<Item = FlightId> {
+        let (mut seen, mut unexplored) = (BTreeSet::new(), Vec::new());
+        let (mut roots, mut edges) = (starts.iter().copied(), Range::default());
+        iter::from_fn(move || {
+            loop {
+                if let Some((&(_, flight), _)) = edges.next() {
+                    if seen.insert(flight) {
+                        unexplored.push(flight);
+                    }
+                    return Some(flight);
+                }
+                edges = self.leaving(unexplored.pop().or_else(|| roots.next())?);
+            }
+        })
+    }
+}
+
+/// Records, until dropped, that the flights around a call are waiting for another.
 pub(super) struct Wait {
-    blocked: Vec<Run>,
-    target: Run,
+    pub(super) blocked: FlightIds,
+    target: FlightId,
 }
 
 impl Wait {
-    /// Returns `None` if `target` is itself waiting for a run around the current call.
-    pub(super) fn begin(target: &Run) -> Option<Wait> {
-        let blocked = Run::enclosing();
+    /// Returns `None` if `target` is itself waiting for one of `blocked`.
+    pub(super) fn begin(target: FlightId, blocked: FlightIds) -> Option<Wait> {
         // Nothing can be waiting for a call that is in no run, so most callers take no lock.
         if !blocked.is_empty() {
-            let mut edges = edges();
-            let needed = needed_by(target, &edges);
-            if blocked.iter().any(|run| needed.contains(&run.id())) {
+            let mut graph = GRAPH.lock();
+            if blocked.contains(&target) || graph.needs(target, &blocked) {
                 return None;
             }
-            for run in &blocked {
-                *edges.entry((run.id(), target.id())).or_default() += 1;
+            for &flight in &blocked {
+                graph.waits_for.add((flight, target));
+                graph.awaited_by.add((target, flight));
             }
         }
-        Some(Wait { blocked, target: target.clone() })
+        Some(Wait { blocked, target })
     }
 }
 
@@ -46,24 +96,10 @@ impl Drop for Wait {
         if self.blocked.is_empty() {
             return;
         }
-        let mut edges = edges();
-        for run in &self.blocked {
-            let edge = (run.id(), self.target.id());
-            if let Some(calls @ 2..) = edges.remove(&edge) {
-                edges.insert(edge, calls - 1);
-            }
+        let mut graph = GRAPH.lock();
+        for &flight in &self.blocked {
+            graph.waits_for.remove((flight, self.target));
+            graph.awaited_by.remove((self.target, flight));
         }
     }
-}
-
-/// Returns the ids of `run` and of every run that must end before it can.
-fn needed_by(run: &Run, edges: &Edges) -> BTreeSet<usize> {
-    let mut needed = BTreeSet::new();
-    let mut unvisited = vec![run.id()];
-    while let Some(id) = unvisited.pop() {
-        if needed.insert(id) {
-            unvisited.extend(edges.range((id, 0)..=(id, usize::MAX)).map(|(edge, _)| edge.1));
-        }
-    }
-    needed
 }

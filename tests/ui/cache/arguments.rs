@@ -21,8 +21,8 @@ impl Counter {
 }
 
 #[shared_cached]
-fn nested_borrow(name: Option<&str>) -> bool {
-    name.is_some()
+fn nested_borrow(name: Result<&str, u8>) -> bool {
+    name.is_ok()
 }
 
 #[shared_cached(key: &str = name)]

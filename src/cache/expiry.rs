@@ -1,0 +1,63 @@
+//! Time, as a cache sees it.
+
+use core::time::Duration;
+use std::boxed::Box;
+use std::sync::{LazyLock, OnceLock};
+use std::time::Instant;
+
+/// Nanoseconds since a clock was first read.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Moment(u64);
+
+impl Moment {
+    pub(super) const START: Moment = Moment(0);
+
+    /// Later than any reading of a clock.
+    pub(super) const NEVER: Moment = Moment(u64::MAX);
+
+    /// A limit too long to count, over 584 years, is no limit.
+    pub(super) fn plus(self, limit: Duration) -> Moment {
+        Moment(self.0.saturating_add(limit.as_nanos().try_into().unwrap_or(u64::MAX)))
+    }
+}
+
+/// The `clock` option, or else the standard library's.
+#[derive(Default)]
+pub(super) struct Clock {
+    custom: Option<Box<dyn Fn() -> Duration + Send + Sync>>,
+    /// A custom clock may count from so long ago that its readings do not fit a [`Moment`].
+    first_reading: OnceLock<Duration>,
+}
+
+impl Clock {
+    pub(super) fn custom(read: impl Fn() -> Duration + Send + Sync + 'static) -> Self {
+        Clock { custom: Some(Box::new(read)), first_reading: OnceLock::new() }
+    }
+
+    pub(super) fn now(&self) -> Moment {
+        static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
+        let elapsed = match &self.custom {
+            Some(read) => {
+                let reading = read();
+                reading.saturating_sub(*self.first_reading.get_or_init(|| reading))
+            }
+            None => STARTED.elapsed(),
+        };
+        Moment::START.plus(elapsed).min(Moment(u64::MAX - 1))
+    }
+}
+
+/// How long a stored result is served, and how long it is kept.
+#[derive(Clone, Copy)]
+pub(super) struct Expiry {
+    pub(super) served_until: Moment,
+    /// Later than `served_until` for a success that `stale_if_error` may fall back on.
+    pub(super) kept_until: Moment,
+    /// Whether it has expired once, and is being served again because a run failed.
+    pub(super) is_stale: bool,
+}
+
+impl Expiry {
+    pub(super) const NEVER: Expiry =
+        Expiry { served_until: Moment::NEVER, kept_until: Moment::NEVER, is_stale: false };
+}

@@ -1,0 +1,60 @@
+//! The keys that a stored failure came through, which keep it from growing.
+//!
+//! Suppose that `app` needs `lib` and `lib` needs `app`, and each has a stored failure. If the two
+//! are invalidated, expire or are evicted in turn, each new run could build on the other's failure,
+//! which was built on its own last one, and the trace would get longer for ever. So a run is not
+//! given a stored result that came through its own key: that call runs again, and meets the cycle.
+//!
+//! A result's lineage is its key and the longest lineage among the results that its run used. It is
+//! thus longer than all of those and has no key twice, so failures never pile up deeper than there
+//! are keys.
+
+use triomphe::Arc;
+
+/// A persistent set of the hashes of keys, from any caches. Each cache has a seed of its own.
+///
+/// It is a tree in which the bits of a hash spell the path to it, so it is never over 65 deep.
+#[derive(Clone)]
+pub struct Lineage(Arc<Branch>);
+
+struct Branch {
+    hash: u64,
+    /// Counts the hashes here and below.
+    len: usize,
+    children: [Option<Lineage>; 2],
+}
+
+impl Lineage {
+    /// Returns `lineage` with `hash` added. This allocates once for each level of the tree.
+    pub(super) fn extend(lineage: Option<&Lineage>, hash: u64) -> Lineage {
+        Self::insert(lineage, hash, hash)
+    }
+
+    fn insert(lineage: Option<&Lineage>, hash: u64, path: u64) -> Lineage {
+        let Some(Lineage(branch)) = lineage else {
+            return Lineage(Arc::new(Branch { hash, len: 1, children: [None, None] }));
+        };
+        let mut children = branch.children.clone();
+        if branch.hash != hash {
+            let child = &mut children[path as usize % 2];
+            *child = Some(Self::insert(child.as_ref(), hash, path / 2));
+        }
+        Lineage(Arc::new(Branch { hash: branch.hash, len: branch.len + 1, children }))
+    }
+
+    pub(super) fn contains(&self, hash: u64) -> bool {
+        let (mut next, mut path) = (Some(self), hash);
+        while let Some(Lineage(branch)) = next {
+            if branch.hash == hash {
+                return true;
+            }
+            next = branch.children[path as usize % 2].as_ref();
+            path /= 2;
+        }
+        false
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.0.len
+    }
+}
