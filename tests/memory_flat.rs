@@ -137,3 +137,90 @@ fn a_hit_on_a_copy_value_allocates_nothing() {
         }
     });
 }
+
+/// Checks that the heap after 100,000 refreshes of keys on cycles is about what it was after 1,000.
+/// It may vary a little with where each cycle was last entered.
+fn check_refreshes(refresh: impl Fn(u32) -> Maybe + Sync) {
+    let account = Account::open();
+    account.on_threads(1, || {
+        let peak_in = |steps: std::ops::Range<u32>| {
+            let after = |step| refresh(step).err().map(|_| account.live_bytes()).unwrap();
+            steps.map(after).max().unwrap()
+        };
+        let early = peak_in(0..1_000);
+        let late = peak_in(1_000..if cfg!(debug_assertions) { 20_000 } else { 100_000 });
+        assert!(late <= early + early / 4, "{early} bytes grew to {late}");
+    });
+}
+
+macro_rules! refreshed_cycles {
+    ($module:ident, $cached:ident) => {
+        mod $module {
+            use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+            use std::time::Duration;
+
+            use super::*;
+
+            #[test]
+            fn invalidating_the_keys_of_a_ring_in_turn_leaves_the_heap_flat() {
+                #[$cached(handle = cache)]
+                fn node(n: u32, ring: u32) -> Maybe {
+                    just!(node((n + 1) % ring, ring), "{n} needs the next");
+                    Ok(())
+                }
+                for ring in [2, 5] {
+                    check_refreshes(|step| {
+                        cache().invalidate(&(step % ring, ring));
+                        node(step % ring, ring)
+                    });
+                }
+            }
+
+            #[test]
+            fn keys_that_expire_in_turn_leave_the_heap_flat() {
+                static NOW: AtomicU64 = AtomicU64::new(0);
+                fn now() -> Duration {
+                    Duration::from_secs(NOW.load(Relaxed))
+                }
+                #[$cached(error_ttl = Duration::from_secs(3), clock = now)]
+                fn side(left: bool) -> Maybe {
+                    let other = side(!left);
+                    NOW.fetch_add(1, Relaxed);
+                    just!(other, "one needs the other");
+                    Ok(())
+                }
+                check_refreshes(|step| {
+                    NOW.fetch_add(1, Relaxed);
+                    side(step % 2 == 0)
+                });
+            }
+
+            #[test]
+            fn keys_that_evict_each_other_leave_the_heap_flat() {
+                #[$cached(capacity = 1)]
+                fn side(left: bool) -> Maybe {
+                    just!(side(!left), "one needs the other");
+                    Ok(())
+                }
+                check_refreshes(|step| side(step % 2 == 0));
+            }
+
+            #[test]
+            fn refreshing_a_dense_graph_of_joins_leaves_the_heap_flat() {
+                #[$cached(handle = cache)]
+                fn node(n: u32) -> Maybe {
+                    let _: Vec<()> = errframe::collect_all((0..4).filter(|&m| m != n).map(node))?;
+                    Ok(())
+                }
+                check_refreshes(|step| {
+                    let n = step.wrapping_mul(0x9E37_79B9) >> 30;
+                    cache().invalidate(&n);
+                    node(n)
+                });
+            }
+        }
+    };
+}
+
+refreshed_cycles!(thread_local_cycles, thread_local_cached);
+refreshed_cycles!(shared_cycles, shared_cached);

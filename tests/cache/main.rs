@@ -1,13 +1,17 @@
-//! The cache attributes.
+//! `Cache` and the cache attributes.
 #![cfg(feature = "cache")]
 
+mod clock;
 #[path = "../support/heap.rs"]
 mod heap;
 mod support;
 
+mod many_waits;
 mod per_thread;
 mod single_flight;
 mod stress;
+mod timeouts;
+mod value;
 mod waiting_cycles;
 
 // Each test in `both` runs once for each attribute, which it knows as `cached`.

@@ -1,0 +1,176 @@
+//! Timeouts and cancellations, on both of tokio's runtimes.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
+use std::time::Duration;
+
+use errframe::{Cache, ErrorKind, Maybe, bail, shared_cached};
+use proptest::prelude::Rng;
+use proptest::test_runner::{RngAlgorithm, TestRng};
+use tokio::time::{Instant, sleep, timeout};
+
+use crate::support::{Count, Task, pause};
+
+const MILLISECOND: Duration = Duration::from_millis(1);
+
+/// Takes 200 ms, except that its first run hangs.
+async fn hangs_once(runs: &Count) -> Maybe {
+    sleep(if runs.add() == 1 { Duration::MAX } else { 200 * MILLISECOND }).await;
+    Ok(())
+}
+
+/// Makes the `n`th of calls that come every 37 ms with a timeout of 300 ms, and returns when it
+/// succeeded.
+async fn impatient(n: u32, call: impl Future<Output = Maybe>) -> Option<Duration> {
+    let start = Instant::now();
+    sleep(37 * n * MILLISECOND).await;
+    timeout(300 * MILLISECOND, call).await.ok().map(|_| start.elapsed())
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_hung_run_is_taken_over_by_the_task_with_most_time_left() {
+    static RUNS: Count = Count::new();
+    #[shared_cached]
+    async fn fetch() -> Maybe {
+        hangs_once(&RUNS).await
+    }
+    let tasks = (0..150).map(|n| tokio::spawn(impatient(n, fetch())));
+    let results = futures::future::join_all(tasks).await;
+    let first = results.into_iter().filter_map(Result::unwrap).min();
+    assert_eq!((first, RUNS.get()), (Some(500 * MILLISECOND), 2));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_cache_fills_even_if_the_oldest_call_is_always_polled_first() {
+    let (cache, runs) = (Cache::new(), Count::new());
+    // For so few futures, `join_all` polls them all in order, whichever was woken.
+    let calls = (0..28).map(|n| impatient(n, cache.get_or_await(&(), hangs_once(&runs))));
+    let first = futures::future::join_all(calls).await.into_iter().flatten().min();
+    assert_eq!((first, runs.get()), (Some(537 * MILLISECOND), 3));
+}
+
+#[test]
+fn a_successor_that_is_never_polled_holds_nobody_up() {
+    #[shared_cached]
+    async fn fetch() {
+        pause().await;
+    }
+    let [first, mut second, mut third, mut newest] = [(); 4].map(|()| Task::start(fetch()));
+    drop(first);
+    assert!(second.poll().is_pending() && third.poll().is_pending() && newest.poll().is_pending());
+    drop(second);
+    // It gives way once, and then runs the body.
+    assert!(third.poll().is_pending() && third.poll().is_pending());
+    third.finish();
+}
+
+const KEYS: usize = 6;
+
+struct Service {
+    cache: Cache<usize, (usize, u64)>,
+    versions: [AtomicU64; KEYS],
+    /// For each key, a version whose invalidation has returned. No later call may see an older one.
+    floors: [AtomicU64; KEYS],
+    is_running: [AtomicBool; KEYS],
+    /// Whether no two bodies of one key may overlap.
+    is_exclusive: bool,
+}
+
+struct Running<'a>(&'a AtomicBool);
+
+impl Drop for Running<'_> {
+    fn drop(&mut self) {
+        self.0.store(false, SeqCst);
+    }
+}
+
+impl Service {
+    async fn fetch(&self, key: usize, delay: u32, needs: Option<usize>) -> Maybe<(usize, u64)> {
+        let body = async {
+            let version = self.versions[key].load(SeqCst);
+            // Key 0 is never invalidated, which would let a second run begin.
+            let overlaps = self.is_running[key].swap(true, SeqCst);
+            let _running = Running(&self.is_running[key]);
+            assert!(!(overlaps && self.is_exclusive && key == 0), "two runs of one key");
+            sleep(delay * MILLISECOND).await;
+            if let Some(other) = needs {
+                self.fetch_boxed(other, delay).await?;
+            }
+            if delay == 1 {
+                bail!(kind: ErrorKind::TimedOut, "down");
+            }
+            Ok((key, version))
+        };
+        self.cache.get_or_await(&key, body).await
+    }
+
+    fn fetch_boxed(
+        &self,
+        key: usize,
+        delay: u32,
+    ) -> futures::future::BoxFuture<'_, Maybe<(usize, u64)>> {
+        Box::pin(self.fetch(key, delay, None))
+    }
+
+    async fn client(self: Arc<Self>, seed: u8) {
+        let mut rng = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
+        let mut below = |end: usize| rng.next_u32() as usize % end;
+        for _ in 0..100 {
+            let key = below(KEYS);
+            if key > 0 && below(8) == 0 {
+                let version = self.versions[key].fetch_add(1, SeqCst) + 1;
+                self.cache.invalidate(&key);
+                self.floors[key].fetch_max(version, SeqCst);
+                continue;
+            }
+            let floor = self.floors[key].load(SeqCst);
+            let call = self.fetch(key, below(4) as u32, (below(3) == 0).then(|| below(KEYS)));
+            // With no timeout, a lost wake-up would hang the test.
+            let patience = [Duration::ZERO, MILLISECOND, 3 * MILLISECOND, Duration::MAX][below(4)];
+            match timeout(patience, call).await {
+                Ok(Ok((answered, version))) => assert!(answered == key && version >= floor),
+                Ok(Err(error)) => {
+                    assert!([ErrorKind::Cycle, ErrorKind::TimedOut].contains(&error.kind()));
+                }
+                Err(_) => {}
+            }
+        }
+    }
+}
+
+async fn stress(single_flight: bool) {
+    let cache = Cache::builder()
+        .capacity(KEYS - 2)
+        .ttl(MILLISECOND)
+        .stale_if_error(3 * MILLISECOND)
+        .single_flight(single_flight)
+        .build();
+    let (versions, floors, is_running) = Default::default();
+    let service =
+        Arc::new(Service { cache, versions, floors, is_running, is_exclusive: single_flight });
+    let clients = (0..48).map(|seed| tokio::spawn(Arc::clone(&service).client(seed)));
+    for (n, client) in Vec::from_iter(clients).into_iter().enumerate() {
+        if n % 4 == 3 {
+            sleep(5 * MILLISECOND).await;
+            client.abort();
+        }
+        if let Err(error) = client.await {
+            assert!(error.is_cancelled(), "{error}");
+        }
+    }
+    for key in 0..KEYS {
+        service.cache.invalidate(&key);
+        assert_eq!(service.fetch(key, 0, None).await.unwrap().0, key);
+    }
+    assert!(service.cache.len() <= KEYS - 2);
+}
+
+#[tokio::test]
+async fn every_call_ends_on_the_current_thread_runtime() {
+    tokio::join!(stress(true), stress(false));
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 4)]
+async fn every_call_ends_on_the_multi_thread_runtime() {
+    tokio::join!(stress(true), stress(false));
+}
