@@ -1,13 +1,14 @@
-//! The cache attributes beside other caches, each bounded at 65,536 entries unless its row says not.
+//! `Cache` and the cache attributes beside other caches, each bounded at 65,536 entries unless its row says not.
 
 mod support;
 
 use std::alloc::System;
 use std::hint::black_box;
+use std::ops::RangeFrom;
 use std::thread;
 use std::time::Duration;
 
-use errframe::{shared_cached, thread_local_cached};
+use errframe::{Cache, shared_cached, thread_local_cached};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use support::Target::{AtLeast, AtMost};
 use support::{Bench, repeat};
@@ -38,6 +39,7 @@ macro_rules! designs {
 
             pub const LOCAL: Design = ("errframe, thread-local", local);
             pub const SHARED: Design = ("errframe, shared", shared);
+            pub const VALUE: Design = ("errframe, `Cache`", value);
             pub const MEMOIZE: Design = ("memoize", by_memoize);
             pub const CACHED: Design = ("cached", by_cached);
             pub const QUICK_CACHE: Design = ("quick_cache", by_quick_cache);
@@ -51,6 +53,11 @@ macro_rules! designs {
             #[shared_cached]
             fn shared(n: u64) -> u64 {
                 compute(n)
+            }
+
+            fn value(n: u64) -> u64 {
+                static CACHE: LazyLock<Cache<u64, u64>> = LazyLock::new(Cache::new);
+                CACHE.get_or_run(&n, || Ok(compute(n))).unwrap_or_default()
             }
 
             #[memoize::memoize(Capacity: 65_536)]
@@ -93,11 +100,7 @@ fn main() {
         threads(bench);
         first_call_in_a_thread(bench);
     });
-    for design in
-        [full::LOCAL, full::SHARED, full::MEMOIZE, full::CACHED, full::QUICK_CACHE, full::MOKA]
-    {
-        from_empty_to_full(&mut bench, design);
-    }
+    misses(&mut bench);
     bench.finish();
 }
 
@@ -176,10 +179,11 @@ fn shared_hits(bench: &mut Bench) {
     fn counted(n: u64) -> u64 {
         compute(n)
     }
-    let [ours, quick_cache, moka, _] =
-        [warm::SHARED, warm::QUICK_CACHE, warm::MOKA, ("errframe with `handle`", counted)]
+    let [ours, value, quick_cache, moka, _] =
+        [warm::SHARED, warm::VALUE, warm::QUICK_CACHE, warm::MOKA, ("errframe with `handle`", counted)]
             .map(|design| hits(bench, "shared hit", KEYS, design));
     bench.target("shared hit, against a bare quick_cache lookup", ours / quick_cache, AtMost(1.25));
+    bench.target("hit on a `Cache`, against quick_cache", value / quick_cache, AtMost(1.1));
     bench.target("shared hit, against moka", ours / moka, AtMost(1.0));
 }
 
@@ -196,15 +200,15 @@ fn threads(bench: &mut Bench) {
     let [two, ..] = designs.map(|design| apart("hit, on each of two threads", 2, design));
     bench.target("thread-local throughput, two threads against one", 2.0 * one / two, AtLeast(1.8));
 
-    for (name, function) in [warm::SHARED, warm::QUICK_CACHE, warm::MOKA, warm::CACHED] {
+    for (name, function) in [warm::SHARED, warm::VALUE, warm::QUICK_CACHE, warm::MOKA, warm::CACHED] {
         bench.time_contended("shared hit, on each of two threads", name, || {
             next_hit(function, KEYS)
         });
     }
 }
 
-fn time_one_call(function: fn(u64) -> u64) -> f64 {
-    repeat(1, || function(black_box(0))).as_secs_f64() * 1e9
+fn time_one_call(function: fn(u64) -> u64) -> Duration {
+    repeat(1, || function(black_box(0)))
 }
 
 fn first_call_in_a_thread(bench: &mut Bench) {
@@ -214,28 +218,57 @@ fn first_call_in_a_thread(bench: &mut Bench) {
             black_box(Box::new(0));
             time_one_call(function)
         };
-        let samples = (0..4).map(|_| thread::spawn(first).join().unwrap());
-        bench.record("first call in a thread: set-up and miss", name, samples.collect());
+        let event = || thread::spawn(first).join().unwrap();
+        bench.time_events("first call in a thread: set-up and miss", name, event);
     }
 }
 
-/// Times a cache's first call and its misses once it is full, and counts its bytes on the way.
-fn from_empty_to_full(bench: &mut Bench, (name, function): Design) {
-    let region = Region::new(HEAP);
-    let held = || region.change().bytes_allocated - region.change().bytes_deallocated;
-    let (function, mut keys) = (black_box(function), 1..);
-    let mut bytes_per_entry_after = |calls: u64| {
-        keys.by_ref().take(calls as usize).for_each(|key| _ = function(key));
-        held() / CAPACITY as usize
-    };
-    let (first_call, one_entry) = (time_one_call(function), held());
-    let (filled, turned_over) =
-        (bytes_per_entry_after(CAPACITY - 1), bytes_per_entry_after(15 * CAPACITY));
+/// A cache that is filled when it is first timed, so that a filtered run fills no other.
+struct FullCache {
+    design: Design,
+    keys: RangeFrom<u64>,
+    /// What filling it showed.
+    remark: Option<String>,
+}
 
-    bench.record("first call in a process: set-up and miss, one sample", name, vec![first_call]);
-    bench.note(format!("holds {one_entry} B"));
+impl FullCache {
+    fn time_misses(&mut self, iterations: u64) -> Duration {
+        if self.remark.is_none() {
+            self.remark = Some(self.fill());
+        }
+        let function = black_box(self.design.1);
+        repeat(iterations, || self.keys.next().map(function))
+    }
+
+    /// Times the first call, and counts the cache's bytes as it fills and turns over.
+    fn fill(&mut self) -> String {
+        let function = black_box(self.design.1);
+        let region = Region::new(HEAP);
+        let held = || region.change().bytes_allocated - region.change().bytes_deallocated;
+        let (first_call, one_entry) = (time_one_call(function), held());
+        let [filled, turned_over] = [CAPACITY - 1, 15 * CAPACITY].map(|calls| {
+            self.keys.by_ref().take(calls as usize).for_each(|key| _ = function(key));
+            held() / CAPACITY as usize
+        });
+        format!(
+            "first call {first_call:.0?}, which leaves {one_entry} B; \
+             {filled} B an entry when just full, {turned_over} B after a million keys"
+        )
+    }
+}
+
+fn misses(bench: &mut Bench) {
+    use full::*;
+    let mut caches = [LOCAL, MEMOIZE, CACHED, SHARED, VALUE, QUICK_CACHE, MOKA]
+        .map(|design| FullCache { design, keys: 1.., remark: None });
     bench.in_rounds(80, |bench| {
-        _ = bench.time("miss in a full cache", name, || keys.next().map(function))
+        let [ours, memoize, cached, ..] = caches.each_mut().map(|cache| {
+            let name = cache.design.0;
+            let time = bench.time_batches("miss in a full cache", name, |n| cache.time_misses(n));
+            bench.note_with(|| cache.remark.clone().unwrap_or_default());
+            time
+        });
+        let what = "thread-local miss in a full cache, against the faster of cached and memoize";
+        bench.target(what, ours / memoize.min(cached), AtMost(1.5));
     });
-    bench.note(format!("{filled} B an entry when just full, {turned_over} B after a million keys"));
 }

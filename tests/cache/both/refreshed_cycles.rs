@@ -167,6 +167,7 @@ fn graph_and_steps() -> impl Strategy<Value = (Vec<Rule>, Vec<Step>)> {
 }
 
 /// How many runs a failure has passed, on its longest path.
+#[derive(Debug)]
 struct Height(usize);
 
 impl std::fmt::Display for Height {

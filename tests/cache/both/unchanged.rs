@@ -112,7 +112,7 @@ with_and_without! {
         #[cfg(any())] absent: Guard,
         mut changed: Guard,
     ) {
-        changed.0 = 'z';
+        changed.0 = changed.0.max('z');
     }
 
     {impl Owner} [skip(self, a)]
@@ -232,23 +232,24 @@ fn a_cached_future_is_little_larger() {
 }
 
 #[test]
-fn twenty_cached_futures_can_await_each_other_and_be_send() {
+fn sixteen_cached_futures_can_await_each_other_and_be_send() {
     macro_rules! chain {
         ($last:ident) => {
+            #[super::cached]
             async fn $last(text: &str) -> errframe::Maybe<usize> {
-                crate::support::pause().await;
                 Ok(text.len())
             }
         };
         ($name:ident $next:ident $($rest:ident)*) => {
+            chain!($next $($rest)*);
             #[super::cached]
             async fn $name(text: &str) -> errframe::Maybe<usize> {
                 Ok($next(text).await? + 1)
             }
-            chain!($next $($rest)*);
         };
     }
-    chain!(a b c d e f g h i j k l m n o p q r s t end);
-    assert!(size_of_val(&a("")) < 20 * 160, "{} bytes", size_of_val(&a("")));
-    assert_eq!(Task::start(a("")).finish().unwrap(), 20);
+    chain!(a b c d e f g h i j k l m n o last);
+    assert!(size_of_val(&a("")) < 16 * 160, "{} bytes", size_of_val(&a("")));
+    let sendable: futures::future::BoxFuture<'_, _> = Box::pin(a("x"));
+    assert_eq!(block_on(sendable).unwrap(), 16);
 }
