@@ -179,9 +179,14 @@ fn shared_hits(bench: &mut Bench) {
     fn counted(n: u64) -> u64 {
         compute(n)
     }
-    let [ours, value, quick_cache, moka, _] =
-        [warm::SHARED, warm::VALUE, warm::QUICK_CACHE, warm::MOKA, ("errframe with `handle`", counted)]
-            .map(|design| hits(bench, "shared hit", KEYS, design));
+    let [ours, value, quick_cache, moka, _] = [
+        warm::SHARED,
+        warm::VALUE,
+        warm::QUICK_CACHE,
+        warm::MOKA,
+        ("errframe with `handle`", counted),
+    ]
+    .map(|design| hits(bench, "shared hit", KEYS, design));
     bench.target("shared hit, against a bare quick_cache lookup", ours / quick_cache, AtMost(1.25));
     bench.target("hit on a `Cache`, against quick_cache", value / quick_cache, AtMost(1.1));
     bench.target("shared hit, against moka", ours / moka, AtMost(1.0));
@@ -200,7 +205,8 @@ fn threads(bench: &mut Bench) {
     let [two, ..] = designs.map(|design| apart("hit, on each of two threads", 2, design));
     bench.target("thread-local throughput, two threads against one", 2.0 * one / two, AtLeast(1.8));
 
-    for (name, function) in [warm::SHARED, warm::VALUE, warm::QUICK_CACHE, warm::MOKA, warm::CACHED] {
+    for (name, function) in [warm::SHARED, warm::VALUE, warm::QUICK_CACHE, warm::MOKA, warm::CACHED]
+    {
         bench.time_contended("shared hit, on each of two threads", name, || {
             next_hit(function, KEYS)
         });

@@ -13,7 +13,7 @@ use super::handle::Control;
 use super::policy::Policy;
 use super::shared::{Miss, Store};
 use super::stats::CacheStats;
-use crate::site::Step;
+use crate::error::Step;
 use crate::{Error, ErrorKind, Maybe};
 
 /// Keeps a [`Maybe<T>`] for each key, and runs one body for concurrent calls with one key.

@@ -4,6 +4,9 @@
 //! A closure drops what it captured in the order of first use, so it begins by using each argument,
 //! from the last to the first. Binding each anew with `let` would also do, but a future would then
 //! have room for every argument once more. That is done only from the first argument that needs it.
+//!
+//! The `fields(…)` of `#[traced]` are taken outside the cache, and may move or borrow an argument for
+//! the whole call. The closure then takes of those arguments only what its body needs.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -20,8 +23,10 @@ pub struct Captures {
     pub capture: TokenStream,
     /// `let` statements that bind arguments as the signature did.
     pub rebind: TokenStream,
+    /// Whether `fields(…)` names an argument, so that the closure cannot be `move`.
+    pub borrows: bool,
     /// Whether one of those takes an argument apart.
-    has_pattern: bool,
+    pub has_pattern: bool,
 }
 
 impl Captures {
@@ -30,7 +35,10 @@ impl Captures {
         let body = function.block.to_token_stream();
         let key = options.key.as_ref().map(|(_, key)| key.to_token_stream());
         let owns_arguments = !is_boxed || has_word(function.sig.to_token_stream(), "async_trait");
-        let mut captures = Captures::default();
+        let last_field = last_field(function);
+        // It records every argument, which the compiler counts as a use.
+        let is_instrumented = function.attrs.iter().any(|it| is_named(it, "instrument"));
+        let mut captures = Captures { borrows: last_field.is_some(), ..Captures::default() };
         for (position, argument) in function.sig.inputs.iter_mut().enumerate() {
             // The `key` expression may have moved it, wholly or in part, so it is left to the body.
             let is_named_by_key =
@@ -43,10 +51,15 @@ impl Captures {
             if !owns_arguments && !is_in_key {
                 continue;
             }
+            if Some(position) <= last_field && name_of(argument).is_some() {
+                continue;
+            }
+            let looks_unused =
+                !is_instrumented && name_of(argument).is_some_and(|name| !mentions(&body, &name));
             let (attributes, name) = match argument {
                 FnArg::Receiver(receiver) => (receiver.attrs.clone(), name_of(argument)),
                 FnArg::Typed(typed) => {
-                    captures.bind(typed, position, is_in_key, &body);
+                    captures.bind(typed, position, is_in_key, looks_unused);
                     (typed.attrs.clone(), name_of(argument))
                 }
             };
@@ -68,16 +81,16 @@ impl Captures {
         argument: &mut PatType,
         position: usize,
         is_in_key: bool,
-        body: &TokenStream,
+        looks_unused: bool,
     ) {
-        let is_rebinding = !self.rebind.is_empty();
+        let is_rebinding = self.borrows || !self.rebind.is_empty();
         let (name, needs_let) = match &*argument.pat {
             Pat::Ident(PatIdent { by_ref: None, subpat: None, ident, .. }) => {
                 match (ident.to_string().starts_with('_'), is_in_key) {
                     // Clippy would blame the user for the key's use of a name like `_x`.
                     (true, true) => (None, true),
                     // Our use of the argument would hide from the compiler that the body has none.
-                    (false, false) if !mentions(body, ident) => (Some(ident.clone()), true),
+                    (false, false) if looks_unused => (Some(ident.clone()), true),
                     _ => (Some(ident.clone()), is_rebinding),
                 }
             }
@@ -135,6 +148,15 @@ impl Captures {
     }
 }
 
+/// Returns the position of the last argument that a `#[traced]` on the function names.
+fn last_field(function: &ItemFn) -> Option<usize> {
+    let traced = function.attrs.iter().filter(|attribute| is_named(attribute, "traced"));
+    let options = traced.filter_map(|attribute| attribute.meta.require_list().ok());
+    let options: TokenStream = options.map(|list| list.tokens.clone()).collect();
+    let is_field = |argument| bindings(argument).iter().any(|name| mentions(&options, name));
+    function.sig.inputs.iter().rposition(is_field)
+}
+
 fn new_name(pattern: &Pat, position: usize) -> Ident {
     let first = pattern.to_token_stream().into_iter().next();
     let at = first.map_or_else(Span::call_site, |token| token.span());
@@ -162,6 +184,10 @@ fn bindings(argument: &FnArg) -> Vec<Ident> {
 
 fn mentions(tokens: &TokenStream, name: &Ident) -> bool {
     has_word(tokens.clone(), &name.to_string())
+}
+
+fn is_named(attribute: &Attribute, name: &str) -> bool {
+    attribute.path().segments.last().is_some_and(|last| last.ident == name)
 }
 
 fn is_cfg(attribute: &Attribute) -> bool {

@@ -51,8 +51,8 @@ impl Emitter<'_> {
     /// The statements that take the place of the body.
     fn call(&self, body: &Block) -> TokenStream {
         let Self { module, output, .. } = self;
-        let Function { is_async, is_boxed, captures: Captures { capture, rebind, .. }, .. } =
-            self.function;
+        let Function { is_async, is_boxed, captures, .. } = self.function;
+        let Captures { capture, rebind, .. } = captures;
         let cache = match &self.options.handle {
             Some(name) => {
                 let owner = self.owner(name);
@@ -66,25 +66,37 @@ impl Emitter<'_> {
             Span::mixed_site().located_at(start_of(&self.function.output)),
         );
         let (query, on_cycle) = (self.query(), self.on_cycle());
-        let mut steps = vec![quote!(#module::get(#typed, #query, #on_cycle))];
-        if let Scope::Shared = self.scope {
+        // Each step gives either the result, or what the next step starts from.
+        let step = |expression: TokenStream| {
+            let early_return =
+                captures.early_return(quote_spanned!(Span::mixed_site()=> return __errframe_value));
+            quote_spanned! {Span::mixed_site()=>
+                let __errframe_next = match #expression {
+                    ::core::result::Result::Ok(__errframe_value) => #early_return,
+                    ::core::result::Result::Err(__errframe_next) => __errframe_next,
+                };
+            }
+        };
+        let lookup = step(quote!(#module::get(#typed, #query, #on_cycle)));
+        let wait = matches!(self.scope, Scope::Shared).then(|| {
             let wait = if *is_async { quote!(await) } else { quote!(wait()) };
-            steps.push(quote_spanned!(Span::mixed_site()=> __errframe_next.#wait));
-        }
+            step(quote_spanned!(Span::mixed_site()=> __errframe_next.#wait))
+        });
         // async-trait has put all this in an `async move` block, which also captures the arguments.
         let outer_capture = is_boxed.then_some(capture);
-        let early_return =
-            self.function.captures.early_return(quote_spanned! {Span::mixed_site()=>
-                return __errframe_value
-            });
 
         // `#[traced]` finds the body by this label, so no macro call may stand around it.
         let body = quote!(#capture #rebind '__errframe_body: #body);
+        let mode = (!captures.borrows).then(|| quote!(move));
         let run = if *is_async {
+            // A future needs room for one more copy of each argument that it holds while it waits.
+            // So they move into the body first, unless an early return has to take one apart.
+            let (wait_before, wait_after) =
+                if captures.has_pattern { (wait, None) } else { (None, wait) };
             // An async block cannot declare its type, but takes it from its first `return`.
             quote_spanned! {Span::mixed_site()=>
-                let mut __errframe_next = __errframe_next;
-                let __errframe_future = async move {
+                #wait_before
+                let __errframe_future = async #mode {
                     if let ::core::option::Option::Some(__errframe_value) =
                         ::core::option::Option::None::<#output>
                     {
@@ -93,18 +105,20 @@ impl Emitter<'_> {
                     #body
                 };
                 let __errframe_future = ::core::pin::pin!(__errframe_future);
+                #wait_after
+                let mut __errframe_next = __errframe_next;
                 __errframe_next.drive(__errframe_future).await
             }
         } else {
-            quote_spanned!(Span::mixed_site()=> __errframe_next.call(move || -> #output { #body }))
+            quote_spanned! {Span::mixed_site()=>
+                #wait
+                __errframe_next.call(#mode || -> #output { #body })
+            }
         };
-        quote_spanned! {Span::mixed_site()=>
+        quote! {
             #outer_capture
             let #typed = #cache;
-            #(let __errframe_next = match #steps {
-                ::core::result::Result::Ok(__errframe_value) => #early_return,
-                ::core::result::Result::Err(__errframe_next) => __errframe_next,
-            };)*
+            #lookup
             #run
         }
     }
