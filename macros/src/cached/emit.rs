@@ -93,6 +93,9 @@ impl Emitter<'_> {
             // So they move into the body first, unless an early return has to take one apart.
             let (wait_before, wait_after) =
                 if captures.has_pattern { (wait, None) } else { (None, wait) };
+            // The compiler proves `Send` for variables in the order of their declaration, to a limited
+            // depth. Binding the `Pin` again puts it after the body, so it does not add to that depth.
+            //
             // An async block cannot declare its type, but takes it from its first `return`.
             quote_spanned! {Span::mixed_site()=>
                 #wait_before
@@ -105,6 +108,7 @@ impl Emitter<'_> {
                     #body
                 };
                 let __errframe_future = ::core::pin::pin!(__errframe_future);
+                let __errframe_future = __errframe_future;
                 #wait_after
                 let mut __errframe_next = __errframe_next;
                 __errframe_next.drive(__errframe_future).await

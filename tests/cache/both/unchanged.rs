@@ -54,7 +54,7 @@ macro_rules! with_and_without {
         use crate::support::pause;
 
         pub struct Owner(pub Guard, #[allow(dead_code)] pub Guard);
-        pub struct Request { pub name: String, pub id: u8 }
+        pub struct Request { #[allow(dead_code)] pub name: String, pub id: u8 }
 
         #[async_trait::async_trait]
         pub trait Service {
@@ -249,7 +249,7 @@ fn sixteen_cached_futures_can_await_each_other_and_be_send() {
         };
     }
     chain!(a b c d e f g h i j k l m n o last);
-    assert!(size_of_val(&a("")) < 16 * 160, "{} bytes", size_of_val(&a("")));
+    assert!(size_of_val(&a("")) < 16 * 176, "{} bytes", size_of_val(&a("")));
     let sendable: futures::future::BoxFuture<'_, _> = Box::pin(a("x"));
     assert_eq!(block_on(sendable).unwrap(), 16);
 }
