@@ -3,7 +3,8 @@
 /// Makes a module of each file in `docs/`, so that rustdoc shows it and its examples are tested.
 /// A module is named as its file is, with `_` for `-`; `manual_links.html` relies on that.
 macro_rules! pages {
-    ($($module:ident: $file:literal,)*) => {$(
+    ($($(#[$condition:meta])? $module:ident: $file:literal,)*) => {$(
+        $(#[$condition])?
         #[doc = include_str!(concat!("../docs/", $file))]
         #[cfg_attr(not(doctest), doc = include_str!("manual_links.html"))]
         pub mod $module {}
@@ -13,10 +14,16 @@ macro_rules! pages {
 pages! {
     architecture: "architecture.md",
     caching: "caching.md",
+    command_line: "command-line.md",
     from_anyhow: "from-anyhow.md",
     from_oneflow: "from-oneflow.md",
+    libraries: "libraries.md",
     performance: "performance.md",
     reports: "reports.md",
+    // Its examples need axum, so `examples/http` tests them.
+    #[cfg(not(doctest))]
+    services: "services.md",
+    testing: "testing.md",
     wire_format: "wire-format.md",
 }
 
