@@ -47,6 +47,8 @@ pub struct Function {
 #[derive(Clone, Copy)]
 pub struct Spot {
     pub offset: usize,
+    /// Where the item ends.
+    pub end: usize,
     /// The line on which the item itself begins.
     pub line: usize,
 }
@@ -117,7 +119,7 @@ struct Reader<'a> {
 struct Scope {
     modules: Vec<Module>,
     is_conditional: bool,
-    /// Inside a traced module or a macro's arguments, only links to other files are wanted.
+    /// Inside a traced item or a macro's arguments, only links to other files are wanted.
     links_only: bool,
 }
 
@@ -142,8 +144,8 @@ impl Reader<'_> {
         let outer: Vec<_> =
             attributes.iter().filter(|one| matches!(one.style, AttrStyle::Outer)).collect();
         // An attribute is two tokens, `#` and its brackets.
-        let head = item.to_token_stream().into_iter().nth(2 * outer.len());
-        let head = head.expect("an item has tokens after its attributes").span();
+        let mut tokens = item.to_token_stream().into_iter().skip(2 * outer.len());
+        let head = tokens.next().expect("an item has tokens after its attributes").span();
         let start = |first: Option<&&Attribute>| {
             self.offset(first.map_or(head, |attribute| attribute.pound_token.span))
         };
@@ -153,7 +155,9 @@ impl Reader<'_> {
             Standing::Traced
         } else {
             let offset = start(outer.iter().find(|one| !attributes::is_documentation(one)));
-            Standing::Lacking(Spot { offset, line: head.start().line })
+            let end =
+                self.skipped + tokens.last().map_or(head, |last| last.span()).byte_range().end;
+            Standing::Lacking(Spot { offset, end, line: head.start().line })
         }
     }
 
@@ -173,6 +177,7 @@ impl Reader<'_> {
         if matches!(standing, Standing::Lacking(_) | Standing::Traced) {
             let outer = self.scope.clone();
             self.note_attributes(attributes);
+            self.scope.links_only |= matches!(standing, Standing::Traced);
             inside(self, standing);
             self.scope = outer;
         }
@@ -301,14 +306,13 @@ impl Visit<'_> for Reader<'_> {
     }
 
     fn visit_item_mod(&mut self, item: &ItemMod) {
-        self.enter(item, &item.attrs, |reader, standing| {
+        self.enter(item, &item.attrs, |reader, _| {
             let name = item.ident.unraw().to_string();
             let module = Module { name, paths: attributes::module_paths(&item.attrs) };
             if item.content.is_none() {
                 return reader.add_link(Destination::Module(module), item.mod_token.span);
             }
             reader.scope.modules.push(module);
-            reader.scope.links_only |= matches!(standing, Standing::Traced);
             visit::visit_item_mod(reader, item);
         });
     }

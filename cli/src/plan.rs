@@ -67,6 +67,7 @@ pub fn add<'a>(sources: &'a Sources<'_>) -> Plan<'a> {
                 _ => spots.extend(traceable.iter().map(|function| function.spot)),
             }
         }
+        keep_outermost(&mut spots);
         for call in &source.outline.macro_calls {
             let hidden = if call.hides_module {
                 "the modules that are declared by"
@@ -92,6 +93,12 @@ pub fn add<'a>(sources: &'a Sources<'_>) -> Plan<'a> {
         }
     }
     plan
+}
+
+/// An attribute also traces the functions that are nested in its item.
+fn keep_outermost(spots: &mut Vec<Spot>) {
+    spots.sort_by_key(|spot| spot.offset);
+    spots.dedup_by(|spot, earlier| spot.offset < earlier.end);
 }
 
 /// Spells the attribute so that it compiles in every crate that has the file, or says why none does.

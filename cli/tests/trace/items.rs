@@ -118,7 +118,7 @@ fn neither() { run(|| 1); }
 }
 
 #[test]
-fn a_nested_function_gets_its_own() {
+fn a_nested_function_gets_its_own_unless_one_around_it_serves() {
     assert_marks(
         "
 fn outer() {
@@ -128,7 +128,6 @@ fn outer() {
 #[T]
 impl A {
     fn method() -> Maybe {
-        #[T]
         fn inner() -> Maybe { other() }
         inner()
     }
