@@ -30,7 +30,7 @@ impl SiteTable {
         self.code.push_str(code);
         let index = Literal::usize_unsuffixed(self.rows.len());
         // These macros report the outermost expansion that their own tokens come from.
-        let position = quote_spanned!(at=> ::core::line!(), ::core::column!());
+        let position = quote_spanned!(at=> __errframe_line!(), __errframe_column!());
         self.rows.push(quote!([#position, #start]));
         let table = &self.name;
         quote!(#table.site(#index))
@@ -38,15 +38,19 @@ impl SiteTable {
 
     /// Returns the `static`, unless there is no site.
     pub fn declaration(&self, krate: &TokenStream) -> Option<TokenStream> {
-        let file = quote_spanned!(self.in_file?=> ::core::file!());
+        let file = quote_spanned!(self.in_file?=> __errframe_file!());
         let Self { name: table, rows, code, .. } = self;
         let len = rows.len();
-        // The path of a type names the function that it is declared in.
+        // The path of a type names the function that it is declared in. The macros are imported,
+        // since `::core` with the span of a user's token would not resolve in edition 2015.
         Some(quote! {
             enum __ErrframeHere {}
-            static #table: #krate::__private::SiteTable<#len> = #krate::__private::SiteTable::new(
-                #file, #code, #krate::__private::type_name::<__ErrframeHere>, [#(#rows),*]
-            );
+            static #table: #krate::__private::SiteTable<#len> = {
+                use ::core::{column as __errframe_column, file as __errframe_file, line as __errframe_line};
+                #krate::__private::SiteTable::new(
+                    #file, #code, #krate::__private::type_name::<__ErrframeHere>, [#(#rows),*]
+                )
+            };
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Runs `cargo errframe trace` on scratch packages.
 
+mod builds;
 mod items;
 mod modules;
 mod packages;
