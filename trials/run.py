@@ -10,7 +10,6 @@ import argparse
 import json
 import os
 import re
-import resource
 import shutil
 import subprocess
 import sys
@@ -27,7 +26,6 @@ from crates import CRATES, Crate
 ROOT = Path(__file__).resolve().parent.parent
 CARGO = os.environ.get("CARGO", "cargo")
 STATES = ["anyhow", "moved", "traced"]
-ROUNDS = 3
 FACADE = f'path = "{(ROOT / "compat").as_posix()}"'
 SHIM = f"""
 [package]
@@ -54,6 +52,7 @@ class Trial:
     crate: Crate
     state: str
     folder: Path
+    rounds: int
 
     @property
     def package(self) -> Path:
@@ -62,10 +61,12 @@ class Trial:
     def program(self, profile: str) -> Path:
         return self.folder / "target" / profile / self.crate.program
 
-    def cargo(self, *arguments: str, check: bool = True) -> subprocess.CompletedProcess[str]:
+    def cargo(self, *arguments: str, check: bool = True,
+              environment: dict[str, str] | None = None) -> subprocess.CompletedProcess[str]:
         settings = {"CARGO_TARGET_DIR": str(self.folder / "target"), "CARGO_INCREMENTAL": "0",
                     "CARGO_PROFILE_DEV_DEBUG": "line-tables-only", "RUST_BACKTRACE": "0",
                     "CARGO_PROFILE_RELEASE_STRIP": "true", "CARGO_PROFILE_RELEASE_LTO": "false"}
+        settings |= environment or {}
         done = subprocess.run([CARGO, *arguments], cwd=self.package, env=os.environ | settings,
                               capture_output=True, text=True, check=False)
         if check and done.returncode:
@@ -122,6 +123,8 @@ def prepare(trial: Trial) -> Results:
 
 def verify(trial: Trial) -> Results:
     """Collects the warnings, the passing tests and rustfmt's verdict."""
+    if trial.state == "moved":
+        return {}
     warnings: set[tuple[str, str]] = set()
     for command in [["clippy", "--all-targets"], ["test", "--no-run"]]:
         # A crate that denies warnings would stop at the first that a newer clippy has for it.
@@ -159,17 +162,20 @@ def fail(trial: Trial) -> Results:
 
 
 def measure(trial: Trial) -> Results:
-    """Measures the release binary, and the least user CPU time to build the package alone."""
+    """Measures the release binary, and the least CPU time to build the package alone."""
+    log = trial.folder / "cpu-seconds"
+    timed = {"RUSTC_WORKSPACE_WRAPPER": str(ROOT / "trials" / "timed_rustc.py"),
+             "CPU_SECONDS_FILE": str(log)}
+
     def seconds(*options: str) -> float:
         trial.cargo("clean", "--package", trial.crate.name, *options)
-        before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
-        trial.cargo("build", "--bin", trial.crate.program, *options)
-        return resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
+        log.write_text("")
+        trial.cargo("build", "--bin", trial.crate.program, *options, environment=timed)
+        return sum(map(float, log.read_text().split()))
 
-    # The first round also builds the dependencies.
-    debug, release = ([seconds(*options) for _ in range(ROUNDS)] for options in ([], ["--release"]))
-    return {"debug": min(debug), "release": min(release),
-            "bytes": trial.program("release").stat().st_size}
+    debug, release = (min(seconds(*options) for _ in range(trial.rounds))
+                      for options in ([], ["--release"]))
+    return {"debug": debug, "release": release, "bytes": trial.program("release").stat().st_size}
 
 
 STEPS: dict[str, Callable[[Trial], Results]] = {
@@ -192,10 +198,10 @@ def summarize(name: str, anyhow: Results, moved: Results, traced: Results) -> bo
     """Prints what is known of a crate, and returns whether tracing kept its promises."""
     print(f"\n{name}: edition {traced['edition']}, {traced['lines']} lines, {traced['items']} items")
     faults = []
-    if all("passed" in state for state in (anyhow, moved, traced)):
-        print("  tests passed:", *(len(state["passed"]) for state in (anyhow, moved, traced)))
-        print("  warnings:", *(len(state["warnings"]) for state in (anyhow, moved, traced)))
-        print("  formatted:", *(state["formatted"] for state in (anyhow, moved, traced)))
+    if "passed" in anyhow and "passed" in traced:
+        for key in ["passed", "warnings"]:
+            print(f"  {key}: {len(anyhow[key])} as published, {len(traced[key])} traced")
+        print(f"  formatted: {anyhow['formatted']} as published, {traced['formatted']} traced")
         faults = broken_promises(anyhow, traced)
     for title, state in [("moved", moved), ("traced", traced)]:
         failures = state.get("failures", [])
@@ -219,12 +225,14 @@ def main() -> None:
     names = [crate.name for crate in CRATES]
     for option, choices in [("--crates", names), ("--states", STATES), ("--steps", list(STEPS))]:
         parser.add_argument(option, nargs="*", choices=choices, default=choices)
+    parser.add_argument("--rounds", type=int, default=3, help="how often to time each build")
     options = parser.parse_args()
     folder = options.folder.resolve()
     folder.mkdir(parents=True, exist_ok=True)
     if "traced" in options.states and "prepare" in options.steps:
         subprocess.run([CARGO, "install", "--quiet", "--locked", "--debug", "--force",
-                        "--path", ROOT / "cli", "--root", folder / "tool"], check=True)
+                        "--path", ROOT / "cli", "--root", folder / "tool",
+                        "--target-dir", folder / "tool" / "target"], check=True)
 
     kept = True
     for crate in (crate for crate in CRATES if crate.name in options.crates):
@@ -232,9 +240,10 @@ def main() -> None:
         for state in STATES:
             file = folder / f"{crate.name}.{state}.json"
             known = json.loads(file.read_text()) if file.exists() else {}
+            trial = Trial(crate, state, folder, options.rounds)
             for step in options.steps if state in options.states else []:
                 # Results are void once their sources are unpacked again.
-                known = ({} if step == "prepare" else known) | STEPS[step](Trial(crate, state, folder))
+                known = ({} if step == "prepare" else known) | STEPS[step](trial)
                 file.write_text(json.dumps(known, indent=1))
             results.append(known)
         if all(results):
