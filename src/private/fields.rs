@@ -14,20 +14,20 @@ use crate::traceable::Traceable;
 )]
 pub trait TakesFields {
     /// Applies `add` to a failure.
-    fn add_fields(self, add: impl FnOnce(Error) -> Error) -> Self;
+    fn add_fields(self, add: impl Copy + FnOnce(Error) -> Error) -> Self;
 }
 
 #[diagnostic::do_not_recommend]
 impl<R: ResultLike<Failure: Traceable>> TakesFields for R {
     #[inline]
-    fn add_fields(self, add: impl FnOnce(Error) -> Error) -> Self {
-        self.update_failure(|error| error.extend(add))
+    fn add_fields(self, add: impl Copy + FnOnce(Error) -> Error) -> Self {
+        self.update_failure(move |error| error.extend(add))
     }
 }
 
 /// Applies `add` to the failure in a body's `result`.
 #[inline]
-pub fn add_fields<R: TakesFields>(result: R, add: impl FnOnce(Error) -> Error) -> R {
+pub fn add_fields<R: TakesFields>(result: R, add: impl Copy + FnOnce(Error) -> Error) -> R {
     result.add_fields(add)
 }
 

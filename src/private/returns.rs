@@ -37,8 +37,9 @@ pub trait ResultLike {
     /// As `Result::map_err`.
     fn map_failure<X>(self, map: impl FnOnce(Self::Failure) -> X) -> Self::With<X>;
 
-    /// As `map_failure`, but a success stays where it is in memory.
-    fn update_failure(self, update: impl FnOnce(Self::Failure) -> Self::Failure) -> Self;
+    /// As `map_failure`, but a success stays where it is in memory. That takes a body without any
+    /// `drop`, which rustc can inline before LLVM runs; so `update` is `Copy`.
+    fn update_failure(self, update: impl Copy + FnOnce(Self::Failure) -> Self::Failure) -> Self;
 }
 
 #[diagnostic::do_not_recommend]
@@ -52,11 +53,13 @@ impl<T, F> ResultLike for Result<T, F> {
     }
 
     #[inline]
-    fn update_failure(mut self, update: impl FnOnce(F) -> F) -> Self {
-        if let Err(failure) = self {
-            self = Err(update(failure));
+    fn update_failure(self, update: impl Copy + FnOnce(F) -> F) -> Self {
+        match self {
+            // Once some arm moves the value, rustc sees that `Err` leaves nothing to drop.
+            Ok(value) if false => Ok(value),
+            Ok(_) => self,
+            Err(failure) => Err(update(failure)),
         }
-        self
     }
 }
 
@@ -74,7 +77,7 @@ macro_rules! polls {
             }
 
             #[inline]
-            fn update_failure(self, update: impl FnOnce(F) -> F) -> Self {
+            fn update_failure(self, update: impl Copy + FnOnce(F) -> F) -> Self {
                 self.map_err(update)
             }
         }

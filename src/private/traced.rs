@@ -69,7 +69,7 @@ impl<R: ResultLike<Failure = Error>> Returns<R> {
     /// Adds `site` to a failure.
     #[inline]
     pub fn leave(self, result: R, site: impl Passing) -> R {
-        result.update_failure(|error| site.fail(error))
+        result.update_failure(move |error| site.fail(error))
     }
 }
 
@@ -97,7 +97,7 @@ impl<E, R: ResultLike<Failure = Traced<E>>> Returns<R, 1> {
     /// Adds `site` to a failure.
     #[inline]
     pub fn leave(self, result: R, site: impl Passing) -> R {
-        result.update_failure(|typed| typed.extend(|error| site.fail(error)))
+        result.update_failure(move |typed| typed.extend(move |error| site.fail(error)))
     }
 }
 
@@ -155,7 +155,7 @@ macro_rules! result_operands {
         impl<T, F> Operand for $operand {
             #[inline]
             fn pass(self, site: impl Passing) -> Self {
-                self.update_failure(|failure| match SameType::<F, Error>::check() {
+                self.update_failure(move |failure| match SameType::<F, Error>::check() {
                     Some(same) => same.to_theirs(site.fail(same.to_ours(failure))),
                     None => failure,
                 })

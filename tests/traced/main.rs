@@ -2,6 +2,7 @@
 #![deny(warnings)]
 
 mod attributes;
+mod drop_order;
 mod exits;
 mod fields;
 mod futures;

@@ -1,7 +1,5 @@
-//! What compiles, what is inferred and what is dropped when. This crate denies warnings, so compiling
-//! is a part of each test.
+//! What compiles and what is inferred. This crate denies warnings, so compiling is a part of each test.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fmt::Debug;
 
@@ -84,43 +82,4 @@ fn a_name_in_the_body_does_not_hide_the_return_type() {
         fails()
     }
     assert_eq!(names(shadowing()), ["shadowing", "fails"]);
-}
-
-#[test]
-fn values_are_dropped_in_the_same_order() {
-    struct Noisy<'a>(&'static str, &'a RefCell<Vec<&'static str>>);
-    impl Noisy<'_> {
-        fn result(&self) -> Maybe<u32> {
-            fails()
-        }
-    }
-    impl Drop for Noisy<'_> {
-        fn drop(&mut self) {
-            self.1.borrow_mut().push(self.0);
-        }
-    }
-    macro_rules! pair {
-        ($($(#[$attribute:meta])* $name:ident)*) => {$(
-            $(#[$attribute])*
-            fn $name(way: u32, first: Noisy<'_>, second: Noisy<'_>) -> Maybe<u32> {
-                let local = Noisy("local", second.1);
-                match way {
-                    0 => return Noisy("temporary", local.1).result(),
-                    1 => _ = Noisy("temporary", local.1).result()?,
-                    2 => drop(first),
-                    _ => {}
-                }
-                Noisy("temporary", local.1).result()
-            }
-        )*};
-    }
-    pair!(plain #[traced(all)] with_frames #[traced(all, fields(id = 1))] with_fields);
-    for way in 0..4 {
-        let orders = [plain, with_frames, with_fields].map(|function| {
-            let log = RefCell::default();
-            function(way, Noisy("first", &log), Noisy("second", &log)).unwrap_err();
-            log.into_inner()
-        });
-        assert_eq!([&orders[1], &orders[2]], [&orders[0]; 2], "way {way}");
-    }
 }

@@ -1,6 +1,6 @@
 //! What the command writes compiles against the real errframe, and gives the whole path.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::support::{Project, Run, manifest};
 
@@ -40,9 +40,23 @@ fn main() {
 }
 "#;
 
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// Outlasts the scratch packages, so that errframe is built once.
+fn target() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("traced-programs")
+}
+
+fn cargo(project: &Project, arguments: &[&str]) -> Run {
+    let mut command = project.command(env!("CARGO"));
+    Run::of(command.env("CARGO_TARGET_DIR", target()).args(arguments).arg("--offline")).succeeded()
+}
+
 #[test]
 fn every_spelling_compiles_without_a_warning_and_names_each_function() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    let root = root();
     let core = format!("package = 'errframe', path = '{}'", root.display());
     let facade = format!("package = 'errframe-anyhow', path = '{}'", root.join("compat").display());
     let optional =
@@ -68,18 +82,22 @@ fn every_spelling_compiles_without_a_warning_and_names_each_function() {
         let program = PROGRAM.replace("ERRORS", path).replace("PRELUDE", prelude);
         project.write(&format!("apps/{name}/src/main.rs"), program);
     }
-    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("traced-programs");
-    let cargo = |subcommand| {
-        let mut command = project.command(env!("CARGO"));
-        Run::of(command.env("CARGO_TARGET_DIR", &target).args([subcommand, "--offline"]))
-            .succeeded()
-    };
 
-    cargo("generate-lockfile");
+    cargo(&project, &["generate-lockfile"]);
     assert_eq!(project.trace(&[]).succeeded().stderr, "");
-    cargo("build");
+    cargo(&project, &["build"]);
     for (name, ..) in members {
-        let run = Run::of(&mut std::process::Command::new(target.join("debug").join(name)));
+        let run = Run::of(&mut std::process::Command::new(target().join("debug").join(name)));
         assert_eq!(run.succeeded().stdout, "load read nested fail ", "{name}");
     }
+}
+
+/// Before edition 2024, the temporaries of a block's tail outlive the block's locals.
+#[test]
+fn values_are_dropped_in_the_same_order_in_edition_2021() {
+    let tests = std::fs::read_to_string(root().join("tests/traced/drop_order.rs")).unwrap();
+    let project = Project::library(&format!("#![deny(warnings)]\n{tests}"));
+    let dependency = format!("errframe.path = '{}'", root().display());
+    project.write("Cargo.toml", manifest("drop-order", &dependency));
+    assert!(cargo(&project, &["test", "--lib"]).stdout.contains("2 passed"));
 }

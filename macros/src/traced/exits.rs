@@ -1,7 +1,7 @@
 //! Puts a call around each expression that gives a body its value: the tail, and the value of a
 //! `return` or of a `break` to the tail. In an `if` or a `match`, each arm gets its own.
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::VisitMut;
@@ -115,26 +115,29 @@ impl Rewriter<'_> {
         let may_diverge = may_diverge && !matches!(value, Expr::Path(_) | Expr::Field(_));
         self.visit_expr_mut(value);
         let (returns, site) = (self.returns(position.at), self.site(&position));
-        let mut result = value.to_token_stream();
-        if may_diverge {
-            result = self.hide_divergence(&result, &quote!(#returns.value()));
+        // A call for the site could unwind, and the `drop` of the result on that path would keep the
+        // compiler from building the result in the caller's memory.
+        let leave = |result| quote!(#returns.leave(#result, const { #site }));
+        let mut exit = leave(value.to_token_stream());
+        // If the value never comes, as from `exit(1)`, the call would be reported as unreachable.
+        // A block with the user's span keeps temporaries alive for as long as their edition does.
+        if may_diverge && self.may_leave_loop(value) {
+            let allow = quote!(#[allow(unreachable_code, clippy::diverging_sub_expression)]);
+            exit = quote_spanned!(self.braces=> { #allow #exit });
+        } else if may_diverge {
+            // A second branch, which never runs, serves even where that lint is forbidden. The
+            // block's span starts at its label.
+            let label = Lifetime::new("'__errframe_exit", self.braces);
+            let other_branch = quote!(if false { break #label #returns.value(); });
+            exit = leave(quote_spanned!(self.braces=> #label: { #other_branch #value }));
         }
-        *value = Expr::Verbatim(quote!(#(#attributes)* #returns.leave(#result, #site)));
+        *value = Expr::Verbatim(quote!(#(#attributes)* #exit));
     }
 
-    /// If `result` never gives a value, the call around it would be reported as unreachable. So this
-    /// gives it a second branch, which never runs.
-    fn hide_divergence(&self, result: &TokenStream, never_run: &TokenStream) -> TokenStream {
-        // A labelled block keeps temporaries alive as long as before, which an `if` does not in editions
-        // before 2024. But no plain `break` or `continue` may cross one, and a macro could hide either.
-        let in_loop = self.targets.iter().any(|target| target.is_loop);
-        if in_loop && may_jump(result.clone()) {
-            return quote!(if true { #result } else { #never_run });
-        }
-        let label = Lifetime::new("'errframe_exit", Span::mixed_site());
-        let other_branch = quote!(if false { break #label #never_run; });
-        let block = quote_spanned!(self.braces=> { #other_branch #result });
-        quote!(#label: #block)
+    /// Returns whether `value` may hold a plain `break` or `continue`, which cannot cross a labelled
+    /// block. Any macro could hide one.
+    fn may_leave_loop(&self, value: &Expr) -> bool {
+        self.targets.iter().any(|target| target.is_loop) && may_jump(value.to_token_stream())
     }
 }
 

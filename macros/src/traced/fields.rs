@@ -121,10 +121,9 @@ impl Wrapper<'_> {
 
         // The `return` never runs. It gives the closure or the block its type before the body needs it.
         let returns = self.output.returns(krate);
-        let typed = quote!(if false { return #returns.value(); });
-        let statements = &body.stmts;
-        let inner =
-            quote_spanned!(body.brace_token.span.join()=> { #moves #typed #(#statements)* });
+        // Before edition 2024 the temporaries of the body's tail outlive it. The `else` ends them
+        // before the moved arguments, which they may borrow.
+        let inner = quote!({ #moves if false { return #returns.value(); } else #body });
         let run = if self.is_async {
             quote!(async #inner.await)
         } else {
