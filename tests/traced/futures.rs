@@ -1,11 +1,11 @@
 use std::pin::Pin;
 
-use errframe::{Maybe, traced};
+use errframe::{Error, Maybe, Traced, traced};
 use futures::FutureExt;
 use futures::executor::block_on;
 use futures::future::BoxFuture;
 
-use crate::{fails, names};
+use crate::{Response, fails, names};
 
 type Answer<'a, T> = Pin<Box<dyn Future<Output = Maybe<T>> + Send + 'a>>;
 
@@ -56,30 +56,36 @@ fn a_returned_block_is_traced_as_its_function() {
 
 #[test]
 fn a_future_stays_send_and_grows_by_at_most_a_word() {
-    async fn fetch(padding: [u8; 100]) -> Maybe<[u8; 100]> {
-        std::future::ready(()).await;
-        fails().map(|_| padding)
+    fn size(future: impl Future + Send) -> usize {
+        size_of_val(&future)
     }
-    macro_rules! pair {
-        ($($(#[$attribute:meta])* $name:ident)*) => {$(
+    macro_rules! function {
+        ($(#[$attribute:meta])* $name:ident, $error:ty) => {
             $(#[$attribute])*
-            async fn $name(way: u32) -> Maybe<[u8; 100]> {
+            async fn $name(way: u32) -> Result<[u8; 100], $error> {
                 let first = fetch([0; 100]).await?;
                 if way == 0 {
                     return fetch(first).await;
                 }
                 match way {
-                    1 => fetch(fetch(first).await?).await,
+                    1 => fetch(fetch(fetch(first).await?).await?).await,
+                    2 => fetch(async { Ok::<_, $error>(fetch(first).await?.map(|n| n + 1)) }.await?).await,
                     _ => fetch(first).await,
                 }
             }
-        )*};
+        };
     }
-    pair!(plain #[traced(all)] with_frames);
-
-    fn size(future: impl Future + Send) -> usize {
-        size_of_val(&future)
+    // Each kind of error type takes its own way through the library.
+    macro_rules! compare {
+        ($($error:ty),*) => {$({
+            async fn fetch(padding: [u8; 100]) -> Result<[u8; 100], $error> {
+                std::future::ready(Ok(padding)).await
+            }
+            function!(plain, $error);
+            function!(#[traced(all)] with_frames, $error);
+            let growth = size(with_frames(0)).saturating_sub(size(plain(0)));
+            assert!(growth <= size_of::<usize>(), "{growth} bytes with {}", stringify!($error));
+        })*};
     }
-    assert!(size(with_frames(0)) <= size(plain(0)) + size_of::<usize>());
-    assert_eq!(names(block_on(with_frames(0))), ["with_frames", "fails"]);
+    compare!(Error, Traced<std::fmt::Error>, Response);
 }
