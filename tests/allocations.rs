@@ -5,7 +5,7 @@ mod heap;
 
 use std::hint::black_box;
 
-use errframe::{Context, Error, Maybe, ensure, format_err, just, traced, try_};
+use errframe::{Annotate, Context, Error, Maybe, ensure, format_err, just, traced, try_};
 use heap::without_leaks;
 
 /// The size of a node on a 64-bit target, as the docs give it.
@@ -115,5 +115,56 @@ fn an_error_made_or_dropped_by_a_thread_local_destructor_is_freed() {
         BEFORE.with(|_| ());
         drop(with_frames(40));
         AFTER.with(|_| ());
+    });
+}
+
+#[test]
+fn details_on_a_success_neither_allocate_nor_format() {
+    struct Untouchable;
+
+    impl std::fmt::Display for Untouchable {
+        fn fmt(&self, _: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            panic!("formatted on success")
+        }
+    }
+
+    #[traced(all, fields(text, secret = Untouchable))]
+    fn parse(text: &str) -> Maybe<u32> {
+        try_!(text.parse())
+            .attach([0_u64; 8])
+            .with_field("secret", Untouchable)
+            .with_help(format_args!("{Untouchable}"))
+    }
+
+    without_leaks(|account| {
+        assert_eq!(account.allocations_in(|| assert_eq!(parse(black_box("2")).unwrap(), 2)), 0);
+    });
+}
+
+#[test]
+#[cfg(feature = "cache")]
+fn a_million_callers_each_see_only_their_own_details_on_a_cached_failure() {
+    #[errframe::thread_local_cached]
+    fn setting() -> Maybe {
+        Err(format_err!("not set").with_help("set it"))
+    }
+
+    #[traced(all, fields(id))]
+    fn request(id: usize) -> Maybe {
+        setting().attach(id)
+    }
+
+    without_leaks(|account| {
+        let check = |id: usize| {
+            let error = request(id).unwrap_err();
+            assert!(error.attachments::<usize>().eq([&id]));
+            assert!(error.fields().map(|(name, value)| (name, value.parse())).eq([("id", Ok(id))]));
+            assert!(error.help().eq(["set it"]));
+        };
+        (0..10).for_each(check);
+        let warm = account.live_bytes();
+        (10..1_000_000).for_each(check);
+        assert_eq!(account.live_bytes(), warm);
+        assert_eq!(setting().unwrap_err().fields().count(), 0);
     });
 }

@@ -6,7 +6,7 @@ mod heap;
 use std::sync::{Barrier, Mutex};
 use std::{fmt, io};
 
-use errframe::{Error, ErrorKind, Maybe, format_err, try_};
+use errframe::{Error, ErrorKind, Maybe, Traced, format_err, try_};
 use heap::without_leaks;
 
 const MILLION: usize = 1_000_000;
@@ -77,6 +77,78 @@ fn transparent_wrappers_do_not_multiply_the_work() {
     let error = build(100, |error| Hidden(error).into());
     assert!(error.source().is_none());
     assert_eq!(error.to_string(), fmt::Error.to_string());
+}
+
+/// Reads and prints 100,000 wrappers that each hide the one before behind their own `source()`.
+#[cfg(feature = "std")]
+fn check_transparent(wrap: fn(Error) -> Error) {
+    without_leaks(|_| {
+        let error = build(100_000, wrap);
+        assert_eq!(error.frames().len(), 100_000);
+        assert_eq!(error.kind(), ErrorKind::TimedOut);
+        assert_eq!(error.chain().count(), 1);
+        assert!(error.source().is_none());
+        assert!(error.find::<fmt::Error>().is_some());
+        let message = fmt::Error.to_string();
+        assert_eq!([format!("{error}"), format!("{error:#}")], [&*message; 2]);
+        assert_eq!(format!("{error:?}").matches(&message).count(), 1);
+        assert!(format!("{error:#?}").contains(&message));
+    });
+}
+
+#[test]
+#[cfg(feature = "std")]
+fn frames_that_are_each_behind_a_transparent_variant() {
+    #[derive(Debug, thiserror::Error)]
+    #[error(transparent)]
+    struct Other(Error);
+
+    check_transparent(|error| Other(error).into());
+    check_transparent(|error| Error::clone(&Traced::new(Other(error))));
+}
+
+#[test]
+#[cfg(feature = "std")]
+fn frames_that_are_each_behind_an_arc() {
+    check_transparent(|error| {
+        std::sync::Arc::<dyn std::error::Error + Send + Sync>::from(error.into_boxed_dyn_error())
+            .into()
+    });
+}
+
+#[test]
+fn layers_that_are_each_a_traced_in_the_field_of_the_next() {
+    #[derive(Debug, thiserror::Error)]
+    #[error("layer")]
+    struct Layer(#[source] Option<Traced<Layer>>);
+
+    without_leaks(|_| {
+        let innermost = Traced::new(Layer(None)).with_kind(ErrorKind::TimedOut);
+        let error = (1..100_000).fold(innermost, |inner, _| Traced::new(Layer(Some(inner))));
+        assert_eq!(error.frames().len(), 100_000);
+        assert_eq!(error.kind(), ErrorKind::TimedOut);
+        assert_eq!(format!("{error:#}").matches("layer").count(), 100_000);
+        assert!(format!("{error:?}").starts_with("layer"));
+        assert!(format!("{error:#?}").contains("layer"));
+        assert!(error.get().0.is_some());
+    });
+}
+
+#[test]
+fn details() {
+    without_leaks(|_| {
+        let error = (0..MILLION).fold(origin(), |error, index| match index % 3 {
+            0 => error.attach(index),
+            1 => error.with_field("index", index),
+            _ => error.with_help(index),
+        });
+        let counts =
+            [error.attachments::<usize>().count(), error.fields().count(), error.help().count()];
+        assert_eq!(counts, [333_334, 333_333, 333_333]);
+        assert_eq!(error.frames().len(), 1);
+        assert_eq!(format!("{error:#}"), fmt::Error.to_string());
+        assert!(format!("{error:?}").contains("999997"));
+    });
 }
 
 #[test]

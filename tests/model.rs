@@ -5,7 +5,7 @@ mod heap;
 
 use std::rc::Rc;
 
-use errframe::{Error, ErrorKind, Maybe, format_err, try_};
+use errframe::{Error, ErrorKind, Maybe, Traced, format_err, try_};
 use heap::without_leaks;
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -26,12 +26,33 @@ struct Model {
     /// another handle can see it.
     notes: Vec<Rc<usize>>,
     origin: Rc<Vec<Model>>,
+    /// Innermost first.
+    details: Vec<Detail>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Detail {
+    Attachment(u32),
+    Field(u32),
+    Help(u32),
+}
+
+/// Adds a `Detail` to an `Error` or a `Traced`, which have no trait in common.
+macro_rules! with_detail {
+    ($error:expr, $detail:expr) => {
+        match $detail {
+            Detail::Attachment(number) => $error.attach(Note(number.into())),
+            Detail::Field(number) => $error.with_field("number", number),
+            Detail::Help(number) => $error.with_help(number),
+        }
+    };
 }
 
 impl Model {
     fn new(message: String, branches: Vec<Model>) -> Self {
         let frames = vec![(None, Some(message))];
-        Model { frames, kind: ErrorKind::Other, notes: Vec::new(), origin: Rc::new(branches) }
+        let (notes, details) = (Vec::new(), Vec::new());
+        Model { frames, kind: ErrorKind::Other, notes, origin: Rc::new(branches), details }
     }
 
     /// Marks the outermost frame as holding a `Note`.
@@ -46,6 +67,25 @@ impl Model {
 
     fn owns_note(&self) -> bool {
         self.notes.last().is_some_and(|note| Rc::strong_count(note) == 1)
+    }
+
+    /// Returns the `Note` that the error was made from, which is that of its first frame.
+    fn first_note(&self) -> Option<&Rc<usize>> {
+        self.notes.first().filter(|frame| ***frame == 0)
+    }
+
+    fn check_details(&self, error: &Error) {
+        let (mut attachments, mut fields, mut help) = (Vec::new(), Vec::new(), Vec::new());
+        for detail in self.details.iter().rev() {
+            match *detail {
+                Detail::Attachment(number) => attachments.push(number),
+                Detail::Field(number) => fields.push(number.to_string()),
+                Detail::Help(number) => help.push(number.to_string()),
+            }
+        }
+        assert!(error.attachments().map(|Note(number)| **number).eq(attachments));
+        assert!(error.fields().eq(fields.iter().map(|value| ("number", &**value))));
+        assert!(error.help().eq(&help));
     }
 
     fn find_note(&self) -> Option<&str> {
@@ -69,6 +109,7 @@ impl Model {
         assert_eq!(error.kind(), self.kind);
         assert_eq!(error.downcast_ref().map(Note::to_string).as_deref(), self.note());
         assert_eq!(error.find().map(Note::to_string).as_deref(), self.find_note());
+        self.check_details(error);
 
         assert_eq!(error.branches().len(), self.origin.len());
         self.origin.iter().zip(error.branches()).for_each(|(model, branch)| model.check(branch));
@@ -89,10 +130,20 @@ enum Step {
     Boxed,
     Rewrite(u32),
     Downcast,
+    Detail(Detail),
+    /// Becomes a `Traced`, takes a detail, and becomes an `Error` again.
+    Typed(Detail),
+    /// Becomes a `Traced`, and gives up its value.
+    IntoInner,
 }
 
 fn steps() -> impl Strategy<Value = Vec<(Index, Step)>> {
     let kinds = prop::sample::select(&[ErrorKind::Other, ErrorKind::NotFound, ErrorKind::Cycle]);
+    let details = prop_oneof![
+        any::<u32>().prop_map(Detail::Attachment),
+        any::<u32>().prop_map(Detail::Field),
+        any::<u32>().prop_map(Detail::Help),
+    ];
     let step = prop_oneof![
         1 => any::<u32>().prop_map(Step::New),
         4 => Just(Step::Clone),
@@ -105,6 +156,9 @@ fn steps() -> impl Strategy<Value = Vec<(Index, Step)>> {
         1 => Just(Step::Boxed),
         2 => any::<u32>().prop_map(Step::Rewrite),
         1 => Just(Step::Downcast),
+        3 => details.clone().prop_map(Step::Detail),
+        2 => details.prop_map(Step::Typed),
+        1 => Just(Step::IntoInner),
     ];
     prop::collection::vec((any::<Index>(), step), 1..60)
 }
@@ -122,6 +176,13 @@ fn push(error: Error, model: &mut Model, is_left: bool) -> Error {
         let right: Maybe = Err(error);
         try_!(right).unwrap_err()
     }
+}
+
+fn typed(error: Error, model: &Model) -> Result<Traced<Note>, Error> {
+    let outcome = error.into_traced::<Note>();
+    let expected = model.first_note().and_then(|_| model.frames[0].1.clone());
+    assert_eq!(outcome.as_ref().ok().map(|typed| typed.get().to_string()), expected);
+    outcome
 }
 
 fn apply(handles: &mut Vec<(Error, Model)>, target: Index, step: &Step) {
@@ -170,6 +231,28 @@ fn apply(handles: &mut Vec<(Error, Model)>, target: Index, step: &Step) {
             assert_eq!(outcome.is_ok(), model.owns_note());
             match outcome {
                 Ok(note) => return assert_eq!(Some(&*note.to_string()), model.note()),
+                Err(unchanged) => error = unchanged,
+            }
+        }
+        Step::Detail(detail) => {
+            error = with_detail!(error, detail);
+            model.details.push(detail);
+        }
+        Step::Typed(detail) => match typed(error, &model) {
+            Ok(typed) => {
+                error = with_detail!(typed, detail).into();
+                model.details.push(detail);
+                model.frames.push((None, None));
+            }
+            Err(unchanged) => error = unchanged,
+        },
+        Step::IntoInner => {
+            let is_owned = model.first_note().is_some_and(|note| Rc::strong_count(note) == 1);
+            let outcome = typed(error, &model)
+                .and_then(|typed| typed.into_inner().map_err(|shared| Error::clone(&shared)));
+            assert_eq!(outcome.is_ok(), is_owned);
+            match outcome {
+                Ok(note) => return assert_eq!(Some(note.to_string()), model.frames[0].1),
                 Err(unchanged) => error = unchanged,
             }
         }

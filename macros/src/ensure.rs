@@ -1,7 +1,7 @@
 //! `ensure!`.
 
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::{BinOp, Error, Expr, ExprBinary, Result};
 
 use crate::arguments::{local, span_at, split_first, split_kind};
@@ -12,8 +12,14 @@ use crate::source_text::one_line;
 pub fn expand(krate: &TokenStream, input: TokenStream) -> Result<TokenStream> {
     let (condition, rest) = split_first(input, "expected a condition")?;
     let (kind, message) = split_kind(rest)?;
-    let comparison = comparison(syn::parse2(condition.clone())?, false)?;
     let code = one_line(&condition);
+    let parsed = syn::parse2(condition.clone())?;
+    // As an argument, a condition in parentheses would raise `unused_parens`.
+    let condition = match &parsed {
+        Expr::Paren(paren) if paren.attrs.is_empty() => paren.expr.to_token_stream(),
+        _ => condition,
+    };
+    let comparison = comparison(parsed, false)?;
     let site = site(krate, None, Some(&code));
     let private = quote!(#krate::__private);
     let unless = |condition: TokenStream, cause: Cause, kind: Option<TokenStream>| {

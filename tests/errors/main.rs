@@ -1,6 +1,8 @@
 //! What an `Error` and the macros that make one promise.
 
 mod context;
+mod corners;
+mod details;
 mod downcast;
 mod ensure;
 mod format_err;
@@ -12,6 +14,8 @@ mod round_trips;
 #[cfg(feature = "cache")]
 mod sharing;
 mod traced;
+mod transparent;
+mod typed;
 
 use errframe::Error;
 

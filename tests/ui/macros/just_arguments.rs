@@ -5,7 +5,7 @@ fn nothing() -> Maybe {
 }
 
 fn kind(value: Option<u32>) -> Maybe<u32> {
-    Ok(just!(value, kind: errframe::ErrorKind::NotFound))
+    Ok(just!(value, "no user", kind: errframe::ErrorKind::NotFound))
 }
 
 fn unknown_name(value: Option<u32>) -> Maybe<u32> {
