@@ -3,12 +3,14 @@
 use alloc::string::String;
 use core::fmt::{self, Arguments, Display, Write};
 
+use crate::raw::new_string;
+
 const FAILED: &str = "<formatting failed>";
 
 /// Formats `text`, and ends it with a note if a `Display` in it fails.
+#[inline]
 pub(crate) fn format(text: Arguments<'_>) -> String {
-    // Room for most messages, so that they need no second allocation.
-    let mut output = String::with_capacity(56);
+    let mut output = new_string();
     if output.write_fmt(text).is_err() {
         output.push_str(FAILED);
     }

@@ -30,12 +30,14 @@ pub(crate) trait Label: Default + 'static {
     /// Fills the slots that are not in use.
     const VACANT: Self::Item;
 
-    /// Returns the label to its default. Lists that it owns go to `orphans`, since dropping them
-    /// here would recurse.
-    fn clear(&mut self, orphans: &mut Vec<List<Self>>);
+    /// Returns whether the label may own lists, which must not be dropped by recursion.
+    fn may_own_lists(&self) -> bool;
 
-    /// As `clear`, if that runs no destructor. Otherwise does nothing and returns `false`.
-    fn try_clear(&mut self) -> bool;
+    /// Moves the lists that the label owns to `orphans`.
+    fn give_up_lists(&mut self, orphans: &mut Vec<List<Self>>);
+
+    /// Returns the label to its default.
+    fn clear(&mut self);
 
     /// Visits this thread's spare nodes, if it has a place for any.
     fn with_spares<R>(visit: impl FnOnce(&Spares<Self>) -> R) -> Option<R>;
@@ -44,19 +46,20 @@ pub(crate) trait Label: Default + 'static {
 /// A handle on a list of at least one node.
 pub(crate) struct List<L: Label>(Releasing<Arc<Node<L>>>);
 
+#[repr(C)]
 pub(crate) struct Node<L: Label> {
-    pub(crate) label: L,
     tail: Option<List<L>>,
     /// Whether the tail had other owners when it was linked. Only a hint for `release`.
     tail_was_shared: bool,
-    len: u8,
+    len: u32,
     slots: [L::Item; SLOTS],
+    pub(crate) label: L,
 }
 
 impl<L: Label> Node<L> {
     /// Returns this node's items, oldest first.
     pub(crate) fn items(&self) -> &[L::Item] {
-        &self.slots[..usize::from(self.len)]
+        &self.slots[..self.len as usize]
     }
 
     pub(crate) fn tail(&self) -> Option<&List<L>> {
@@ -81,7 +84,7 @@ impl<L: Label> Node<L> {
     #[inline]
     pub(crate) fn try_push(&mut self, item: L::Item) -> bool {
         let len = self.len;
-        let Some(slot) = self.slots.get_mut(usize::from(len)) else {
+        let Some(slot) = self.slots.get_mut(len as usize) else {
             return false;
         };
         *slot = item;
@@ -116,6 +119,7 @@ impl<L: Label> List<L> {
         self.push_node(item)
     }
 
+    #[cold]
     #[inline(never)]
     fn push_node(self, item: L::Item) -> Self {
         Draft::new().with_item(item).over(self)
@@ -172,7 +176,8 @@ impl<L: Label> Draft<L> {
     #[inline]
     pub(crate) fn over(mut self, tail: List<L>) -> List<L> {
         self.0.tail_was_shared = !tail.0.is_unique();
-        self.0.tail = Some(tail);
+        // A draft has no tail to drop, which the compiler cannot see.
+        mem::forget(self.0.tail.replace(tail));
         self.alone()
     }
 }
@@ -211,9 +216,9 @@ impl<L: Label> Spares<L> {
 impl<L: Label> Release for Arc<Node<L>> {
     #[inline(never)]
     fn release(self) {
-        let Some(mut node) = claim(self, false) else { return };
+        let Some(node) = claim(self, false) else { return };
         // Most lists are one such node, and can do without setting up the loop.
-        if node.tail.is_none() && node.label.try_clear() {
+        if node.tail.is_none() && !node.label.may_own_lists() {
             recycle(node);
         } else {
             release_all(node);
@@ -231,9 +236,7 @@ fn release_all<L: Label>(head: UniqueArc<Node<L>>) {
             // The tail outlives the label, so that a label's own handle on it is never the last.
             let tail = node.tail.take();
             let tail_was_shared = node.tail_was_shared;
-            if !node.label.try_clear() {
-                node.label.clear(&mut orphans);
-            }
+            node.label.give_up_lists(&mut orphans);
             recycle(node);
             next = tail.and_then(|tail| claim(tail.0.into_inner(), tail_was_shared));
         }
@@ -242,12 +245,13 @@ fn release_all<L: Label>(head: UniqueArc<Node<L>>) {
     }
 }
 
-/// Keeps a cleared node as a spare, or frees it.
+/// Clears a node that has no tail, and keeps it as a spare or frees it.
 #[inline]
 fn recycle<L: Label>(mut node: UniqueArc<Node<L>>) {
-    // Every field is named, so that a new one does not compile until it is reset here. The caller
-    // has cleared the label and taken the tail; the hint and the slots are written before use.
-    let Node { label: _, tail: _, tail_was_shared: _, len, slots: _ } = &mut *node;
+    // Every field is named, so that a new one does not compile until it is reset here. The hint and
+    // the slots are written before they are read.
+    let Node { label, tail: _, tail_was_shared: _, len, slots: _ } = &mut *node;
+    label.clear();
     *len = 0;
     L::with_spares(|spares| spares.keep(Draft(node)));
 }

@@ -98,32 +98,32 @@ impl ErrorLabel {
     }
 }
 
-// Both ways of clearing name every field, so that a new one does not compile until it is handled.
-// A field that stayed would show in the next failure that reuses the node.
 impl Label for ErrorLabel {
     type Item = Site;
 
     const VACANT: Site = Site::NOWHERE;
 
     #[inline]
-    fn clear(&mut self, orphans: &mut Vec<Trace>) {
-        let Self { value, caller, kind, rare } = self;
-        *caller = None;
-        *kind = None;
-        *value = None;
-        if let Some(rare) = rare.take() {
+    fn may_own_lists(&self) -> bool {
+        self.rare.is_some()
+    }
+
+    #[inline]
+    fn give_up_lists(&mut self, orphans: &mut Vec<Trace>) {
+        if let Some(rare) = self.rare.take() {
             orphans.extend(rare.branches.into_iter().map(|branch| branch.trace));
         }
     }
 
     #[inline]
-    fn try_clear(&mut self) -> bool {
-        let Self { value, caller: _, kind: _, rare } = self;
-        let has_no_destructor = rare.is_none() && !value.as_ref().is_some_and(Value::needs_drop);
-        if has_no_destructor {
-            mem::forget(mem::take(self));
-        }
-        has_no_destructor
+    fn clear(&mut self) {
+        // Every field is named, so that a new one does not compile until it is handled. A field that
+        // stayed would show in the next failure that reuses the node.
+        let Self { value, caller, kind, rare } = self;
+        *caller = None;
+        *kind = None;
+        *rare = None;
+        *value = None;
     }
 
     #[cfg(feature = "std")]

@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 use super::choice::choices;
 use super::conversion::{ByFrom, ByHand, IntoError};
 use super::just::fail;
-use crate::error::Error;
+use crate::error::{Error, Step};
 use crate::kind::ErrorKind;
 use crate::lenient;
 use crate::payload::BoxedError;
@@ -17,7 +17,7 @@ use crate::site::Site;
 #[inline(never)]
 #[must_use]
 pub fn from_literal(message: &'static str, site: Site) -> Error {
-    Error::message_at(message, site)
+    Error::msg_at(message, Step::Site(site))
 }
 
 /// Makes an error from a message to format. It holds a `String` if `has_arguments`, even where
@@ -26,8 +26,8 @@ pub fn from_literal(message: &'static str, site: Site) -> Error {
 #[must_use]
 pub fn from_format(message: Arguments<'_>, has_arguments: bool, site: Site) -> Error {
     match message.as_str() {
-        Some(literal) if !has_arguments => Error::message_at(literal, site),
-        _ => Error::message_at(lenient::format(message), site),
+        Some(literal) if !has_arguments => from_literal(literal, site),
+        _ => Error::msg_at(lenient::format(message), Step::Site(site)),
     }
 }
 

@@ -6,6 +6,7 @@
 mod release;
 mod rows;
 mod same_type;
+mod spare_blocks;
 #[cfg(feature = "cache")]
 mod tagged;
 mod value;
@@ -15,6 +16,7 @@ pub(crate) use self::rows::{RowRef, Rows};
 #[cfg(not(feature = "std"))]
 pub(crate) use self::same_type::downcast_cause;
 pub(crate) use self::same_type::{LifetimeFree, SameType, lifetime_free};
+pub(crate) use self::spare_blocks::new_string;
 #[cfg(feature = "cache")]
 pub(crate) use self::tagged::Tagged;
 pub(crate) use self::value::Value;

@@ -1,10 +1,12 @@
 //! A user's value, of any type, stored inside a node.
 
 use alloc::boxed::Box;
+use alloc::string::String;
 use core::any::TypeId;
 use core::cell::UnsafeCell;
 use core::mem::{self, ManuallyDrop, MaybeUninit};
 
+use super::spare_blocks::{drop_box, drop_string, new_box};
 use crate::payload::{BoxedError, Payload, Role};
 
 /// A value of any type. One of up to three words, such as a `String`, needs no allocation.
@@ -46,7 +48,7 @@ impl Value {
             unsafe { room.0.get().cast::<V>().write(value) };
         } else {
             // SAFETY: a box of a sized type is one word.
-            unsafe { room.0.get().cast::<Box<V>>().write(Box::new(value)) };
+            unsafe { room.0.get().cast::<Box<V>>().write(new_box(value)) };
         }
         let shape = const {
             &Shape {
@@ -74,11 +76,6 @@ impl Value {
     /// Boxes the value, if its role is that of a standard error.
     pub(crate) fn into_error(self) -> Result<BoxedError, Self> {
         (self.shape.into_error)(self)
-    }
-
-    #[inline]
-    pub(crate) fn needs_drop(&self) -> bool {
-        self.shape.drop.is_some()
     }
 
     pub(crate) fn is<V: 'static>(&self) -> bool {
@@ -135,14 +132,17 @@ impl Room {
         unsafe { if fits::<V>() { room.cast::<V>().read() } else { *room.cast::<Box<V>>().read() } }
     }
 
-    unsafe fn drop_value<V>(&mut self) {
+    unsafe fn drop_value<V: 'static>(&mut self) {
         let room = self.0.get();
-        if fits::<V>() {
+        if TypeId::of::<V>() == TypeId::of::<String>() {
+            // SAFETY: the caller vouches for a `V`, which is a `String`, and does not use it again.
+            drop_string(unsafe { self.take() });
+        } else if fits::<V>() {
             // SAFETY: the caller vouches for the contents, and does not use them again.
             unsafe { room.cast::<V>().drop_in_place() };
         } else {
             // SAFETY: as above.
-            unsafe { room.cast::<Box<V>>().drop_in_place() };
+            drop_box(unsafe { room.cast::<Box<V>>().read() });
         }
     }
 

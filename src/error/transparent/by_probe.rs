@@ -2,11 +2,13 @@
 //! calls reach one of our errors, it sees the thread-local and answers in constant time, instead of
 //! doing its usual work.
 
+use core::any::Any;
 use core::cell::Cell;
 use core::error::Error as StdError;
 use core::fmt::{self, Write};
 use core::mem::ManuallyDrop;
 use core::ptr;
+use std::io;
 
 use crate::error::node::{Node, Trace};
 
@@ -46,7 +48,11 @@ impl Drop for Restore {
 /// Returns `false` if `error` has no source and forwards to none of our errors. For most types
 /// the compiler works this out, and leaves no code.
 #[inline]
-pub(crate) fn may_hold_ours(error: &(impl StdError + ?Sized)) -> bool {
+pub(crate) fn may_hold_ours(error: &(impl StdError + 'static)) -> bool {
+    // The commonest error of all has a `source()` that the compiler cannot see into.
+    if let Some(error) = (error as &dyn Any).downcast_ref::<io::Error>() {
+        return error.get_ref().is_some();
+    }
     let _restore = Restore(PROBE.replace(Probe::AskingWhether));
     error.source().is_some() || PROBE.get() == Probe::Reached
 }
