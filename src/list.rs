@@ -46,6 +46,7 @@ pub(crate) trait Label: Default + 'static {
 /// A handle on a list of at least one node.
 pub(crate) struct List<L: Label>(Releasing<Arc<Node<L>>>);
 
+// `len` and `slots` stay near the start, where a `push` that is inlined needs shorter instructions.
 #[repr(C)]
 pub(crate) struct Node<L: Label> {
     tail: Option<List<L>>,
@@ -216,44 +217,44 @@ impl<L: Label> Spares<L> {
 impl<L: Label> Release for Arc<Node<L>> {
     #[inline(never)]
     fn release(self) {
-        let Some(node) = claim(self, false) else { return };
-        // Most lists are one such node, and can do without setting up the loop.
-        if node.tail.is_none() && !node.label.may_own_lists() {
-            recycle(node);
-        } else {
-            release_all(node);
+        let mut next = claim(self, false);
+        while let Some(node) = next {
+            if node.label.may_own_lists() {
+                return release_tree(node);
+            }
+            next = recycle(node);
         }
     }
 }
 
-/// Frees `head`, and each node that only it kept alive.
+/// Frees `head`, and each node that only it kept alive, where labels may own further lists.
+#[cold]
 #[inline(never)]
-fn release_all<L: Label>(head: UniqueArc<Node<L>>) {
+fn release_tree<L: Label>(head: UniqueArc<Node<L>>) {
     let mut orphans = Vec::new();
     let mut next = Some(head);
     loop {
         while let Some(mut node) = next {
-            // The tail outlives the label, so that a label's own handle on it is never the last.
-            let tail = node.tail.take();
-            let tail_was_shared = node.tail_was_shared;
             node.label.give_up_lists(&mut orphans);
-            recycle(node);
-            next = tail.and_then(|tail| claim(tail.0.into_inner(), tail_was_shared));
+            next = recycle(node);
         }
         let Some(orphan) = orphans.pop() else { return };
         next = claim(orphan.0.into_inner(), false);
     }
 }
 
-/// Clears a node that has no tail, and keeps it as a spare or frees it.
+/// Clears a node, and keeps it as a spare or frees it. Returns its tail, if nothing else owns that.
 #[inline]
-fn recycle<L: Label>(mut node: UniqueArc<Node<L>>) {
+fn recycle<L: Label>(mut node: UniqueArc<Node<L>>) -> Option<UniqueArc<Node<L>>> {
     // Every field is named, so that a new one does not compile until it is reset here. The hint and
     // the slots are written before they are read.
-    let Node { label, tail: _, tail_was_shared: _, len, slots: _ } = &mut *node;
-    label.clear();
+    let Node { tail, tail_was_shared, len, slots: _, label } = &mut *node;
+    // The tail outlives the label, so that a label's own handle on it is never the last.
+    let (tail, tail_was_shared) = (tail.take(), *tail_was_shared);
     *len = 0;
+    label.clear();
     L::with_spares(|spares| spares.keep(Draft(node)));
+    claim(tail?.0.into_inner(), tail_was_shared)
 }
 
 /// Gives up a handle, and returns the node if it was the last one.

@@ -24,12 +24,14 @@ macro_rules! lifetime_free {
 pub(crate) use lifetime_free;
 
 /// Proof that `T` is `Ours`. In an optimized build, the check and the casts cost nothing.
-pub(crate) struct SameType<T, Ours>(PhantomData<fn(T, Ours) -> (T, Ours)>);
+pub(crate) struct SameType<T, Ours>(Invariant<T>, Invariant<Ours>);
+
+type Invariant<T> = PhantomData<fn(T) -> T>;
 
 impl<T, Ours: LifetimeFree> SameType<T, Ours> {
     #[inline]
     pub(crate) fn check() -> Option<Self> {
-        (id_without_lifetimes::<T>() == TypeId::of::<Ours>()).then_some(Self(PhantomData))
+        (id_without_lifetimes::<T>() == TypeId::of::<Ours>()).then_some(Self(PhantomData, PhantomData))
     }
 
     #[inline]

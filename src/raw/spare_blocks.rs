@@ -48,6 +48,7 @@ impl Block {
 }
 
 impl Drop for Block {
+    #[inline]
     fn drop(&mut self) {
         // SAFETY: the invariant is what `dealloc` asks for.
         unsafe { alloc::alloc::dealloc(self.start.as_ptr(), self.layout) };
