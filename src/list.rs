@@ -112,7 +112,7 @@ impl<L: Label> List<L> {
     }
 
     /// Adds `item` in front: in place where nobody can tell, and otherwise in a new node.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))] // See `fail_in_line`.
     pub(crate) fn push(mut self, item: L::Item) -> Self {
         if self.head_mut().is_some_and(|head| head.try_push(item)) {
             return self;
@@ -244,7 +244,7 @@ fn release_tree<L: Label>(head: UniqueArc<Node<L>>) {
 }
 
 /// Clears a node, and keeps it as a spare or frees it. Returns its tail, if nothing else owns that.
-#[inline]
+#[inline(always)] // A call for each node makes a failure with messages a fifth slower.
 fn recycle<L: Label>(mut node: UniqueArc<Node<L>>) -> Option<UniqueArc<Node<L>>> {
     // Every field is named, so that a new one does not compile until it is reset here. The hint and
     // the slots are written before they are read.

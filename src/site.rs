@@ -1,10 +1,14 @@
 //! Call sites, as the macros store them in a program.
 
+use core::marker::PhantomData;
+
 use crate::raw::{RowRef, Rows};
 
 /// The `static` that describes the `N` call sites of one macro call, or of one traced function.
 /// They share a file name, a function name and one string of source text.
-pub struct SiteTable<const N: usize>(Rows<Shared, N>);
+///
+/// The table gives each site as a `Handle`, whose type chooses the code that records it.
+pub struct SiteTable<const N: usize, Handle = Site>(Rows<Shared, N>, PhantomData<fn() -> Handle>);
 
 struct Shared {
     file: &'static str,
@@ -14,7 +18,7 @@ struct Shared {
     marker: fn() -> &'static str,
 }
 
-impl<const N: usize> SiteTable<N> {
+impl<const N: usize, Handle: From<Site>> SiteTable<N, Handle> {
     /// Each of `sites` is a line, a column, and the offset of its text in `code`. Under
     /// `errframe_no_source`, `code` never reaches the binary.
     #[must_use]
@@ -24,14 +28,14 @@ impl<const N: usize> SiteTable<N> {
         marker: fn() -> &'static str,
         sites: [[u32; 3]; N],
     ) -> Self {
-        Self(Rows::new(Shared { file, code: source_text(code, ""), marker }, sites))
+        Self(Rows::new(Shared { file, code: source_text(code, ""), marker }, sites), PhantomData)
     }
 
     /// Returns one of the sites.
     #[inline]
     #[must_use]
-    pub const fn site(&'static self, index: usize) -> Site {
-        Site(self.0.row(index))
+    pub fn site(&'static self, index: usize) -> Handle {
+        Site(self.0.row(index)).into()
     }
 }
 
@@ -43,7 +47,7 @@ impl Site {
     /// Fills a place where no site has been recorded yet.
     pub(crate) const NOWHERE: Self = {
         const TABLE: &SiteTable<1> = &SiteTable::new("", "", || "", [[0; 3]]);
-        TABLE.site(0)
+        Self(TABLE.0.row(0))
     };
 
     /// Returns the file, the line and the column.

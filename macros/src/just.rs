@@ -33,7 +33,7 @@ fn expand(
     let value = local("value", Span::mixed_site());
     let failure = local("failure", span_at(&expression));
     let site = site(krate, None, Some(&one_line(&expression)));
-    let mut error = quote!(#private::fail(#failure, #site));
+    let mut error = quote!(#private::fail_in_line(#failure, #site));
     if !message.is_empty() {
         let (format, arguments) = split_first(message.clone(), "expected a message")?;
         refuse_late_kind(&arguments)?;

@@ -6,6 +6,10 @@ use quote::{quote, quote_spanned};
 /// The name of a traced function's `static`. Items have no hygiene, so no user would choose it.
 pub const FUNCTION_TABLE: &str = "__ERRFRAME_SITES";
 
+/// A traced function with more sites than this records them through one shared call. In line, each
+/// site is faster, but takes four times the code and twice the time to build.
+const MAX_SITES_IN_LINE: usize = 2;
+
 /// The sites of one function body, or the one site of a macro call.
 pub struct SiteTable {
     name: Ident,
@@ -41,11 +45,13 @@ impl SiteTable {
         let file = quote_spanned!(self.in_file?=> __errframe_file!());
         let Self { name: table, rows, code, .. } = self;
         let len = rows.len();
+        let is_in_line = table == FUNCTION_TABLE && len <= MAX_SITES_IN_LINE;
+        let handle = if is_in_line { quote!(InLine) } else { quote!(Site) };
         // The path of a type names the function that it is declared in. The macros are imported,
         // since `::core` with the span of a user's token would not resolve in edition 2015.
         Some(quote! {
             enum __ErrframeHere {}
-            static #table: #krate::__private::SiteTable<#len> = {
+            static #table: #krate::__private::SiteTable<#len, #krate::__private::#handle> = {
                 use ::core::{column as __errframe_column, file as __errframe_file, line as __errframe_line};
                 #krate::__private::SiteTable::new(
                     #file, #code, #krate::__private::type_name::<__ErrframeHere>, [#(#rows),*]

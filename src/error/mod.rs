@@ -268,11 +268,16 @@ impl Error {
         Draft::at(step).holding::<C, AsContext>(context).extend(self)
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))] // See `fail_in_line`.
+    pub(crate) fn with_site(self, site: Site) -> Self {
+        Self { trace: self.trace.push(site) }
+    }
+
     /// Adds the frame of `step`, with no message.
     #[inline]
     pub(crate) fn with_frame(self, step: Step) -> Self {
         match step {
-            Step::Site(site) => Self { trace: self.trace.push(site) },
+            Step::Site(site) => self.with_site(site),
             Step::Caller(_) => Draft::at(step).extend(self),
             Step::NoFrame => self,
         }

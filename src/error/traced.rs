@@ -154,7 +154,7 @@ impl<E> Traced<E> {
     }
 
     #[inline]
-    pub(crate) fn into_error(self) -> Error {
+    pub(crate) fn untype(self) -> Error {
         self.error
     }
 }

@@ -29,6 +29,9 @@ pub trait FromFailure<F, Marker>: Traceable {
     /// Converts the failure, with `site` as the step's one frame, or with no frame.
     fn from_failure(failure: F, site: Option<Site>) -> Self;
 
+    /// Returns the failure as it is, if it has this type already.
+    fn unconverted(failure: F) -> Result<Self, F>;
+
     /// Converts the failure, with one frame that carries `context`.
     fn with_context_at<C: Display + Send + Sync + 'static>(
         failure: F,
@@ -41,6 +44,14 @@ impl<F: IntoError<Marker>, Marker> FromFailure<F, Marker> for Error {
     #[inline]
     fn from_failure(failure: F, site: Option<Site>) -> Self {
         failure.into_error(site)
+    }
+
+    #[inline]
+    fn unconverted(failure: F) -> Result<Self, F> {
+        match SameType::<F, Self>::check() {
+            Some(same) => Ok(same.to_ours(failure)),
+            None => Err(failure),
+        }
     }
 
     #[inline]
@@ -57,6 +68,11 @@ impl<E, F: IntoTraced<E, Marker>, Marker> FromFailure<F, Marker> for Traced<E> {
     #[inline]
     fn from_failure(failure: F, site: Option<Site>) -> Self {
         failure.into_traced(site)
+    }
+
+    #[inline]
+    fn unconverted(failure: F) -> Result<Self, F> {
+        failure.unconverted()
     }
 
     #[inline]
@@ -145,11 +161,18 @@ impl IntoError<ByHand> for () {
     message = "`{Self}` cannot be turned into a `Traced<{E}>`",
     label = "this fails with `{Self}`",
     note = "give `{E}` a variant with `#[from]` for it, or convert it with `.map_err(…)`",
+    note = "to add a message and keep the type, write `just!(result, \"…\")` in place of `.context(…)?`",
     note = "an `Option` needs `.ok_or(…)`, unless `{E}` is `From<errframe::Error>`"
 )]
 pub trait IntoTraced<E, Marker>: Sized {
     /// See [`FromFailure::from_failure`].
     fn into_traced(self, site: Option<Site>) -> Traced<E>;
+
+    /// See [`FromFailure::unconverted`].
+    #[inline]
+    fn unconverted(self) -> Result<Traced<E>, Self> {
+        Err(self)
+    }
 
     /// See [`FromFailure::with_context_at`].
     #[inline]
@@ -182,6 +205,11 @@ impl<E> IntoTraced<E, ByHand> for Traced<E> {
     #[inline]
     fn into_traced(self, site: Option<Site>) -> Self {
         self.extend(|error| error.with_frame(site.into()))
+    }
+
+    #[inline]
+    fn unconverted(self) -> Result<Self, Self> {
+        Ok(self)
     }
 }
 

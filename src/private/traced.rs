@@ -10,7 +10,7 @@ use core::ops::ControlFlow;
 use core::task::Poll;
 
 use super::conversion::{ByFrom, FromFailure, IntoError, IntoTraced};
-use super::just::fail;
+use super::just::{fail, fail_in_line};
 use super::returns::{ResultLike, Returns};
 use crate::error::{Error, Traced};
 use crate::raw::SameType;
@@ -30,16 +30,43 @@ impl Passing for Site {
     }
 }
 
+/// A site that is recorded without a call. Only a function with few sites has these, so that tracing
+/// adds little to the code of any function.
+#[derive(Clone, Copy)]
+pub struct InLine(Site);
+
+impl From<Site> for InLine {
+    #[inline]
+    fn from(site: Site) -> Self {
+        Self(site)
+    }
+}
+
+impl From<InLine> for Site {
+    #[inline]
+    fn from(InLine(site): InLine) -> Self {
+        site
+    }
+}
+
+impl Passing for InLine {
+    #[cold]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn fail<X: FromFailure<F, Marker>, F, Marker>(self, failure: F) -> X {
+        fail_in_line(failure, self.0)
+    }
+}
+
 /// The site of a macro call, as in `Err(name!(…))`. If the macro is one of ours, under whatever name,
 /// it has recorded this position already.
 #[derive(Clone, Copy)]
-pub struct AtMacro(pub Site);
+pub struct AtMacro<Handle>(pub Handle);
 
-impl Passing for AtMacro {
+impl<Handle: Copy + Into<Site>> Passing for AtMacro<Handle> {
     #[cold]
     #[inline(never)]
     fn fail<X: FromFailure<F, Marker>, F, Marker>(self, failure: F) -> X {
-        X::from_failure(failure, None).extend(|error| error.with_site_once(self.0))
+        X::from_failure(failure, None).extend(|error| error.with_site_once(self.0.into()))
     }
 }
 
@@ -49,9 +76,9 @@ impl<T> Returns<Result<T, Error>> {
     pub fn pass<O: ResultLike<Failure: IntoError<ByFrom>>>(
         self,
         operand: O,
-        site: Site,
+        site: impl Passing,
     ) -> O::With<Error> {
-        operand.map_failure(|failure| fail(failure, site))
+        operand.map_failure(|failure| site.fail(failure))
     }
 }
 
@@ -79,7 +106,7 @@ impl<E, R: ResultLike<Failure = Traced<E>>> Returns<R, 1> {
     pub fn pass<O: ResultLike<Failure: IntoTraced<E, Marker>>, Marker>(
         self,
         operand: O,
-        site: Site,
+        site: impl Passing,
     ) -> O::With<Traced<E>> {
         self.pass_all(operand, site)
     }
@@ -104,7 +131,7 @@ impl<E, R: ResultLike<Failure = Traced<E>>> Returns<R, 1> {
 impl<R> Returns<R, 2> {
     /// Leaves the `?` as it is.
     #[inline]
-    pub fn pass<O>(self, operand: O, _: Site) -> O {
+    pub fn pass<O>(self, operand: O, _: impl Passing) -> O {
         operand
     }
 

@@ -31,7 +31,8 @@ type Invariant<T> = PhantomData<fn(T) -> T>;
 impl<T, Ours: LifetimeFree> SameType<T, Ours> {
     #[inline]
     pub(crate) fn check() -> Option<Self> {
-        (id_without_lifetimes::<T>() == TypeId::of::<Ours>()).then_some(Self(PhantomData, PhantomData))
+        (id_without_lifetimes::<T>() == TypeId::of::<Ours>())
+            .then_some(Self(PhantomData, PhantomData))
     }
 
     #[inline]
