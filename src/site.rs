@@ -18,7 +18,7 @@ struct Shared {
     marker: fn() -> &'static str,
 }
 
-impl<const N: usize, Handle: From<Site>> SiteTable<N, Handle> {
+impl<const N: usize, Handle> SiteTable<N, Handle> {
     /// Each of `sites` is a line, a column, and the offset of its text in `code`. Under
     /// `errframe_no_source`, `code` never reaches the binary.
     #[must_use]
@@ -30,12 +30,35 @@ impl<const N: usize, Handle: From<Site>> SiteTable<N, Handle> {
     ) -> Self {
         Self(Rows::new(Shared { file, code: source_text(code, ""), marker }, sites), PhantomData)
     }
+}
 
+impl<const N: usize> SiteTable<N, Site> {
     /// Returns one of the sites.
     #[inline]
     #[must_use]
-    pub fn site(&'static self, index: usize) -> Handle {
-        Site(self.0.row(index)).into()
+    pub const fn site(&'static self, index: usize) -> Site {
+        Site(self.0.row(index))
+    }
+}
+
+impl<const N: usize> SiteTable<N, InLine> {
+    /// Returns one of the sites.
+    #[inline]
+    #[must_use]
+    pub const fn site(&'static self, index: usize) -> InLine {
+        InLine(Site(self.0.row(index)))
+    }
+}
+
+/// A site that is recorded without a call. Only a function with few sites has these, so that tracing
+/// adds little to the code of any function.
+#[derive(Clone, Copy)]
+pub struct InLine(Site);
+
+impl From<InLine> for Site {
+    #[inline]
+    fn from(InLine(site): InLine) -> Self {
+        site
     }
 }
 
@@ -47,7 +70,7 @@ impl Site {
     /// Fills a place where no site has been recorded yet.
     pub(crate) const NOWHERE: Self = {
         const TABLE: &SiteTable<1> = &SiteTable::new("", "", || "", [[0; 3]]);
-        Self(TABLE.0.row(0))
+        TABLE.site(0)
     };
 
     /// Returns the file, the line and the column.

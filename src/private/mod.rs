@@ -25,8 +25,8 @@ pub use self::just::{
     fail, fail_in_line, fail_with_format, fail_with_literal, give_up, split, with_kind,
 };
 pub use self::returns::Returns;
-pub use self::traced::{AtMacro, InLine, pass_unconverted};
-pub use crate::site::{Site, SiteTable, source_text};
+pub use self::traced::{AtMacro, pass_unconverted};
+pub use crate::site::{InLine, Site, SiteTable, source_text};
 
 #[cfg(feature = "cache")]
 pub mod cache {

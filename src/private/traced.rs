@@ -14,7 +14,7 @@ use super::just::{fail, fail_in_line};
 use super::returns::{ResultLike, Returns};
 use crate::error::{Error, Traced};
 use crate::raw::SameType;
-use crate::site::Site;
+use crate::site::{InLine, Site};
 use crate::traceable::Traceable;
 
 /// A site that a failure is passing.
@@ -30,30 +30,11 @@ impl Passing for Site {
     }
 }
 
-/// A site that is recorded without a call. Only a function with few sites has these, so that tracing
-/// adds little to the code of any function.
-#[derive(Clone, Copy)]
-pub struct InLine(Site);
-
-impl From<Site> for InLine {
-    #[inline]
-    fn from(site: Site) -> Self {
-        Self(site)
-    }
-}
-
-impl From<InLine> for Site {
-    #[inline]
-    fn from(InLine(site): InLine) -> Self {
-        site
-    }
-}
-
 impl Passing for InLine {
     #[cold]
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn fail<X: FromFailure<F, Marker>, F, Marker>(self, failure: F) -> X {
-        fail_in_line(failure, self.0)
+        fail_in_line(failure, self.into())
     }
 }
 
