@@ -37,30 +37,7 @@ pub use errframe_macros::shared_cached;
 #[cfg(feature = "cache")]
 #[doc = include_str!("cache/thread_local_cached.md")]
 pub use errframe_macros::thread_local_cached;
-/// Makes each `?` of a function add its call site, as [`just!`] does and at the same cost.
-///
-/// ```
-/// use errframe::{Maybe, traced};
-///
-/// #[traced]
-/// fn port(text: &str) -> Maybe<u16> {
-///     Ok(text.parse()?)
-/// }
-///
-/// #[traced]
-/// fn address(text: &str) -> Maybe<(&str, u16)> {
-///     Ok(("localhost", port(text)?))
-/// }
-/// assert_eq!(address("http").unwrap_err().frames().len(), 2);
-/// ```
-///
-/// It goes on a function, `async` or not, or on an `impl` block. It acts where the declared return
-/// type is a [`Maybe`], under any name, and changes nothing else. A `?` inside a closure, a nested
-/// `async` block, a nested item or a macro's arguments is left alone.
-///
-/// Put it above attributes that move the body elsewhere, such as `#[tokio::main]` and
-/// `#[instrument]`; with `#[async_trait]` and the cache attributes either order works. If errframe
-/// goes by another name, write `#[traced(crate = that::name)]`.
+#[doc = include_str!("traced.md")]
 pub use errframe_macros::traced;
 
 pub use crate::annotate::Annotate;

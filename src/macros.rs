@@ -21,11 +21,16 @@
 /// | a `Result` whose error `?` converts into an [`Error`](crate::Error) | that error |
 /// | a `Result` of a `Box<dyn Error + Send + Sync>` or, with the feature, an `anyhow::Error` | that error, with its sources |
 /// | a `Result` of a `String` or a `&'static str` | that message |
+/// | a `Result` whose error is `()` | the message that you give |
 /// | an `Option` | kind [`NotFound`](crate::ErrorKind::NotFound) |
 /// | a `&Maybe<T>`, which gives a `&T` | a clone; the stored error stays as it was |
 ///
-/// The expression is evaluated once, and the message only on failure. The error is returned through
-/// `From`, as by `?`. Success costs one branch.
+/// `kind:` after the expression sets the failure's kind, with or without a message:
+/// `just!(text.parse(), kind: ErrorKind::InvalidValue, "bad port")`.
+///
+/// The expression is evaluated once, and the kind and the message only on failure. The error is
+/// returned through `From`, as by `?`; where the function fails with a [`Traced<E>`](crate::Traced),
+/// it may be anything that `E` is `From`. Success costs one branch.
 #[macro_export]
 macro_rules! just {
     ($($expression_and_message:tt)*) => {
@@ -71,7 +76,7 @@ macro_rules! format_err {
     };
 }
 
-/// Returns `Err(`[`format_err!(…)`](format_err)`)`, unconverted.
+/// Returns a failure with this call site as its frame. It takes what [`format_err!`] takes.
 ///
 /// ```
 /// use errframe::{ErrorKind, Maybe, bail};
@@ -84,6 +89,12 @@ macro_rules! format_err {
 /// }
 /// assert_eq!(open("ftp").unwrap_err().kind(), ErrorKind::Unimplemented);
 /// ```
+///
+/// | the function fails with | `bail!` takes |
+/// |---|---|
+/// | an [`Error`](crate::Error), or a type that is not yet known | all that `format_err!` takes |
+/// | another type that is `From<Error>` | the same, and converts it |
+/// | a [`Traced<E>`](crate::Traced) | anything that `E` is `From` |
 #[macro_export]
 macro_rules! bail {
     ($($kind_and_message:tt)*) => {

@@ -24,6 +24,7 @@ pages! {
     #[cfg(not(doctest))]
     services: "services.md",
     testing: "testing.md",
+    tracing: "tracing.md",
     wire_format: "wire-format.md",
 }
 

@@ -27,7 +27,7 @@ use crate::error::Maybe;
 /// ```
 ///
 /// A failure goes to standard error through [`Report::eprint`](crate::Report::eprint), with
-/// [`frames(false)`](crate::Report::frames): its messages and help, and nothing of the source. If
+/// [`frames(false)`](crate::Report::frames): its messages and help, and no frame. If
 /// `RUST_BACKTRACE` is set to anything but `0`, the full report is written instead.
 ///
 /// The status is the outermost [`ExitCode`] that was attached to the error, or else 1. Those
