@@ -94,6 +94,37 @@ fn a_thread_keeps_at_most_sixteen_spare_nodes() {
     });
 }
 
+#[cfg(feature = "std")]
+#[derive(Debug, thiserror::Error)]
+#[error("bytes")]
+struct Bytes<const N: usize>([u8; N]);
+
+#[test]
+#[cfg(feature = "std")]
+fn a_threads_later_failures_reuse_its_box_and_its_string() {
+    without_leaks(|account| {
+        let fail = || drop(Error::new(Bytes([7; 48])));
+        assert_eq!([(); 2].map(|()| account.allocations_in(fail)), [2, 0]);
+        let fail = || drop(format_err!("no user {}", black_box(7)));
+        assert_eq!([(); 2].map(|()| account.allocations_in(fail)), [1, 0]);
+        assert_eq!(format_err!("{}", black_box(8)).to_string(), "8");
+        assert_eq!(Error::new(Bytes([9; 40])).downcast::<Bytes<40>>().unwrap().0, [9; 40]);
+    });
+}
+
+#[test]
+#[cfg(all(feature = "std", target_pointer_width = "64"))]
+fn a_thread_keeps_one_small_box_and_one_short_string() {
+    without_leaks(|account| {
+        drop(Error::new(Bytes([0; 257])));
+        drop(format_err!("{:57}", black_box(0)));
+        assert_eq!(account.live_bytes(), NODE);
+        drop([(); 3].map(|()| Error::new(Bytes([0; 256]))));
+        drop([(); 3].map(|()| format_err!("{:56}", black_box(0))));
+        assert_eq!(account.live_bytes(), 3 * NODE + 256 + 56);
+    });
+}
+
 #[test]
 fn an_error_made_or_dropped_by_a_thread_local_destructor_is_freed() {
     struct Farewell(Option<Error>);

@@ -19,6 +19,9 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
+        with:
+          # The wire format is checked against the first release, which is taken from the history.
+          fetch-depth: 0
       - run: rustup toolchain install 1.88 1.95 --profile minimal && rustup default 1.95
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run

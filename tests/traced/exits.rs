@@ -113,6 +113,18 @@ fn a_context_as_the_tail_is_two_frames_and_one_line_of_the_report() {
 }
 
 #[test]
+fn details_after_a_context_add_no_line_to_the_report() {
+    use errframe::Annotate;
+
+    #[traced(all)]
+    fn load() -> Maybe<u32> {
+        Ok(fails().context("loading").with_help("try again").attach(7).with_field("id", 7)? + 1)
+    }
+    assert_eq!(names(load()), ["load", "-", "fails"]);
+    assert_eq!(format!("{:?}", load().unwrap_err()).matches("    at ").count(), 2);
+}
+
+#[test]
 fn a_poll_is_traced() {
     #[traced(all)]
     fn once(text: &str) -> Poll<Maybe<u32>> {

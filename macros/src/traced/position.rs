@@ -2,7 +2,7 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
-use syn::Expr;
+use syn::{Expr, ExprMethodCall};
 
 use crate::source_text::one_line;
 
@@ -18,9 +18,7 @@ impl Position {
     pub fn of(expression: &Expr, look_for_macro: bool) -> Self {
         // `context` adds a frame of its own, at its name. The report makes one line of two frames
         // that stand there, under the message, which the text therefore need not repeat.
-        if let Expr::MethodCall(call) = expression
-            && (call.method == "context" || call.method == "with_context")
-        {
+        if let Some(call) = context_call(expression) {
             let code = one_line(&call.receiver.to_token_stream());
             return Self { at: call.method.span(), code, is_macro: false };
         }
@@ -41,6 +39,16 @@ pub fn unary_call(expression: &Expr) -> Option<(String, &Expr)> {
     let Expr::Path(callee) = &*call.func else { return None };
     let argument = call.args.first().filter(|_| call.args.len() == 1)?;
     Some((callee.path.segments.last()?.ident.to_string(), argument))
+}
+
+/// Returns the call of `context` that `expression` ends with, apart from details, which add no frame.
+fn context_call(expression: &Expr) -> Option<&ExprMethodCall> {
+    let Expr::MethodCall(call) = expression else { return None };
+    match &*call.method.to_string() {
+        "context" | "with_context" => Some(call),
+        "attach" | "with_field" | "with_help" | "with_kind" => context_call(&call.receiver),
+        _ => None,
+    }
 }
 
 /// Returns the `name!(…)` or `name!(…).method()` that `expression` is, or that it wraps in an `Err`.

@@ -3,10 +3,13 @@
 use alloc::string::ToString;
 use core::convert::Infallible;
 use core::future::{self, Future};
+use core::num::ParseIntError;
 use core::pin::pin;
 use core::task::{Context as Task, Poll, Waker};
 
-use errframe::{Context, Error, ErrorKind, Maybe, bail, ensure, format_err, just, traced, try_};
+use errframe::{
+    Annotate, Context, Error, ErrorKind, Maybe, Traced, bail, ensure, format_err, just, traced, try_,
+};
 
 fn checked(n: u8, ratio: f32) -> Maybe<u8> {
     ensure!(n != 0);
@@ -77,6 +80,22 @@ impl Reader {
     }
 }
 
+#[traced(all)]
+fn typed(word: &str) -> Maybe<u8, Traced<ParseIntError>> {
+    Ok(word.parse()?)
+}
+
+#[traced(all, fields(word))]
+fn by_every_exit(word: &str) -> Maybe<u8> {
+    let parse = || -> Maybe<u8> { Ok(typed(word)?) };
+    match word {
+        "" => return checked(0, 0.5),
+        "-" => bail!("a dash"),
+        _ => {}
+    }
+    parse().attach(7_u8).with_help("give a number")
+}
+
 pub(crate) fn now<T>(future: impl Future<Output = T>) -> T {
     match pin!(future).poll(&mut Task::from_waker(Waker::noop())) {
         Poll::Ready(value) => value,
@@ -103,6 +122,13 @@ pub(crate) fn run() {
     assert_eq!([0, 1, 2].map(|n| with_empty_types(n).unwrap_err().frames().len()), [2; 3]);
 
     assert_eq!(grouped(&mut Ok(0)).unwrap(), 35);
+
+    assert_eq!(["", "-"].map(|word| by_every_exit(word).unwrap_err().frames().len()), [2, 1]);
+    let error = by_every_exit("x").unwrap_err();
+    assert!(error.frames().any(|frame| frame.function().is_some_and(|name| name.ends_with("::typed"))));
+    assert!(error.fields().eq([("word", "x")]) && error.help().eq(["give a number"]));
+    assert_eq!(error.attachment(), Some(&7_u8));
+    assert!(error.into_traced::<ParseIntError>().is_ok());
 
     let error = now(Reader(5).read()).unwrap_err();
     assert_eq!(error.frames().len(), 3);
