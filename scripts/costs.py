@@ -10,7 +10,7 @@ import re
 import shutil
 import subprocess
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -30,16 +30,32 @@ class Design:
     hop: str
     attribute: str = ""
     flags: str = ""
+    sites_in_function: int = 1
 
 
 PLAIN = Design("errframe, `?`", ERRFRAME, "errframe::Error", "{}?")
 JUST = Design("errframe, `just!`", ERRFRAME, "errframe::Error", "errframe::just!({})")
+TRACED = replace(PLAIN, name="errframe, `#[traced(all)]`", attribute="#[errframe::traced(all)]")
 ANYHOW = Design("anyhow, `?`", 'anyhow = "1"', "anyhow::Error", "{}?")
+
+
+def in_tens(design: Design) -> Design:
+    return replace(design, name=f"{design.name}, ten to a function", sites_in_function=10)
+
+
+def without_source(design: Design) -> Design:
+    return replace(design, name=f"{design.name}, no source", flags="--cfg errframe_no_source")
+
+
 DESIGNS = [
     PLAIN,
     JUST,
-    Design("errframe, `#[traced]`", ERRFRAME, "errframe::Error", "{}?", "#[errframe::traced]"),
-    Design("errframe, `just!`, no source", ERRFRAME, JUST.error, JUST.hop, flags="--cfg errframe_no_source"),
+    TRACED,
+    without_source(TRACED),
+    in_tens(PLAIN),
+    in_tens(JUST),
+    in_tens(TRACED),
+    without_source(in_tens(TRACED)),
     ANYHOW,
     Design("anyhow, `context`", 'anyhow = "1"', "anyhow::Error", 'anyhow::Context::context({}, "passing")?'),
     Design(
@@ -64,7 +80,7 @@ fn main() {
     let calls: u32 = std::env::args().nth(1).unwrap().parse().unwrap();
     let (top, mut bottom) = (step0(black_box(1)).unwrap(), 0);
     for _ in 0..calls {
-        bottom = LAST(black_box(1)).unwrap() - SITES;
+        bottom = LAST(black_box(1)).unwrap() - FUNCTIONS;
     }
     println!("{}", top - bottom);
 }
@@ -108,12 +124,17 @@ def write_crate(dependencies: str, source: str) -> Path:
 
 
 def program(design: Design, sites: int, work: str = "") -> str:
-    """Returns a chain of functions with one site in each, whose value goes through `work`."""
-    lines = [f"type Error = {design.error};", MAIN.replace("LAST", f"step{sites}").replace("SITES", str(sites))]
-    for index in range(1, sites + 1):
-        hop = design.hop.format(f"step{index - 1}(number)")
+    """Returns a chain of functions with `sites` sites in all, whose value goes through `work`."""
+    functions = sites // design.sites_in_function
+    main = MAIN.replace("LAST", f"step{functions}").replace("FUNCTIONS", str(functions))
+    lines = [f"type Error = {design.error};", main]
+    for index in range(1, functions + 1):
         lines.append(f"{design.attribute} #[inline(never)]")
-        lines.append(f"fn step{index}(number: u32) -> Result<u64, Error> {{ Ok({work}({hop} + 1)) }}")
+        lines.append(f"fn step{index}(number: u32) -> Result<u64, Error> {{")
+        for offset in range(1, design.sites_in_function):
+            lines.append(design.hop.format(f"step0(number + {offset})") + ";")
+        hop = design.hop.format(f"step{index - 1}(number)")
+        lines.append(f"Ok({work}({hop} + 1)) }}")
     return "\n".join(lines)
 
 
@@ -148,7 +169,7 @@ def instructions(binary: Path, calls: int) -> int:
 def instructions_per_site(design: Design, work: str) -> float:
     binary = WORK / "target" / "release" / "probe"
     counts = []
-    for sites in (2, 102):
+    for sites in (20, 120):
         folder = write_crate(design.dependencies, program(design, sites, work))
         build_seconds(folder, "--release", flags=design.flags)
         counts.append((instructions(binary, 200) - instructions(binary, 100)) / 100)
@@ -158,12 +179,12 @@ def instructions_per_site(design: Design, work: str) -> float:
 def site_costs(design: Design, rounds: int) -> Costs:
     """Measures a program of `SITES` sites more than a small one, so that fixed costs cancel."""
     binary = WORK / "target" / "release" / "probe"
-    folder = write_crate(design.dependencies, program(design, 2))
+    folder = write_crate(design.dependencies, program(design, 20))
     build_seconds(folder, "--release", flags=design.flags)
     fixed_code, fixed_data = section_bytes(binary)
     fixed_stack = int(run(binary, "1"))
 
-    write_crate(design.dependencies, program(design, 2 + SITES))
+    write_crate(design.dependencies, program(design, 20 + SITES))
     debug = rebuild_seconds(folder, flags=design.flags, rounds=rounds)
     release = rebuild_seconds(folder, "--release", flags=design.flags, rounds=rounds)
     code, data = section_bytes(binary)
@@ -171,7 +192,7 @@ def site_costs(design: Design, rounds: int) -> Costs:
     return Costs(
         instructions=instructions_per_site(design, ""),
         busy_instructions=instructions_per_site(design, "black_box"),
-        stack=(stack - fixed_stack) / SITES,
+        stack=(stack - fixed_stack) / SITES * design.sites_in_function,
         code=(code - fixed_code) / SITES,
         data=(data - fixed_data) / SITES,
         debug=debug,
@@ -213,8 +234,13 @@ def print_site_costs(rounds: int) -> None:
     print(target("the same, with work after the hop", ours.busy_instructions / anyhow.busy_instructions, 1, "×"))
     print(target("stack per hop, against anyhow's `?`", ours.stack / anyhow.stack, 1, "×"))
     print(target("code per `just!`, beyond `?`", ours.code - plain.code, 48, " B"))
-    print(target("debug build of 1,000 sites, against `?`", ours.debug / plain.debug, 2, "×"))
-    print(target("release build of 1,000 sites, against `?`", ours.release / plain.release, 2, "×"))
+    print(target("debug build of 1,000 `just!`s, against `?`", ours.debug / plain.debug, 2, "×"))
+    print(target("release build of 1,000 `just!`s, against `?`", ours.release / plain.release, 2, "×"))
+
+    traced, plain = sites[in_tens(TRACED)], sites[in_tens(PLAIN)]
+    data = sites[without_source(in_tens(TRACED))].data - plain.data
+    print(target("data per traced site, ten to a function, beyond `?`", data, 64, " B"))
+    print(target("release build of 1,000 of those, against `?`", traced.release / plain.release, 1.5, "×"))
 
 
 def print_clean_builds(rounds: int) -> None:

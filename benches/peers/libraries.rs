@@ -47,11 +47,58 @@ design!(AnyhowContext, "anyhow, context", anyhow::Error, |failure| failure.into(
 });
 
 design!(
-    #[errframe::traced]
-    Traced,
-    "errframe, #[traced]",
+    #[errframe::traced(all)]
+    Attribute,
+    "errframe, #[traced(all)]",
     errframe::Error,
     |failure| failure.into(),
+    |result| result?
+);
+
+// A function with more than two sites records them through a call, to keep its code small.
+design!(
+    #[errframe::traced(all)]
+    ManySites,
+    "errframe, #[traced(all)] with three sites",
+    errframe::Error,
+    |failure| failure.into(),
+    |result| errframe::Maybe::Ok(errframe::Maybe::Ok(result?)?)?
+);
+
+design!(
+    #[errframe::traced(all)]
+    Typed,
+    "errframe, Traced<E>",
+    errframe::Traced<Failure>,
+    |failure| failure.into(),
+    |result| result?
+);
+
+// The peers' hops record nothing here, so that only the attachments are compared.
+design!(
+    Attached,
+    "errframe",
+    errframe::Error,
+    |failure| errframe::Error::new(failure).attach(failure.0).attach(404_u16).attach("users"),
+    |result| errframe::just!(result)
+);
+
+design!(
+    ErrorStackAttached,
+    "error-stack",
+    error_stack::Report<Failure>,
+    |failure| {
+        let report = error_stack::Report::new(failure);
+        report.attach_opaque(failure.0).attach_opaque(404_u16).attach_opaque("users")
+    },
+    |result| result?
+);
+
+design!(
+    RootcauseAttached,
+    "rootcause",
+    rootcause::Report<Failure>,
+    |failure| rootcause::Report::new(failure).attach(failure.0).attach(404_u16).attach("users"),
     |result| result?
 );
 

@@ -44,6 +44,9 @@ fn main() {
         success(bench);
         checks(bench);
         fresh_failure(bench);
+        if support::peers_capture_stacks() {
+            native_stack(bench);
+        }
         payloads(bench);
         stored_failure(bench);
         threads(bench);
@@ -59,9 +62,9 @@ fn success(bench: &mut Bench) {
         bench.time("success, 8 hops", D::NAME, succeed::<D>)
     }
     let [ours, traced, anyhow, ..] = each!(time(bench) for
-        Errframe, Traced, Anyhow, Bare, Whereat, Tracerr, ErrorStack, Exn, Rootcause, Snafu);
+        Errframe, Attribute, Anyhow, Bare, Whereat, Tracerr, ErrorStack, Exn, Rootcause, Snafu);
     bench.target("success, against anyhow's `?`", ours / anyhow, AtMost(1.05));
-    bench.target("success under `#[traced]`, against `just!`", traced / ours, AtMost(1.05));
+    bench.target("success under `#[traced(all)]`, against anyhow", traced / anyhow, AtMost(1.05));
 }
 
 fn checks(bench: &mut Bench) {
@@ -93,11 +96,14 @@ fn fresh_failure(bench: &mut Bench) {
         bench.time(work, D::NAME, fail::<D>)
     }
     let work = "fresh failure, 8 hops";
-    let [ours, _, anyhow, _, vector] = each!(time(bench, work) for
-        Errframe, Traced, Anyhow, Bare, CopiedVector);
+    let [ours, traced, many_sites, typed, anyhow, _, vector] = each!(time(bench, work) for
+        Errframe, Attribute, ManySites, Typed, Anyhow, Bare, CopiedVector);
     let tracers = each!(time(bench, work) for Whereat, Tracerr, ErrorStack, Exn, Rootcause, Snafu);
     let fastest = tracers.into_iter().fold(f64::NAN, f64::min);
     bench.target("fresh failure, against anyhow recording nothing", ours / anyhow, AtMost(1.0));
+    bench.target("the same under `#[traced(all)]`", traced / anyhow, AtMost(1.0));
+    bench.target("the same, with three sites in a function", many_sites / anyhow, AtMost(1.0));
+    bench.target("a `Traced<E>`, against an `Error`", typed / traced, AtMost(1.05));
     bench.target("fresh failure, against the copied vector", ours / vector, AtMost(0.75));
     bench.target(
         "fresh failure, against the fastest peer with sites",
@@ -108,6 +114,21 @@ fn fresh_failure(bench: &mut Bench) {
     let work = "a message at each of 8 hops";
     let [just, context, anyhow] = each!(time(bench, work) for Message, Context, AnyhowContext);
     bench.target("messages, against anyhow's `context`", just.max(context) / anyhow, AtMost(1.0));
+
+    let work = "three attachments, 8 hops";
+    let [ours, error_stack, rootcause] =
+        each!(time(bench, work) for Attached, ErrorStackAttached, RootcauseAttached);
+    let what = "attachments, against the faster of error-stack and rootcause";
+    bench.target(what, ours / error_stack.min(rootcause), AtMost(0.5));
+}
+
+/// Times a trace against the way to get one from anyhow. The standard library reads
+/// `RUST_BACKTRACE` once, so this needs a run of its own.
+fn native_stack(bench: &mut Bench) {
+    let work = "whole path, 8 hops";
+    let ours = bench.time(work, ManySites::NAME, fail::<ManySites>);
+    let anyhow = bench.time(work, Anyhow::NAME, fail::<Anyhow>);
+    bench.target("a trace, against anyhow's backtrace, not printed", ours / anyhow, AtMost(0.02));
 }
 
 /// Times a fresh failure against anyhow's, with each of the things that programs fail with.

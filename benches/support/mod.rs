@@ -7,6 +7,7 @@
 mod sampler;
 mod table;
 
+use std::backtrace::{Backtrace, BacktraceStatus};
 use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
@@ -29,9 +30,7 @@ pub struct Bench {
 
 impl Bench {
     pub fn new() -> Self {
-        let capture =
-            ["RUST_LIB_BACKTRACE", "RUST_BACKTRACE"].into_iter().find_map(std::env::var_os);
-        if capture.is_some_and(|setting| setting != "0") {
+        if peers_capture_stacks() {
             eprintln!("warning: peers capture native stacks; set RUST_BACKTRACE=0 to compare");
         }
         Self { sampler: Sampler::from_environment(), table: Table::default() }
@@ -147,6 +146,10 @@ impl Bench {
             println!("\n{}", self.table.to_markdown());
         }
     }
+}
+
+pub fn peers_capture_stacks() -> bool {
+    Backtrace::capture().status() == BacktraceStatus::Captured
 }
 
 /// Runs `once` again and again, and says how long that took.

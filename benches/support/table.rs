@@ -76,7 +76,7 @@ impl Table {
         };
         self.targets.retain(|(earlier, _)| earlier != what);
         if !ratio.is_nan() {
-            let line = format!("| {what} | {ratio:.2}× | {bound} | {verdict} |\n");
+            let line = format!("| {what} | {ratio:.3}× | {bound} | {verdict} |\n");
             self.targets.push((what.to_owned(), line));
         }
     }
