@@ -86,7 +86,8 @@ impl<K, T> CacheBuilder<K, T> {
     /// It needs [`ttl`](Self::ttl) or [`ttl_from`](Self::ttl_from). After a failed run, the success
     /// is served for the failure's [`error_ttl`](Self::error_ttl) or `ttl_from`; without those, each
     /// call tries again. [`Cache::invalidate`] drops it, from inside the body too, which is how to
-    /// let a failure such as "access revoked" through.
+    /// let a failure such as "access revoked" through. Where no success is kept, a failure is stored
+    /// under the usual limits, and not at all if none applies to it.
     ///
     /// ```
     /// # use std::time::Duration;

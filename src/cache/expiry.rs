@@ -60,4 +60,9 @@ pub(super) struct Expiry {
 impl Expiry {
     pub(super) const NEVER: Expiry =
         Expiry { served_until: Moment::NEVER, kept_until: Moment::NEVER, is_stale: false };
+
+    /// Tells whether the result's own time is over, even if it is still served in place of a failure.
+    pub(super) fn is_over(self, now: Moment) -> bool {
+        self.is_stale || self.served_until <= now
+    }
 }

@@ -2,8 +2,11 @@
 
 use core::borrow::Borrow;
 use core::hash::{Hash, Hasher};
+use core::mem;
 use std::borrow::ToOwned;
 use std::vec::Vec;
+
+use smallvec::SmallVec;
 
 /// What a borrowed argument is stored as.
 pub type OwnedForm<T> = <T as ToOwned>::Owned;
@@ -121,10 +124,16 @@ impl<'a, T, Q> Each<'a, T, Q> {
     }
 }
 
-impl<T, Q: Hash> Hash for Each<'_, T, Q> {
+impl<T, Q: Query> Hash for Each<'_, T, Q> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.items.len().hash(state);
-        self.items.iter().map(self.query).for_each(|item| item.hash(state));
+        let queries = self.items.iter().map(self.query);
+        if mem::needs_drop::<Q::Key>() {
+            self.items.len().hash(state);
+            queries.for_each(|item| item.hash(state));
+        } else {
+            // A `Vec` of integers hashes them all in one write, which single writes do not equal.
+            queries.map(Q::into_key).collect::<SmallVec<[_; 32]>>().hash(state);
+        }
     }
 }
 

@@ -149,7 +149,8 @@ impl<V> Policy<V> {
             let limit = chosen.or(self.error_ttl);
             (limit, None, self.stale_if_error.map(|_| after(limit).unwrap_or(Moment::START)))
         };
-        let served_until = after(limit.or(self.ttl)).unwrap_or(Moment::NEVER);
+        // Under `stale_if_error`, a failure that no limit covers is tried again, not kept for ever.
+        let served_until = after(limit.or(self.ttl)).or(retry_at).unwrap_or(Moment::NEVER);
         let kept_until = served_until.plus(window.unwrap_or_default());
         Timing { now, expiry: Expiry { served_until, kept_until, is_stale: false }, retry_at }
     }

@@ -95,6 +95,9 @@ impl<K, V, L> Shard<K, V, L> {
         let previous = self.table.position(hash, |key| (base.same_key)(key, &flight.key));
         let fallback = previous.and_then(|at| fall_back(&mut self.table, at, base, verdict));
         let stores = verdict.copy.is_some() && fallback.is_none() && !flight.is_superseded;
+        // A success that `cache_if` refuses is still newer than the one kept for `stale_if_error`.
+        let outdates_previous =
+            !stores && verdict.timing.retry_at.is_none() && !flight.is_superseded;
         let key_for_others = (stores && flight.runs > 1).then(|| (base.clone_key)(&flight.key));
         flight.is_superseded |= stores;
 
@@ -102,9 +105,14 @@ impl<K, V, L> Shard<K, V, L> {
             Some(flight) => (Some(flight.key), flight.link),
             None => (key_for_others, None),
         };
-        let replaced = key
-            .take_if(|_| stores)
-            .and_then(|key| self.store(previous, (hash, key), verdict, has_room));
+        let replaced = match key.take_if(|_| stores) {
+            Some(key) => self.store(previous, (hash, key), verdict, has_room),
+            None => previous
+                .filter(|&at| {
+                    outdates_previous && self.table.expiry(at).is_over(verdict.timing.now)
+                })
+                .map(|at| self.table.remove(at)),
+        };
         let is_stale = fallback.as_ref().is_some_and(|&(_, is_stale)| is_stale);
         let fallback = fallback.map(|(value, _)| value);
         Some(Ended { fallback, is_stale, link, _unstored_key: key, _replaced: replaced })
@@ -160,13 +168,13 @@ fn fall_back<K, V>(
     verdict: &Verdict<V>,
 ) -> Option<(V, bool)> {
     let (retry_at, now) = (verdict.timing.retry_at?, verdict.timing.now);
-    let Expiry { served_until, kept_until, is_stale } = table.expiry(position);
+    let expiry @ Expiry { kept_until, .. } = table.expiry(position);
     if kept_until <= now || !base.policy.is_success(table.value(position)) {
         return None;
     }
     let value = (base.clone_value)(table.value(position));
     // A concurrent run or an `insert` may have stored one that is fresh.
-    let is_stale = is_stale || served_until <= now;
+    let is_stale = expiry.is_over(now);
     if is_stale {
         let served_until = retry_at.min(kept_until);
         table.set_expiry(position, Expiry { served_until, kept_until, is_stale });

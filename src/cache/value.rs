@@ -161,7 +161,8 @@ impl<K: Hash + Eq + Clone, T: Clone> Cache<K, T> {
         stored
     }
 
-    /// Stores `result` as if a body had just returned it, in place of any other for `key`.
+    /// Stores `result` in place of any other for `key`, under the cache's time limits. A failure
+    /// replaces even a success that is kept for `stale_if_error`.
     ///
     /// It wins over a run in flight, whose result goes to its callers but is not stored. If
     /// `cache_if` refuses `result`, this is the same as [`invalidate`](Self::invalidate).

@@ -174,3 +174,27 @@ async fn every_call_ends_on_the_current_thread_runtime() {
 async fn every_call_ends_on_the_multi_thread_runtime() {
     tokio::join!(stress(true), stress(false));
 }
+
+#[test]
+fn a_cancelled_body_is_dropped_before_a_waiting_call_is_woken() {
+    static WAITER: std::sync::Mutex<Option<Task<'static, ()>>> = std::sync::Mutex::new(None);
+    static WOKEN_EARLY: AtomicBool = AtomicBool::new(true);
+    struct LockFile;
+    impl Drop for LockFile {
+        fn drop(&mut self) {
+            if let Some(waiter) = &*WAITER.lock().unwrap() {
+                WOKEN_EARLY.store(waiter.was_woken(), SeqCst);
+            }
+        }
+    }
+    #[shared_cached]
+    async fn build() {
+        let _lock = LockFile;
+        pause().await;
+    }
+    let leader = Task::start(build());
+    *WAITER.lock().unwrap() = Some(Task::start(build()));
+    drop(leader);
+    let waiter = WAITER.lock().unwrap().take().unwrap();
+    assert!(waiter.was_woken() && !WOKEN_EARLY.load(SeqCst));
+}

@@ -96,9 +96,12 @@ impl Emitter<'_> {
             // The compiler proves `Send` for variables in the order of their declaration, to a limited
             // depth. Binding the `Pin` again puts it after the body, so it does not add to that depth.
             //
+            // The run is declared first, so that a cancelled body is gone before another call takes over.
+            //
             // An async block cannot declare its type, but takes it from its first `return`.
             quote_spanned! {Span::mixed_site()=>
                 #wait_before
+                let mut __errframe_run;
                 let __errframe_future = async #mode {
                     if let ::core::option::Option::Some(__errframe_value) =
                         ::core::option::Option::None::<#output>
@@ -110,8 +113,8 @@ impl Emitter<'_> {
                 let __errframe_future = ::core::pin::pin!(__errframe_future);
                 let __errframe_future = __errframe_future;
                 #wait_after
-                let mut __errframe_next = __errframe_next;
-                __errframe_next.drive(__errframe_future).await
+                __errframe_run = __errframe_next;
+                __errframe_run.drive(__errframe_future).await
             }
         } else {
             quote_spanned! {Span::mixed_site()=>

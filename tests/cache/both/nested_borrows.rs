@@ -64,3 +64,16 @@ fn a_hit_copies_none_of_them() {
         assert_eq!(account.allocations_in(call), 0);
     });
 }
+
+#[test]
+fn a_handle_finds_a_slice_of_borrowed_integers() {
+    #[cached(handle = cache)]
+    fn count(ids: &[&u32]) -> usize {
+        ids.len()
+    }
+    for len in [0, 3, 100] {
+        let ids: Vec<u32> = (0..len).collect();
+        assert_eq!(count(&ids.iter().collect::<Vec<_>>()), ids.len());
+        assert!(cache().invalidate(&ids));
+    }
+}

@@ -171,3 +171,36 @@ fn cancelled_runs_leave_nothing_after_a_clear() {
         assert!(account.live_bytes() < 8192, "{} bytes stay", account.live_bytes());
     });
 }
+
+#[test]
+fn under_stale_if_error_a_failure_with_no_limit_is_tried_again() {
+    #[cached(
+        ttl_from = |lease| Some(lease.ok()? * SECOND),
+        stale_if_error = SECOND,
+        clock = now,
+        skip(source)
+    )]
+    fn lease(source: Result<u32, ()>) -> Result<u32, ()> {
+        source
+    }
+    assert_eq!([Err(()), Ok(1), Ok(2)].map(lease), [Err(()), Ok(1), Ok(1)]);
+    advance(2 * SECOND);
+    assert_eq!([Err(()), Ok(3)].map(lease), [Err(()), Ok(3)]);
+}
+
+#[test]
+fn a_success_that_is_not_stored_still_ends_the_stale_one() {
+    #[cached(
+        ttl = SECOND,
+        stale_if_error = 9 * SECOND,
+        cache_if = |user| matches!(user, Ok(Some(_))),
+        clock = now,
+        skip(source)
+    )]
+    fn user(source: Result<Option<u8>, ()>) -> Result<Option<u8>, ()> {
+        source
+    }
+    assert_eq!(user(Ok(Some(1))), Ok(Some(1)));
+    advance(SECOND);
+    assert_eq!([Err(()), Ok(None), Err(())].map(user), [Ok(Some(1)), Ok(None), Err(())]);
+}
