@@ -57,6 +57,9 @@ pub(super) enum Title {
     SourcesCut,
     /// The rest of this branch was shown from `line` on.
     SameAs { line: usize, has_own_frames: bool },
+    /// The same for the program's user, who could take `#1` for a branch's number. It repeats the
+    /// message at `line`, whose start and end these are.
+    AsAbove { line: usize, start: usize, end: usize },
 }
 
 impl<'a> Outline<'a> {
@@ -192,7 +195,7 @@ impl<'a> Builder<'a> {
             self.add(Content::Detail(detail), depth);
         }
         self.add_frames(section, heading, depth);
-        if let Title::SameAs { line, .. } = title {
+        if let Title::SameAs { line, .. } | Title::AsAbove { line, .. } = title {
             // Blank nodes just before the shared one begin where it does.
             let blank =
                 section.nodes().fold(0, |count, it| if is_blank(it) { count + 1 } else { 0 });
@@ -216,6 +219,12 @@ impl<'a> Builder<'a> {
             Subject::SourcesCut => Title::SourcesCut,
             Subject::SharedNode(number) => {
                 let line = self.line_of_node[number];
+                if let Content::Heading(_, title, _) = self.outline.lines[line].content
+                    && let Title::Message(start, end) | Title::AsAbove { start, end, .. } = title
+                    && !self.options.frames
+                {
+                    return Title::AsAbove { line, start, end };
+                }
                 self.outline.lines[line].is_marked = true;
                 let has_frames = section.nodes().any(|node| node.frame_count() > 0);
                 Title::SameAs { line, has_own_frames: has_frames && self.options.frames }

@@ -126,6 +126,16 @@ impl<'a> Renderer<'a, '_, '_> {
             Title::SourcesCut => {
                 self.paint(Style::Note, "(sources that loop, or are too many to show)")
             }
+            Title::AsAbove { start, end, .. } => {
+                // Any number of branches can share one long message.
+                const MAX_REPEATED: usize = 60;
+                let message = self.outline.message(start, end);
+                let mut ends = message.char_indices().enumerate();
+                let cut = ends.find(|&(count, (_, it))| count == MAX_REPEATED || it == '\n');
+                let head = cut.map_or(message, |(_, (at, _))| message[..at].trim_end());
+                self.paint(Style::Message, Escaped(head))?;
+                self.paint(Style::Note, if cut.is_some() { "… (as above)" } else { " (as above)" })
+            }
             Title::SameAs { line, has_own_frames } => {
                 let number = self.marked.partition_point(|marked| *marked <= line);
                 let path = if has_own_frames { ", by another path" } else { "" };

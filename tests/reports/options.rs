@@ -33,17 +33,23 @@ Caused by: 2 errors
 }
 
 #[test]
-fn without_frames_a_shared_failure_is_still_shown_once() {
+fn without_frames_a_shared_failure_is_named_again() {
     let shared = try_!(Err::<(), _>(Error::msg("disk full"))).unwrap_err();
     let rethrown = || try_!(Err::<(), _>(&shared)).unwrap_err();
     let error = join([rethrown().context("saving a"), rethrown().context("saving b")]);
     let expected = "\
 2 errors
     [1/2] saving a
-    Caused by: disk full (#1)
+    Caused by: disk full
     [2/2] saving b
-    Caused by: same as #1";
+    Caused by: disk full (as above)";
     assert_eq!(error.report().frames(false).to_string(), expected);
+
+    for (message, head) in [("é".repeat(61), "é".repeat(60)), ("a\r\nb".into(), "a".into())] {
+        let shared = Error::msg(message);
+        let report = join([shared.clone(), shared]).report().frames(false).to_string();
+        assert!(report.ends_with(&format!("\n    [2/2] {head}… (as above)")), "{report}");
+    }
 }
 
 #[test]
