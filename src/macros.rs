@@ -93,7 +93,7 @@ macro_rules! format_err {
 /// | the function fails with | `bail!` takes |
 /// |---|---|
 /// | an [`Error`](crate::Error), or a type that is not yet known | all that `format_err!` takes |
-/// | another type that is `From<Error>` | the same, and converts it |
+/// | another type that is `From<Error>` | the same, and converts the `Error`; a value of that very type is returned as it is, with no frame or kind |
 /// | a [`Traced<E>`](crate::Traced) | anything that `E` is `From` |
 #[macro_export]
 macro_rules! bail {

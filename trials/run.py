@@ -133,8 +133,8 @@ def verify(trial: Trial) -> Results:
         for event in map(json.loads, output.splitlines()):
             if "message" in event and Path(event["manifest_path"]).parent == trial.package:
                 text = event["message"]["rendered"].strip()
-                # Lines move, so the text is compared without them.
-                warnings.add((re.sub(r":\d+:\d+", "", text), text))
+                # Lines move and anyhow's name changes, so the text is compared without those.
+                warnings.add((re.sub(r":\d+:\d+|errframe_", "", text), text))
     output = trial.cargo("test", "--no-fail-fast", "--", *trial.crate.test_options, check=False)
     passed = re.findall(r"^test (.+?)(?: \(line \d+\).*?)? +\.\.\. ok$", output.stdout, re.MULTILINE)
     return {"warnings": sorted(text for text, _ in warnings), "passed": passed,

@@ -27,6 +27,7 @@ pub use errframe::__private;
 // `shared_cached`, `thread_local_cached` and `with_backtraces`. They are here whenever errframe has
 // them, even if another crate turned its feature on, which a `cfg` in this crate could not tell.
 #[doc(no_inline)]
+#[allow(unused_imports, reason = "there may be none")]
 pub use errframe::__private::feature_names::*;
 #[doc(no_inline)]
 pub use errframe::{

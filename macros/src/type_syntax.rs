@@ -13,6 +13,15 @@ pub fn peel(ty: &Type) -> &Type {
     }
 }
 
+/// Tells whether `ty` is spelled as a number, a `bool` or a `char`.
+pub fn is_primitive(ty: &Type) -> bool {
+    const NAMES: [&str; 16] = [
+        "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16",
+        "u32", "u64", "u128", "usize",
+    ];
+    matches!(peel(ty), Type::Path(ty) if NAMES.iter().any(|name| ty.path.is_ident(name)))
+}
+
 /// Returns `false` where the error type is absent or opaque: asking whether an opaque type is a
 /// `Maybe` would make it one.
 pub fn may_be_maybe(declared: &Type) -> bool {

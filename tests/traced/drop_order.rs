@@ -114,3 +114,18 @@ fn a_future_drops_its_values_in_the_same_order() {
         |way, first, second| finish(with_fields_async(way, first, second)),
     ]);
 }
+
+#[test]
+fn a_number_as_a_field_leaves_the_earlier_arguments_in_order() {
+    #[traced(all, fields(id))]
+    fn consume(first: Noisy<'_>, second: Noisy<'_>, id: u32) -> Maybe {
+        let _ = &second;
+        if id > 5 {
+            drop(first);
+        }
+        Ok(())
+    }
+    let log = Log::default();
+    consume(Noisy("first", &log), Noisy("second", &log), 1).unwrap();
+    assert_eq!(log.into_inner(), ["second", "first"]);
+}

@@ -199,3 +199,17 @@ fn the_tail_is_the_last_statement_that_cfg_leaves() {
     assert_eq!(names(platform()), ["platform", "fails"]);
     assert_eq!(codes(bare()), ["fails()", "-"]);
 }
+
+#[test]
+fn each_question_mark_of_a_chain_has_its_own_place() {
+    const FIRST: u32 = line!() + 4;
+    #[traced(all)]
+    #[rustfmt::skip]
+    fn read(bytes: &[u8]) -> Maybe<u32> {
+        Ok(std::str::from_utf8(bytes)?
+            .trim()
+            .parse::<u32>()? + 1)
+    }
+    assert_eq!([b"\xff", b"x"].map(|it| outermost_line(read(it))), [FIRST, FIRST + 2]);
+    assert_eq!(codes(read(b"x")), ["parse::<u32>()"]);
+}

@@ -136,3 +136,42 @@ fn a_cache_never_stores_a_field() {
         assert_eq!(fields(result), ["request=1", "key=a"]);
     }
 }
+
+#[test]
+fn the_tail_is_still_coerced() {
+    #[traced(all, fields(id))]
+    fn boxed(id: u32) -> Maybe<Box<dyn fmt::Display>> {
+        Ok(Box::new(id))
+    }
+    #[traced(all, fields(id))]
+    #[allow(clippy::borrowed_box)]
+    async fn borrowed(id: u32, name: &Box<str>) -> Maybe<&str> {
+        Ok(name)
+    }
+    assert_eq!(boxed(7).unwrap().to_string(), "7");
+    assert_eq!(block_on(borrowed(7, &"ada".into())).unwrap(), "ada");
+}
+
+#[test]
+fn each_future_that_is_returned_gets_the_fields() {
+    #[traced(all, fields(way))]
+    fn start(way: u32) -> futures::future::BoxFuture<'static, Maybe<u32>> {
+        if way == 0 {
+            return Box::pin(async move { fails() });
+        }
+        match way {
+            1 => Box::pin(async move { fails() }),
+            _ if way == 2 => Box::pin(async move { bail!("two") }),
+            _ => {
+                if way == 3 {
+                    Box::pin(async move { fails() })
+                } else {
+                    Box::pin(async move { Ok(1) })
+                }
+            }
+        }
+    }
+    for way in 0..4 {
+        assert_eq!(fields(block_on(start(way))), [format!("way={way}")]);
+    }
+}

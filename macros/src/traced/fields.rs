@@ -6,12 +6,15 @@ use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
-use syn::{Block, Error, Expr, FnArg, ItemFn, Pat, Result, Signature, Stmt, Token, token};
+use syn::visit_mut::{self, VisitMut};
+use syn::{
+    Block, Error, Expr, FnArg, Item, ItemFn, Pat, Result, Signature, Stmt, Token, Type, token,
+};
 
 use super::moved_body::in_async_trait;
 use super::output::Output;
 use crate::arguments::{local, span_at};
-use crate::type_syntax::has_word;
+use crate::type_syntax::{has_word, is_primitive, peel};
 
 const FORM: &str = "write this option as `fields(id, name = expression, …)`";
 
@@ -39,9 +42,10 @@ impl Fields {
         }
         let output = Output::of(&function.sig);
         let wrapper = |output, is_async| Wrapper { fields: self, krate, output, is_async };
-        if let Some(Stmt::Expr(tail, None)) = function.block.stmts.last_mut()
-            && let Some((future, output)) = output.returned_future(krate, tail)
-        {
+        let mut returns_future = false;
+        visit_results(&mut function.block, &mut |result| {
+            let Some((future, output)) = output.returned_future(krate, result) else { return };
+            returns_future = true;
             // async-trait moves the arguments into new locals first, and `self` becomes `__self`.
             let new_self = future.block.stmts.iter().find_map(|statement| {
                 let is_new_self = |token: &TokenTree| token.to_string() == "__self";
@@ -51,6 +55,8 @@ impl Fields {
                 Some(body) => wrapper(output, true).wrap(body, &quote!(), new_self.as_ref()),
                 None => wrapper(output, true).wrap(&mut future.block, &quote!(), None),
             }
+        });
+        if returns_future {
             return Ok(());
         }
         let moves = self.move_later_arguments(&mut function.sig);
@@ -68,6 +74,12 @@ impl Fields {
             let name = binding.ident.clone();
             let is_field =
                 self.fields.iter().any(|(_, it)| has_word(it.clone(), &name.to_string()));
+            // A field's argument stays outside. That changes no order if it has no destructor.
+            if is_field
+                && (is_primitive(&typed.ty) || matches!(peel(&typed.ty), Type::Reference(_)))
+            {
+                continue;
+            }
             if is_field
                 || !typed.attrs.is_empty()
                 || binding.by_ref.is_some()
@@ -80,6 +92,49 @@ impl Fields {
         }
         moves.into_iter().rev().collect()
     }
+}
+
+/// Calls `visit` with the value of each `return` of a body, and with its tail or each arm of that.
+fn visit_results(body: &mut Block, visit: &mut dyn FnMut(&mut Expr)) {
+    struct Results<'a>(&'a mut dyn FnMut(&mut Expr));
+
+    impl Results<'_> {
+        fn tail(&mut self, block: &mut Block) {
+            if let Some(Stmt::Expr(tail, None)) = block.stmts.last_mut() {
+                self.result(tail);
+            }
+        }
+
+        fn result(&mut self, result: &mut Expr) {
+            match result {
+                Expr::Block(block) => self.tail(&mut block.block),
+                Expr::If(branches) => {
+                    self.tail(&mut branches.then_branch);
+                    branches.else_branch.iter_mut().for_each(|(_, it)| self.result(it));
+                }
+                Expr::Match(choice) => {
+                    choice.arms.iter_mut().for_each(|it| self.result(&mut it.body))
+                }
+                _ => (self.0)(result),
+            }
+        }
+    }
+
+    impl VisitMut for Results<'_> {
+        fn visit_expr_mut(&mut self, expression: &mut Expr) {
+            match expression {
+                Expr::Async(_) | Expr::Closure(_) => {}
+                Expr::Return(jump) => jump.expr.iter_mut().for_each(|it| self.result(it)),
+                _ => visit_mut::visit_expr_mut(self, expression),
+            }
+        }
+
+        fn visit_item_mut(&mut self, _: &mut Item) {}
+    }
+
+    let mut results = Results(visit);
+    results.visit_block_mut(body);
+    results.tail(body);
 }
 
 fn parse_field(input: ParseStream<'_>) -> Result<(String, TokenStream)> {
@@ -119,11 +174,12 @@ impl Wrapper<'_> {
             additions = quote!(#private::field(#additions, #name, #value));
         }
 
-        // The `return` never runs. It gives the closure or the block its type before the body needs it.
-        let returns = self.output.returns(krate);
-        // Before edition 2024 the temporaries of the body's tail outlive it. The `else` ends them
+        // No `return` here runs. The first gives the closure or the block its type before the body needs
+        // it. Before edition 2024 the temporaries of the body's tail outlive it; the `else` ends them
         // before the moved arguments, which they may borrow.
-        let inner = quote!({ #moves if false { return #returns.value(); } else #body });
+        let returns = self.output.returns(krate);
+        let never = quote!(if false { return #returns.value(); });
+        let inner = quote!({ #moves #never #never else #body });
         let run = if self.is_async {
             quote!(async #inner.await)
         } else {

@@ -7,13 +7,10 @@ use syn::{
     parse_quote,
 };
 
-use crate::type_syntax::{has_word, inferred, may_be_maybe, peel};
+use crate::type_syntax::{has_word, inferred, is_primitive, may_be_maybe, peel};
 
-/// Types that are never a `Result`, so that their functions' exits need no rewriting.
-const INFALLIBLE: [&str; 24] = [
-    "Arc", "Box", "Option", "Pin", "Rc", "String", "Vec", "bool", "char", "f32", "f64", "i8",
-    "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "PathBuf",
-];
+/// Types besides the primitive ones that are never a `Result`, so that their functions' exits need no rewriting.
+const INFALLIBLE: [&str; 8] = ["Arc", "Box", "Option", "PathBuf", "Pin", "Rc", "String", "Vec"];
 
 /// The declared type of a function body, or of the `async` block that it returns.
 #[derive(Clone)]
@@ -42,7 +39,7 @@ impl Output {
             Type::Macro(_) => false,
             _ => true,
         };
-        !is_other && may_be_maybe(&self.declared)
+        !is_other && !is_primitive(&self.declared) && may_be_maybe(&self.declared)
     }
 
     /// Returns an expression of the library's `Returns` for this type.

@@ -1,7 +1,7 @@
 //! Where the frame of an expression stands, and what text it shows.
 
 use proc_macro2::{Span, TokenStream};
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use syn::{Expr, ExprMethodCall};
 
 use crate::source_text::one_line;
@@ -15,14 +15,18 @@ pub struct Position {
 
 impl Position {
     /// Describes the operand of a `?`, or a value that is returned.
-    pub fn of(expression: &Expr, look_for_macro: bool) -> Self {
+    pub fn of(expression: &Expr, is_traced_all: bool) -> Self {
         // `context` adds a frame of its own, at its name. The report makes one line of two frames
         // that stand there, under the message, which the text therefore need not repeat.
         if let Some(call) = context_call(expression) {
             let code = one_line(&call.receiver.to_token_stream());
             return Self { at: call.method.span(), code, is_macro: false };
         }
-        let from_macro = starting_with_macro(expression).filter(|_| look_for_macro);
+        // The `?`s of one chain all start at its head. Each later one stands at its own call instead.
+        if let Some(tokens) = last_call_after_question(expression).filter(|_| is_traced_all) {
+            return Self { code: one_line(&tokens), at: first_span(tokens), is_macro: false };
+        }
+        let from_macro = starting_with_macro(expression).filter(|_| is_traced_all);
         let tokens = from_macro.unwrap_or(expression).to_token_stream();
         Self { code: one_line(&tokens), at: first_span(tokens), is_macro: from_macro.is_some() }
     }
@@ -48,6 +52,35 @@ fn context_call(expression: &Expr) -> Option<&ExprMethodCall> {
         "context" | "with_context" => Some(call),
         "attach" | "with_field" | "with_help" | "with_kind" => context_call(&call.receiver),
         _ => None,
+    }
+}
+
+/// If `expression` is a chain with a `?` in it, returns its last method call, without the receiver.
+fn last_call_after_question(expression: &Expr) -> Option<TokenStream> {
+    match expression {
+        Expr::Await(wait) => {
+            let (call, dot, keyword) =
+                (last_call_after_question(&wait.base)?, wait.dot_token, wait.await_token);
+            Some(quote!(#call #dot #keyword))
+        }
+        Expr::MethodCall(call) if has_question(&call.receiver) => {
+            let ExprMethodCall { method, turbofish, paren_token, args, .. } = call;
+            let mut tokens = quote!(#method #turbofish);
+            paren_token.surround(&mut tokens, |inside| args.to_tokens(inside));
+            Some(tokens)
+        }
+        _ => None,
+    }
+}
+
+fn has_question(chain: &Expr) -> bool {
+    match chain {
+        Expr::Try(_) => true,
+        Expr::Await(wait) => has_question(&wait.base),
+        Expr::Field(field) => has_question(&field.base),
+        Expr::Index(index) => has_question(&index.expr),
+        Expr::MethodCall(call) => has_question(&call.receiver),
+        _ => false,
     }
 }
 
