@@ -99,5 +99,5 @@ fn values_are_dropped_in_the_same_order_in_edition_2021() {
     let project = Project::library(&format!("#![deny(warnings)]\n{tests}"));
     let dependency = format!("errframe.path = '{}'", root().display());
     project.write("Cargo.toml", manifest("drop-order", &dependency));
-    assert!(cargo(&project, &["test", "--lib"]).stdout.contains("2 passed"));
+    assert!(cargo(&project, &["test", "--lib"]).stdout.contains("3 passed"));
 }
