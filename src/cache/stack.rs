@@ -6,8 +6,8 @@
 use core::cell::{Cell, RefCell};
 use core::mem::{self, ManuallyDrop};
 use core::num::NonZeroU64;
+use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use super::lineage::Lineage;
@@ -34,14 +34,13 @@ impl FlightId {
     #[inline]
     pub(super) fn new() -> Self {
         const BLOCK: u64 = 1 << 20;
-        static BLOCKS_TAKEN: Mutex<u64> = Mutex::new(0);
+        // Not a lock: the first contention on one allocates a table that is never freed.
+        static NEXT_BLOCK: AtomicUsize = AtomicUsize::new(1);
         std::thread_local!(static NEXT: Cell<u64> = const { Cell::new(0) });
 
         #[cold]
         fn take_block() -> u64 {
-            let mut taken = BLOCKS_TAKEN.lock();
-            *taken += 1;
-            *taken * BLOCK
+            NEXT_BLOCK.fetch_add(1, Relaxed) as u64 * BLOCK
         }
 
         let id = NEXT.try_with(|next| {
