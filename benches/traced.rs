@@ -55,7 +55,11 @@ path!(
     question_mark,
     |callee, value| Ok(callee(value)?)
 );
-path!(untraced_question_mark, |callee, value| Ok(callee(value)?));
+path!(
+    #[allow(clippy::needless_question_mark)]
+    untraced_question_mark,
+    |callee, value| Ok(callee(value)?)
+);
 path!(just_macro, |callee, value| Ok(just!(callee(value))));
 
 /// Returns the nanoseconds of a traced tail call, a traced `?`, a `just!` and a plain tail call.

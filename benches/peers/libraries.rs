@@ -62,7 +62,7 @@ design!(
     "errframe, #[traced(all)] with three sites",
     errframe::Error,
     |failure| failure.into(),
-    |result| errframe::Maybe::Ok(errframe::Maybe::Ok(result?)?)?
+    |result| errframe::Maybe::<u64>::Ok(errframe::Maybe::<u64>::Ok(result?)?)?
 );
 
 design!(
@@ -98,7 +98,10 @@ design!(
     RootcauseAttached,
     "rootcause",
     rootcause::Report<Failure>,
-    |failure| rootcause::Report::new(failure).attach(failure.0).attach(404_u16).attach("users"),
+    |failure| rootcause::Report::<Failure>::new(failure)
+        .attach(failure.0)
+        .attach(404_u16)
+        .attach("users"),
     |result| result?
 );
 

@@ -8,7 +8,7 @@ use crate::site::Site;
 use crate::{Error, ErrorKind, Maybe};
 
 /// Tells a `Maybe` from other return types. A method call on `OutputType::<V>::PROBE` finds the
-/// methods below if `V` is a `Maybe`, and otherwise goes through `Deref` to those of [`NotMaybe`].
+/// methods below if `V` is a `Maybe`, and otherwise goes through `Deref` to those of `NotMaybe`.
 pub struct OutputType<V>(NotMaybe<V>);
 
 impl<V> OutputType<V> {

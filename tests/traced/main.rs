@@ -1,5 +1,10 @@
 //! `#[traced(all)]` names each function that a failure leaves, and changes nothing else.
 #![deny(warnings)]
+#![allow(
+    clippy::manual_async_fn,
+    clippy::redundant_closure_call,
+    reason = "these shapes are under test"
+)]
 
 mod attributes;
 mod drop_order;

@@ -1,4 +1,4 @@
-//! The cache behind `Cache` and `#[shared_cached]`, which keeps the same [`Store`] in a `static`.
+//! The cache behind `Cache` and `#[shared_cached]`, which keeps the same `Store` in a `static`.
 
 mod handoff;
 mod lock;

@@ -49,6 +49,8 @@ struct Counts {
     misses: Counter,
 }
 
+type SharedEnded<K, V> = Ended<K, V, Arc<Handoff<V>>>;
+
 /// What making room for a result removed from other shards.
 pub(super) type Displaced<K, V> = (Swept<K, V>, Option<Entry<K, V>>);
 
@@ -99,7 +101,7 @@ impl<K, V> Store<K, V> {
         &self,
         flight: (u64, FlightId),
         verdict: &mut Verdict<V>,
-    ) -> (Option<Ended<K, V, Arc<Handoff<V>>>>, Displaced<K, V>) {
+    ) -> (Option<SharedEnded<K, V>>, Displaced<K, V>) {
         self.add_to(flight.0, verdict.timing.now, |shard| {
             shard.finish(&self.base, flight, verdict, |len| self.has_room(len))
         })

@@ -77,7 +77,7 @@ fn a_ring_through_every_kind_of_cache_and_result_stays_one_lap() {
     }
     #[cached(cache_if = Result::is_ok)]
     fn unstored(values: &'static Values) -> Maybe {
-        VALUES.with(|cache| cache.get_or_run(&(), || Ok(just!(maybe(values)))))
+        VALUES.with(|cache| cache.get_or_run(&(), || errframe::try_!(maybe(values))))
     }
     #[derive(Hash, PartialEq, Eq)]
     struct Values;

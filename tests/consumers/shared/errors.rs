@@ -8,7 +8,8 @@ use core::pin::pin;
 use core::task::{Context as Task, Poll, Waker};
 
 use errframe::{
-    Annotate, Context, Error, ErrorKind, Maybe, Traced, bail, ensure, format_err, just, traced, try_,
+    Annotate, Context, Error, ErrorKind, Maybe, Traced, bail, ensure, format_err, just, traced,
+    try_,
 };
 
 fn checked(n: u8, ratio: f32) -> Maybe<u8> {
@@ -125,7 +126,9 @@ pub(crate) fn run() {
 
     assert_eq!(["", "-"].map(|word| by_every_exit(word).unwrap_err().frames().len()), [2, 1]);
     let error = by_every_exit("x").unwrap_err();
-    assert!(error.frames().any(|frame| frame.function().is_some_and(|name| name.ends_with("::typed"))));
+    assert!(
+        error.frames().any(|frame| frame.function().is_some_and(|name| name.ends_with("::typed")))
+    );
     assert!(error.fields().eq([("word", "x")]) && error.help().eq(["give a number"]));
     assert_eq!(error.attachment(), Some(&7_u8));
     assert!(error.into_traced::<ParseIntError>().is_ok());
