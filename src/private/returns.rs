@@ -49,7 +49,10 @@ impl<T, F> ResultLike for Result<T, F> {
 
     #[inline]
     fn map_failure<X>(self, map: impl FnOnce(F) -> X) -> Result<T, X> {
-        self.map_err(map)
+        match self {
+            Ok(value) => Ok(value),
+            Err(failure) => Err(rarely(map, failure)),
+        }
     }
 
     #[inline]
@@ -58,9 +61,17 @@ impl<T, F> ResultLike for Result<T, F> {
             // Once some arm moves the value, rustc sees that `Err` leaves nothing to drop.
             Ok(value) if false => Ok(value),
             Ok(_) => self,
-            Err(failure) => Err(update(failure)),
+            Err(failure) => Err(rarely(update, failure)),
         }
     }
+}
+
+/// Calls `map`, and tells the compiler that the branch is seldom taken, which it cannot see through a
+/// closure. Otherwise a success jumps over the failure's code, and takes up to 40% longer.
+#[cold]
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn rarely<F, X>(map: impl FnOnce(F) -> X, failure: F) -> X {
+    map(failure)
 }
 
 /// The two kinds of `Poll` have a `map_err` each, but no trait in common.

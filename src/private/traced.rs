@@ -5,6 +5,9 @@
 //! | `pass` | the operand of a `?` under plain `#[traced]` |
 //! | `pass_all` | the same under `#[traced(all)]` |
 //! | `leave` | a tail expression, or the value of a `return` or a `break` |
+//!
+//! The closures are `inline(always)` because they run in a cold branch, where they would otherwise
+//! stay calls. A failure through 8 sites then takes a quarter longer.
 
 use core::ops::ControlFlow;
 use core::task::Poll;
@@ -59,7 +62,10 @@ impl<T> Returns<Result<T, Error>> {
         operand: O,
         site: impl Passing,
     ) -> O::With<Error> {
-        operand.map_failure(|failure| site.fail(failure))
+        operand.map_failure(
+            #[inline(always)]
+            |failure| site.fail(failure),
+        )
     }
 }
 
@@ -71,13 +77,19 @@ impl<R: ResultLike<Failure = Error>> Returns<R> {
         operand: O,
         site: impl Passing,
     ) -> O::With<Error> {
-        operand.map_failure(|failure| site.fail(failure))
+        operand.map_failure(
+            #[inline(always)]
+            |failure| site.fail(failure),
+        )
     }
 
     /// Adds `site` to a failure.
     #[inline]
     pub fn leave(self, result: R, site: impl Passing) -> R {
-        result.update_failure(move |error| site.fail(error))
+        result.update_failure(
+            #[inline(always)]
+            move |error| site.fail(error),
+        )
     }
 }
 
@@ -99,13 +111,24 @@ impl<E, R: ResultLike<Failure = Traced<E>>> Returns<R, 1> {
         operand: O,
         site: impl Passing,
     ) -> O::With<Traced<E>> {
-        operand.map_failure(|failure| site.fail(failure))
+        operand.map_failure(
+            #[inline(always)]
+            |failure| site.fail(failure),
+        )
     }
 
     /// Adds `site` to a failure.
     #[inline]
     pub fn leave(self, result: R, site: impl Passing) -> R {
-        result.update_failure(move |typed| typed.extend(move |error| site.fail(error)))
+        result.update_failure(
+            #[inline(always)]
+            move |typed| {
+                typed.extend(
+                    #[inline(always)]
+                    move |error| site.fail(error),
+                )
+            },
+        )
     }
 }
 
@@ -163,7 +186,7 @@ macro_rules! result_operands {
         impl<T, F> Operand for $operand {
             #[inline]
             fn pass(self, site: impl Passing) -> Self {
-                self.update_failure(move |failure| match SameType::<F, Error>::check() {
+                self.update_failure(#[inline(always)] move |failure| match SameType::<F, Error>::check() {
                     Some(same) => same.to_theirs(site.fail(same.to_ours(failure))),
                     None => failure,
                 })
