@@ -69,7 +69,8 @@ pub fn fail<X: FromFailure<F, Marker>, F, Marker>(failure: F, site: Site) -> X {
 
 /// As `fail`, but a failure that needs no conversion gets its frame without a call.
 ///
-/// That takes a third off a failure through 8 sites, and adds about 50 bytes of code to each.
+/// That takes a tenth to a third off a failure through 8 sites, by processor, and adds about 50 bytes
+/// of code to each.
 #[cold]
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn fail_in_line<X: FromFailure<F, Marker>, F, Marker>(failure: F, site: Site) -> X {
