@@ -9,7 +9,8 @@
 //! thus longer than all of those and has no key twice, so failures never pile up deeper than there
 //! are keys.
 
-use triomphe::Arc;
+// Not triomphe's: its drop uses a fence, which ThreadSanitizer cannot follow and reports as a race.
+use std::sync::Arc;
 
 /// A persistent set of the hashes of keys, from any caches. Each cache has a seed of its own.
 ///
