@@ -62,10 +62,7 @@ impl<T> Returns<Result<T, Error>> {
         operand: O,
         site: impl Passing,
     ) -> O::With<Error> {
-        operand.map_failure(
-            #[inline(always)]
-            |failure| site.fail(failure),
-        )
+        self.pass_all(operand, site)
     }
 }
 

@@ -129,12 +129,15 @@ impl<'a> Renderer<'a, '_, '_> {
             Title::AsAbove { start, end, .. } => {
                 // Any number of branches can share one long message.
                 const MAX_REPEATED: usize = 60;
-                let message = self.outline.message(start, end);
-                let mut ends = message.char_indices().enumerate();
-                let cut = ends.find(|&(count, (_, it))| count == MAX_REPEATED || it == '\n');
-                let head = cut.map_or(message, |(_, (at, _))| message[..at].trim_end());
+                let (head, rest) = shorten(self.outline.message(start, end), MAX_REPEATED);
+                let first_line = head.split_once('\n').map(|(line, _)| line);
+                let (head, note) = if first_line.is_some() || !rest.is_empty() {
+                    (first_line.unwrap_or(head).trim_end(), "… (as above)")
+                } else {
+                    (head, " (as above)")
+                };
                 self.paint(Style::Message, Escaped(head))?;
-                self.paint(Style::Note, if cut.is_some() { "… (as above)" } else { " (as above)" })
+                self.paint(Style::Note, note)
             }
             Title::SameAs { line, has_own_frames } => {
                 let number = self.marked.partition_point(|marked| *marked <= line);

@@ -9,7 +9,8 @@ use syn::{
 
 use crate::type_syntax::{has_word, inferred, is_primitive, may_be_maybe, peel};
 
-/// Types besides the primitive ones that are never a `Result`, so that their functions' exits need no rewriting.
+/// Types besides the primitive ones that are never a `Result`, so that their functions' exits
+/// need no rewriting.
 const INFALLIBLE: [&str; 8] = ["Arc", "Box", "Option", "PathBuf", "Pin", "Rc", "String", "Vec"];
 
 /// The declared type of a function body, or of the `async` block that it returns.
