@@ -36,12 +36,23 @@ impl<K, V> LockedShard<K, V> {
     #[inline]
     pub(super) fn read_counting(
         &self,
-        find: impl Fn(&SharedShard<K, V>) -> Option<V>,
+        find: impl FnOnce(&SharedShard<K, V>) -> Option<V>,
     ) -> Option<V> {
-        match self.shard.try_upgradable_read() {
-            Some(shard) => find(&shard).inspect(|_| self.exclusive_hits.add_one_exclusively()),
-            None => find(&self.shard.read()).inspect(|_| self.other_hits.add_one()),
+        let exclusive = self.shard.try_upgradable_read();
+        let shared;
+        // With one call of `find` for both guards, it is inlined.
+        let found = find(match &exclusive {
+            Some(shard) => shard,
+            None => {
+                shared = self.shard.read();
+                &shared
+            }
+        })?;
+        match exclusive {
+            Some(_) => self.exclusive_hits.add_one_exclusively(),
+            None => self.other_hits.add_one(),
         }
+        Some(found)
     }
 
     pub(super) fn hits(&self) -> u64 {
