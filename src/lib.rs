@@ -23,6 +23,7 @@ mod payload;
 mod raw;
 mod report;
 mod site;
+mod thread_spares;
 mod traceable;
 #[cfg(feature = "serde")]
 mod wire;

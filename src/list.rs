@@ -39,8 +39,11 @@ pub(crate) trait Label: Default + 'static {
     /// Returns the label to its default.
     fn clear(&mut self);
 
-    /// Visits this thread's spare nodes, if it has a place for any.
-    fn with_spares<R>(visit: impl FnOnce(&Spares<Self>) -> R) -> Option<R>;
+    /// Returns one of this thread's spare nodes.
+    fn take_spare() -> Option<Draft<Self>>;
+
+    /// Keeps an empty node for this thread's later use, or frees it.
+    fn keep_spare(node: Draft<Self>);
 }
 
 /// A handle on a list of at least one node.
@@ -112,7 +115,8 @@ impl<L: Label> List<L> {
     }
 
     /// Adds `item` in front: in place where nobody can tell, and otherwise in a new node.
-    #[cfg_attr(not(debug_assertions), inline(always))] // See `fail_in_line`.
+    // Inlined so that a site can be recorded without a call, except in debug builds, which gain nothing.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn push(mut self, item: L::Item) -> Self {
         if self.head_mut().is_some_and(|head| head.try_push(item)) {
             return self;
@@ -140,9 +144,10 @@ pub(crate) struct Draft<L: Label>(UniqueArc<Node<L>>);
 impl<L: Label> Draft<L> {
     #[inline]
     pub(crate) fn new() -> Self {
-        L::with_spares(Spares::take).flatten().unwrap_or_else(Self::allocate)
+        L::take_spare().unwrap_or_else(Self::allocate)
     }
 
+    #[cold]
     #[inline(never)]
     fn allocate() -> Self {
         Self(UniqueArc::new(Node {
@@ -196,15 +201,20 @@ impl<L: Label> Spares<L> {
     }
 
     #[inline]
-    fn take(&self) -> Option<Draft<L>> {
+    pub(crate) fn take(&self) -> Option<Draft<L>> {
         let top = self.len.get().wrapping_sub(1);
         let node = self.nodes.get(top)?.take();
         self.len.set(top);
         node
     }
 
+    #[cfg(feature = "std")]
+    pub(crate) fn free(&self) {
+        while self.take().is_some() {}
+    }
+
     #[inline]
-    fn keep(&self, node: Draft<L>) {
+    pub(crate) fn keep(&self, node: Draft<L>) {
         let len = self.len.get();
         if let Some(place) = self.nodes.get(len) {
             self.len.set(len + 1);
@@ -215,15 +225,35 @@ impl<L: Label> Spares<L> {
 }
 
 impl<L: Label> Release for Arc<Node<L>> {
+    // Most lists are one node with one owner. That case goes straight through, with no loop.
     #[inline(never)]
     fn release(self) {
-        let mut next = claim(self, false);
-        while let Some(node) = next {
-            if node.label.may_own_lists() {
-                return release_tree(node);
-            }
-            next = recycle(node);
+        match Arc::try_unique(self) {
+            Ok(node) if node.tail.is_none() && !node.label.may_own_lists() => _ = recycle(node),
+            Ok(node) => release_chain(node),
+            Err(shared) => release_shared(shared),
         }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn release_shared<L: Label>(head: Arc<Node<L>>) {
+    if let Some(head) = Arc::into_unique(head) {
+        release_chain(head);
+    }
+}
+
+/// Frees `head`, and each node behind it that only it kept alive.
+#[cold]
+#[inline(never)]
+fn release_chain<L: Label>(head: UniqueArc<Node<L>>) {
+    let mut next = Some(head);
+    while let Some(node) = next {
+        if node.label.may_own_lists() {
+            return release_tree(node);
+        }
+        next = recycle(node);
     }
 }
 
@@ -253,7 +283,7 @@ fn recycle<L: Label>(mut node: UniqueArc<Node<L>>) -> Option<UniqueArc<Node<L>>>
     let (tail, tail_was_shared) = (tail.take(), *tail_was_shared);
     *len = 0;
     label.clear();
-    L::with_spares(|spares| spares.keep(Draft(node)));
+    L::keep_spare(Draft(node));
     claim(tail?.0.into_inner(), tail_was_shared)
 }
 

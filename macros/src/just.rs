@@ -11,29 +11,30 @@ use crate::site_tokens::site;
 use crate::source_text::one_line;
 
 pub fn expand_just(krate: &TokenStream, input: TokenStream) -> Result<TokenStream> {
-    expand(krate, input, |value, error| (value, quote!(return #krate::__private::give_up(#error))))
+    expand(krate, input, OnFailure::Return)
 }
 
 pub fn expand_try(krate: &TokenStream, input: TokenStream) -> Result<TokenStream> {
-    expand(krate, input, |value, error| {
-        let private = quote!(#krate::__private);
-        (quote!(#private::Ok(#value)), quote!(#private::Err::<_, #krate::Error>(#error)))
-    })
+    expand(krate, input, OnFailure::Evaluate)
 }
 
-/// Expands to a `match`. Given the value and the error, `arms` says what becomes of each.
-fn expand(
-    krate: &TokenStream,
-    input: TokenStream,
-    arms: impl FnOnce(TokenStream, TokenStream) -> (TokenStream, TokenStream),
-) -> Result<TokenStream> {
+enum OnFailure {
+    /// Return from the function.
+    Return,
+    /// Evaluate to an `Err`.
+    Evaluate,
+}
+
+/// Expands to a `match`.
+fn expand(krate: &TokenStream, input: TokenStream, on_failure: OnFailure) -> Result<TokenStream> {
     let (expression, rest) = split_first(input, "expected an expression that can fail")?;
     let (kind, message) = split_kind(rest)?;
     let private = quote!(#krate::__private);
     let value = local("value", Span::mixed_site());
     let failure = local("failure", span_at(&expression));
     let site = site(krate, None, Some(&one_line(&expression)));
-    let mut error = quote!(#private::fail_in_line(#failure, #site));
+    let mut error = quote!(#private::fail(#failure, #site));
+    let is_bare = message.is_empty() && kind.is_none();
     if !message.is_empty() {
         let (format, arguments) = split_first(message.clone(), "expected a message")?;
         refuse_late_kind(&arguments)?;
@@ -49,11 +50,19 @@ fn expand(
     if let Some(kind) = kind {
         error = quote!(#private::with_kind(#kind, #error));
     }
-    let (on_success, on_failure) = arms(quote!(#value), error);
+    let (ok_arm, err_arm) = match on_failure {
+        OnFailure::Return if is_bare => {
+            (quote!(#value), quote!(return #private::give_up_at(#failure, #site)))
+        }
+        OnFailure::Return => (quote!(#value), quote!(return #private::give_up(#error))),
+        OnFailure::Evaluate => {
+            (quote!(#private::Ok(#value)), quote!(#private::Err::<_, #krate::Error>(#error)))
+        }
+    };
     Ok(quote! {
         match #private::split(#expression) {
-            #private::Ok(#value) => #on_success,
-            #private::Err(#failure) => #on_failure,
+            #private::Ok(#value) => #ok_arm,
+            #private::Err(#failure) => #err_arm,
         }
     })
 }

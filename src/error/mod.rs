@@ -234,10 +234,12 @@ impl Error {
 
     #[inline]
     pub(crate) fn new_at<E: StdError + Send + Sync + 'static>(error: E, step: Step) -> Self {
-        match traced::into_error(error) {
-            Ok(ours) => ours.with_frame(step),
-            Err(error) => Self::holding_at(error, step),
-        }
+        let Some(ours) = traced::untyped_clone(&error) else {
+            return Self::holding_at(error, step);
+        };
+        // With one owner again, the head can take the frame in place.
+        drop(error);
+        ours.with_frame(step)
     }
 
     /// As `new_at`, but stores a `Traced` like any other value.
@@ -268,7 +270,7 @@ impl Error {
         Draft::at(step).holding::<C, AsContext>(context).extend(self)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))] // See `fail_in_line`.
+    #[cfg_attr(not(debug_assertions), inline(always))] // As `List::push` is.
     pub(crate) fn with_site(self, site: Site) -> Self {
         Self { trace: self.trace.push(site) }
     }

@@ -17,6 +17,7 @@ use crate::list::{self, Label, List, Spares};
 use crate::payload::{Payload, Role};
 use crate::raw::Value;
 use crate::site::Site;
+use crate::thread_spares::thread_spares;
 
 /// An error's list. This is also what foreign code holds as a `dyn Error`, and what we look for
 /// when a foreign error comes back.
@@ -126,18 +127,18 @@ impl Label for ErrorLabel {
         *value = None;
     }
 
-    #[cfg(feature = "std")]
     #[inline]
-    fn with_spares<R>(visit: impl FnOnce(&Spares<Self>) -> R) -> Option<R> {
-        std::thread_local!(static SPARES: Spares<ErrorLabel> = const { Spares::new() });
-        SPARES.try_with(visit).ok()
+    fn take_spare() -> Option<Draft> {
+        take_spare(Spares::take)
     }
 
-    #[cfg(not(feature = "std"))]
-    fn with_spares<R>(_: impl FnOnce(&Spares<Self>) -> R) -> Option<R> {
-        None
+    #[inline]
+    fn keep_spare(node: Draft) {
+        keep_spare(|spares| spares.keep(node));
     }
 }
+
+thread_spares!(Spares<ErrorLabel>);
 
 /// The frame that an operation adds to an error.
 #[derive(Clone, Copy)]

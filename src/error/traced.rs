@@ -185,18 +185,14 @@ impl Error {
     }
 }
 
-/// Returns the list of `error` if it is a `Traced` of any type, and else gives it back.
+/// Returns a clone of the `Error` in `error`, if that is a `Traced` of any type.
 #[inline]
-pub(super) fn into_error<F: StdError>(error: F) -> Result<Error, F> {
+pub(super) fn untyped_clone<F: StdError>(error: &F) -> Option<Error> {
     // The compiler works out both tests. The name only tells a `Traced` from a wrapper around one:
     // the list comes from asking the value, so a type of the same name does no harm.
-    if size_of::<F>() == size_of::<Error>()
-        && type_name::<F>().starts_with(concat!(module_path!(), "::Traced<"))
-        && let Some(trace) = transparent::source_forwarded_to(&error)
-    {
-        return Ok(Error { trace });
-    }
-    Err(error)
+    let is_traced = size_of::<F>() == size_of::<Error>()
+        && type_name::<F>().starts_with(concat!(module_path!(), "::Traced<"));
+    is_traced.then(|| transparent::source_forwarded_to(error))?.map(Error::from_trace)
 }
 
 /// What `?` calls. It adds a frame for the `?`.

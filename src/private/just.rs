@@ -73,10 +73,34 @@ pub fn fail<X: FromFailure<F, Marker>, F, Marker>(failure: F, site: Site) -> X {
 /// of code to each.
 #[cold]
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn fail_in_line<X: FromFailure<F, Marker>, F, Marker>(failure: F, site: Site) -> X {
+pub(super) fn fail_in_line<X: FromFailure<F, Marker>, F, Marker>(failure: F, site: Site) -> X {
     match X::unconverted(failure) {
         Ok(error) => X::from_untyped(error.into_untyped().with_site(site)),
         Err(failure) => fail(failure, site),
+    }
+}
+
+/// As `fail` and then `give_up`.
+///
+/// If the result is small enough for registers, one shared function does both, so the caller can jump
+/// to it and need not be returned to. A larger result would be written through a pointer, and the
+/// compiler could then no longer keep a success out of memory.
+#[cold]
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn give_up_at<R: Fallible<X>, X: FromFailure<F, Marker>, F, Marker>(
+    failure: F,
+    site: Site,
+) -> R {
+    #[cold]
+    #[inline(never)]
+    fn both<R: Fallible<X>, X: FromFailure<F, Marker>, F, Marker>(failure: F, site: Site) -> R {
+        R::failed(fail_in_line(failure, site))
+    }
+
+    if const { size_of::<R>() <= size_of::<[usize; 2]>() } {
+        both(failure, site)
+    } else {
+        R::failed(fail(failure, site))
     }
 }
 

@@ -8,6 +8,8 @@ use core::cell::Cell;
 use core::mem::{ManuallyDrop, MaybeUninit};
 use core::ptr::NonNull;
 
+use crate::thread_spares::thread_spares;
+
 /// The size of the largest box that is kept.
 const MAX_BOX: usize = 256;
 
@@ -18,6 +20,17 @@ struct SpareBlocks {
     for_value: Cell<Option<Block>>,
     /// Empty, with a capacity of `TEXT_CAPACITY`.
     for_text: Cell<Option<String>>,
+}
+
+#[cfg(feature = "std")]
+impl SpareBlocks {
+    const fn new() -> Self {
+        Self { for_value: Cell::new(None), for_text: Cell::new(None) }
+    }
+
+    fn free(&self) {
+        drop((self.for_value.take(), self.for_text.take()));
+    }
 }
 
 /// Memory that holds no value.
@@ -58,7 +71,7 @@ impl Drop for Block {
 /// As `Box::new`.
 #[inline]
 pub(crate) fn new_box<V>(value: V) -> Box<V> {
-    let spare = with_spares(|spares| spares.for_value.take()).flatten();
+    let spare = take_spare(|spares| spares.for_value.take());
     Box::write(spare.and_then(Block::into_box).unwrap_or_else(Box::new_uninit), value)
 }
 
@@ -72,13 +85,13 @@ pub(crate) fn drop_box<V>(boxed: Box<V>) {
     let mut boxed = unsafe { Box::from_raw(Box::into_raw(boxed).cast::<MaybeUninit<V>>()) };
     // SAFETY: the box held a `V`, and its new type will not drop it again.
     unsafe { boxed.assume_init_drop() };
-    with_spares(|spares| spares.for_value.set(Block::from_box(boxed)));
+    keep_spare(|spares| spares.for_value.set(Block::from_box(boxed)));
 }
 
 /// Returns an empty string with room for most messages.
 #[inline]
 pub(crate) fn new_string() -> String {
-    let spare = with_spares(|spares| spares.for_text.take()).flatten();
+    let spare = take_spare(|spares| spares.for_text.take());
     spare.unwrap_or_else(|| String::with_capacity(TEXT_CAPACITY))
 }
 
@@ -87,21 +100,8 @@ pub(crate) fn new_string() -> String {
 pub(crate) fn drop_string(mut text: String) {
     if text.capacity() == TEXT_CAPACITY {
         text.clear();
-        with_spares(|spares| spares.for_text.set(Some(text)));
+        keep_spare(|spares| spares.for_text.set(Some(text)));
     }
 }
 
-#[cfg(feature = "std")]
-#[inline]
-fn with_spares<R>(visit: impl FnOnce(&SpareBlocks) -> R) -> Option<R> {
-    std::thread_local! {
-        static SPARES: SpareBlocks =
-            const { SpareBlocks { for_value: Cell::new(None), for_text: Cell::new(None) } };
-    }
-    SPARES.try_with(visit).ok()
-}
-
-#[cfg(not(feature = "std"))]
-fn with_spares<R>(_: impl FnOnce(&SpareBlocks) -> R) -> Option<R> {
-    None
-}
+thread_spares!(SpareBlocks);
