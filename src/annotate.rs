@@ -70,7 +70,7 @@ mod sealed {
     impl<T, E: Traceable> Sealed for Result<T, E> {
         #[inline]
         fn map_failure(self, change: impl FnOnce(Error) -> Error) -> Self {
-            self.map_err(|error| error.extend(change))
+            self.map_err(|error| error.map_untyped(change))
         }
     }
 }

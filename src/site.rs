@@ -7,8 +7,11 @@ use crate::raw::{RowRef, Rows};
 /// The `static` that describes the `N` call sites of one macro call, or of one traced function.
 /// They share a file name, a function name and one string of source text.
 ///
-/// The table gives each site as a `Handle`, whose type chooses the code that records it.
-pub struct SiteTable<const N: usize, Handle = Site>(Rows<Shared, N>, PhantomData<fn() -> Handle>);
+/// The table gives each site as a `SiteType`, whose type chooses the code that records it.
+pub struct SiteTable<const N: usize, SiteType = Site>(
+    Rows<Shared, N>,
+    PhantomData<fn() -> SiteType>,
+);
 
 struct Shared {
     file: &'static str,
@@ -18,7 +21,7 @@ struct Shared {
     marker: fn() -> &'static str,
 }
 
-impl<const N: usize, Handle> SiteTable<N, Handle> {
+impl<const N: usize, SiteType> SiteTable<N, SiteType> {
     /// Each of `sites` is a line, a column, and the offset of its text in `code`. Under
     /// `errframe_no_source`, `code` never reaches the binary.
     #[must_use]

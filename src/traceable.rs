@@ -18,7 +18,7 @@ pub trait Traceable: Sized {
     /// Applies `add`, which may add to the error but must not replace it.
     #[doc(hidden)]
     #[inline]
-    fn extend(self, add: impl FnOnce(Error) -> Error) -> Self {
+    fn map_untyped(self, add: impl FnOnce(Error) -> Error) -> Self {
         Self::from_untyped(add(self.into_untyped()))
     }
 }

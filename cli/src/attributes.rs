@@ -1,7 +1,7 @@
 //! What an item's attributes say: when it is compiled, where its file is, whether it is traced.
 
 use proc_macro2::{TokenStream, TokenTree};
-use syn::{Attribute, Expr, ExprLit, Lit, Meta};
+use syn::{Attribute, Expr, ExprLit, Lit, Meta, Path};
 
 /// An attribute, which may have stood inside `cfg_attr`.
 struct Applied {
@@ -68,18 +68,14 @@ pub fn is_test_code(attributes: &[Attribute]) -> bool {
     applied(attributes).into_iter().filter(|one| one.always).any(|one| match one.meta {
         Meta::List(list) if list.path.is_ident("cfg") => outside_tests(list.tokens) == Some(false),
         // `#[test]`, and its kin such as `#[tokio::test]`.
-        meta => last_name(&meta) == "test" || meta.path().is_ident("bench"),
+        meta => last_segment(meta.path()) == "test" || meta.path().is_ident("bench"),
     })
 }
 
 /// Returns whether the last segment of any attribute's path is one of `names`.
 pub fn has_any(attributes: &[Attribute], names: &[impl AsRef<str>]) -> bool {
     let is_listed = |name: String| names.iter().any(|listed| listed.as_ref() == name);
-    applied(attributes).iter().any(|one| is_listed(last_name(&one.meta)))
-}
-
-fn last_name(meta: &Meta) -> String {
-    meta.path().segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
+    applied(attributes).iter().any(|one| is_listed(last_segment(one.meta.path())))
 }
 
 /// Returns each `#[path]` that a module may have. `None` stands for having none.
@@ -103,4 +99,9 @@ pub fn module_paths(attributes: &[Attribute]) -> Vec<Option<String>> {
 /// Returns whether it is a doc comment, or `#[doc = …]`.
 pub fn is_documentation(attribute: &Attribute) -> bool {
     matches!(&attribute.meta, Meta::NameValue(pair) if pair.path.is_ident("doc"))
+}
+
+/// Returns the last name in a path, such as that of an attribute, a macro or a type.
+pub fn last_segment(path: &Path) -> String {
+    path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
 }

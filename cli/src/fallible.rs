@@ -11,6 +11,7 @@ use syn::{
     Signature, Stmt, Type, TypeParamBound, TypePath,
 };
 
+use crate::attributes::last_segment;
 use crate::macro_calls;
 
 /// Types that `?` works on, though not to pass on an error of their own.
@@ -120,10 +121,6 @@ pub fn yielded(ty: &Type, siblings: &[ImplItem], may_be_future: bool) -> Vec<Str
         }
         _ => None,
     }))
-}
-
-fn last_segment(path: &Path) -> String {
-    path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
 }
 
 fn last_name(ty: &Type) -> Option<String> {

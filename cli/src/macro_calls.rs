@@ -5,10 +5,10 @@ use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, File, Item, LitStr, Macro, Token};
 
-use crate::attributes::is_test_code;
+use crate::attributes::{is_test_code, last_segment};
 
 pub fn is_named(call: &Macro, name: &str) -> bool {
-    call.path.segments.last().is_some_and(|last| last.ident == name)
+    last_segment(&call.path) == name
 }
 
 /// Returns the arguments, if all are expressions.

@@ -230,9 +230,8 @@ impl Reader<'_> {
             // A macro such as `cfg_unix! { mod pipe; }` nearly always declares what it is given.
             let items = macro_calls::items(call);
             if !self.scope.links_only {
-                let called = call.path.segments.last().map(|last| last.ident.to_string());
                 self.outline.macro_calls.push(MacroCall {
-                    name: defined.or(called).unwrap_or_default(),
+                    name: defined.unwrap_or_else(|| attributes::last_segment(&call.path)),
                     line: at.start().line,
                     returned_names: macro_calls::returned_names(call.tokens.clone()),
                     hides_module: items.is_empty() && macro_calls::has_mod(call.tokens.clone()),

@@ -1,6 +1,7 @@
 //! Reading the arguments of the function-like macros.
 
 use proc_macro2::{Delimiter, Ident, Literal, Spacing, Span, TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, Expr, Result};
 
@@ -103,6 +104,10 @@ pub fn string_literal(tokens: TokenStream) -> Option<Literal> {
 /// Returns whether a format string is its own text. An escape could spell a brace.
 pub fn is_plain(literal: &Literal) -> bool {
     !literal.to_string().contains(['{', '}', '\\'])
+}
+
+pub fn first_span(tokens: impl ToTokens) -> Span {
+    tokens.into_token_stream().into_iter().next().map_or_else(Span::call_site, |first| first.span())
 }
 
 /// Returns a span that is hygienic and raises no lint, but whose errors point at `tokens`.

@@ -42,9 +42,11 @@ fn expand(krate: &TokenStream, input: TokenStream, on_failure: OnFailure) -> Res
             Some(literal) if arguments.is_empty() && is_plain(&literal) => {
                 quote!(#private::fail_with_literal(#failure, #site, #literal))
             }
-            _ => quote! {
-                #private::fail_with_format(#failure, #site, #private::format_args!(#message))
-            },
+            _ => {
+                let has_arguments = !arguments.is_empty();
+                let message = quote!(#private::format_args!(#message));
+                quote!(#private::fail_with_format(#failure, #site, #message, #has_arguments))
+            }
         };
     }
     if let Some(kind) = kind {

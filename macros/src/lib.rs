@@ -2,6 +2,7 @@
 //! that crate: the expansions call into it.
 
 mod arguments;
+mod attributes;
 #[cfg(feature = "cache")]
 mod cached;
 mod ensure;

@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
-/// The name of a traced function's `static`. Items have no hygiene, so no user would choose it.
+/// The name of a traced function's `static`. Items have no hygiene, so it is one that no user would choose.
 pub const FUNCTION_TABLE: &str = "__ERRFRAME_SITES";
 
 /// A traced function with more sites than this records them through one shared call. In line, each
@@ -46,12 +46,12 @@ impl SiteTable {
         let Self { name: table, rows, code, .. } = self;
         let len = rows.len();
         let is_in_line = table == FUNCTION_TABLE && len <= MAX_SITES_IN_LINE;
-        let handle = if is_in_line { quote!(InLine) } else { quote!(Site) };
+        let site_type = if is_in_line { quote!(InLine) } else { quote!(Site) };
         // The path of a type names the function that it is declared in. The macros are imported,
         // since `::core` with the span of a user's token would not resolve in edition 2015.
         Some(quote! {
             enum __ErrframeHere {}
-            static #table: #krate::__private::SiteTable<#len, #krate::__private::#handle> = {
+            static #table: #krate::__private::SiteTable<#len, #krate::__private::#site_type> = {
                 use ::core::{column as __errframe_column, file as __errframe_file, line as __errframe_line};
                 #krate::__private::SiteTable::new(
                     #file, #code, #krate::__private::type_name::<__ErrframeHere>, [#(#rows),*]

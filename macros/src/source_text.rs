@@ -3,9 +3,13 @@
 //! `Span::source_text` covers one token, and spans cannot be joined, so the text is put together
 //! from the tokens and their positions.
 
-use proc_macro::{Delimiter, Spacing, Span, TokenStream, TokenTree};
+use proc_macro::{Delimiter, Group, Spacing, Span, TokenStream, TokenTree};
 
 use crate::site_tokens::FUNCTION_TABLE;
+
+/// Names a constant that keeps the tokens of a `return` or a `break` as they were written, at the start
+/// of a block that has the rewritten one.
+pub const WRITTEN_JUMP: &str = "__ERRFRAME_WRITTEN";
 
 /// Returns `tokens` as they were written, without comments and line breaks.
 pub fn one_line(tokens: &proc_macro2::TokenStream) -> String {
@@ -26,8 +30,8 @@ struct Line {
 impl Line {
     fn add_all(&mut self, tokens: TokenStream) {
         for token in tokens {
-            if let Some(operand) = traced_operand(&token) {
-                self.add_all(operand);
+            if let Some(written) = traced_operand(&token).or_else(|| traced_jump(&token)) {
+                self.add_all(written);
                 continue;
             }
             let TokenTree::Group(group) = &token else {
@@ -88,15 +92,46 @@ impl Line {
 /// `#[traced(all)]` rewrites `operand?` in a macro's arguments to `(function(operand, site))?`. Given
 /// those outer parentheses, returns the operand that the user wrote.
 fn traced_operand(token: &TokenTree) -> Option<TokenStream> {
-    let parenthesized = |token: &TokenTree| match token {
-        TokenTree::Group(group) if group.delimiter() == Delimiter::Parenthesis => {
-            Some(group.stream().into_iter().collect::<Vec<_>>())
-        }
-        _ => None,
-    };
-    let mut operand = parenthesized(parenthesized(token)?.last()?)?;
+    let call = contents(token, Delimiter::Parenthesis)?;
+    let [.., TokenTree::Ident(function), arguments] = &call[..] else { return None };
+    if !matches!(&*function.to_string(), "pass_all" | "pass_unconverted") {
+        return None;
+    }
+    let mut operand = contents(arguments, Delimiter::Parenthesis)?;
     let comma =
         operand.iter().rposition(|token| matches!(token, TokenTree::Punct(it) if *it == ','))?;
     let site: TokenStream = operand.drain(comma..).collect();
-    site.to_string().contains(FUNCTION_TABLE).then(|| operand.into_iter().collect())
+    if !site.to_string().contains(FUNCTION_TABLE) {
+        return None;
+    }
+    // The call stands where the operand began. If that is earlier, the operand lost its parentheses.
+    let start = |token: &TokenTree| (token.span().line(), token.span().column());
+    let had_parentheses = start(token) < start(operand.first()?);
+    let operand = operand.into_iter().collect();
+    if !had_parentheses {
+        return Some(operand);
+    }
+    let mut group = Group::new(Delimiter::Parenthesis, operand);
+    group.set_span(token.span());
+    Some(TokenTree::Group(group).into())
+}
+
+/// Given `{ const WRITTEN_JUMP: … = stringify!(jump); … }`, returns that jump.
+fn traced_jump(token: &TokenTree) -> Option<TokenStream> {
+    let block = contents(token, Delimiter::Brace)?;
+    let [_, TokenTree::Ident(name), rest @ ..] = &block[..] else { return None };
+    if name.to_string() != WRITTEN_JUMP {
+        return None;
+    }
+    let jump = rest.iter().find_map(|token| contents(token, Delimiter::Parenthesis))?;
+    Some(jump.into_iter().collect())
+}
+
+fn contents(token: &TokenTree, delimiter: Delimiter) -> Option<Vec<TokenTree>> {
+    match token {
+        TokenTree::Group(group) if group.delimiter() == delimiter => {
+            Some(group.stream().into_iter().collect())
+        }
+        _ => None,
+    }
 }

@@ -2,7 +2,24 @@
 
 use proc_macro2::{TokenStream, TokenTree};
 use syn::visit_mut::{self, VisitMut};
-use syn::{GenericArgument, PathArguments, Type, parse_quote};
+use syn::{GenericArgument, Path, PathArguments, ReturnType, Signature, Type, parse_quote};
+
+/// Returns the declared return type, or `()`.
+pub fn return_type(signature: &Signature) -> Type {
+    match &signature.output {
+        ReturnType::Default => parse_quote!(()),
+        ReturnType::Type(_, declared) => (**declared).clone(),
+    }
+}
+
+/// Returns the arguments of a path that ends in `<…>`, and none for any other.
+pub fn generic_arguments(path: &Path) -> impl Iterator<Item = &GenericArgument> {
+    let arguments = path.segments.last().and_then(|last| match &last.arguments {
+        PathArguments::AngleBracketed(arguments) => Some(&arguments.args),
+        _ => None,
+    });
+    arguments.into_iter().flatten()
+}
 
 /// Looks through parentheses, and the invisible ones around a `macro_rules!` argument.
 pub fn peel(ty: &Type) -> &Type {
@@ -22,15 +39,13 @@ pub fn is_primitive(ty: &Type) -> bool {
     matches!(peel(ty), Type::Path(ty) if NAMES.iter().any(|name| ty.path.is_ident(name)))
 }
 
-/// Returns `false` where the error type is absent or opaque: asking whether an opaque type is a
-/// `Maybe` would make it one.
-pub fn may_be_maybe(declared: &Type) -> bool {
+/// Returns `false` for `!`, and if the type or its error type is `_` or `impl Trait`. Method probing
+/// would make the compiler infer a `Maybe` for such a type.
+pub fn can_probe_for_maybe(declared: &Type) -> bool {
     match peel(declared) {
         Type::Never(_) => false,
-        Type::Path(path) => !path.path.segments.last().is_some_and(|last| {
-            matches!(&last.arguments, PathArguments::AngleBracketed(generics)
-                if matches!(generics.args.get(1), Some(GenericArgument::Type(error)) if is_opaque(error)))
-        }),
+        Type::Path(ty) => !matches!(generic_arguments(&ty.path).nth(1),
+            Some(GenericArgument::Type(error)) if is_opaque(error)),
         other => !is_opaque(other),
     }
 }

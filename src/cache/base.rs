@@ -72,8 +72,8 @@ impl<K, V> Base<K, V> {
     /// key from `cache_if` or `Clone` is a cycle.
     #[inline]
     pub(super) fn judge(&self, value: &V, entered: Entered) -> Verdict<V> {
-        let copy = self.policy.stores(value).then(|| (self.clone_value)(value));
-        let timing = self.policy.timing(value);
+        let (stores, timing) = self.policy.admit(value);
+        let copy = stores.then(|| (self.clone_value)(value));
         Verdict { copy, timing, lineage: self.lineage(value, entered.leave()) }
     }
 
@@ -83,7 +83,7 @@ impl<K, V> Base<K, V> {
         if self.policy.is_success(value) {
             None
         } else if run.reports_cycles {
-            Some(Lineage::extend(run.used.as_ref(), run.hash))
+            Some(Lineage::with_key(run.used.as_ref(), run.hash))
         } else {
             run.used
         }

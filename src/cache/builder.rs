@@ -5,10 +5,10 @@ use core::hash::Hash;
 use core::marker::PhantomData;
 use core::time::Duration;
 
+use super::owned::Cache;
 use super::policy::Policy;
 use super::shared::Store;
-use super::value::Cache;
-use crate::Maybe;
+use crate::error::Maybe;
 
 /// Sets the options of a [`Cache`]. The cache attributes take the same ones, by the same names.
 ///

@@ -7,11 +7,11 @@ use hashbrown::HashTable;
 use super::stack::FlightId;
 use super::table::is_mostly_empty;
 
-/// A key being computed. `L` is how each kind of cache links it to other calls.
+/// A key being computed. `L` is what each kind of cache keeps beside it, to reach other calls.
 pub(super) struct Flight<K, L> {
     pub(super) key: K,
     pub(super) id: FlightId,
-    pub(super) link: Option<L>,
+    pub(super) companion: Option<L>,
     /// How many calls are running the body for it. Only calls that may not wait share a flight.
     pub(super) runs: u32,
     /// Set by an invalidation, or when a result for the key is stored: nothing more from this flight
@@ -62,7 +62,7 @@ impl<K, L> Flights<K, L> {
     #[inline]
     pub(super) fn start(&mut self, hash: u64, key: K) -> &mut Flight<K, L> {
         let id = FlightId::new();
-        let flight = Flight { key, id, link: None, runs: 1, is_superseded: false, hash };
+        let flight = Flight { key, id, companion: None, runs: 1, is_superseded: false, hash };
         match &mut self.first {
             first @ None => first.insert(flight),
             Some(_) => self.others.insert_unique(hash, flight, |flight| flight.hash).into_mut(),
@@ -112,9 +112,9 @@ impl<K, L> Flights<K, L> {
         self.first.is_some() && self.others.len() == self.others.capacity()
     }
 
-    /// Removes the flights whose links satisfy `is_lost`, and returns them.
+    /// Removes the flights whose companions satisfy `is_lost`, and returns them.
     pub(super) fn remove_if(&mut self, is_lost: impl Fn(&L) -> bool) -> Vec<Flight<K, L>> {
-        let is_lost = |flight: &mut Flight<K, L>| flight.link.as_ref().is_some_and(&is_lost);
+        let is_lost = |flight: &mut Flight<K, L>| flight.companion.as_ref().is_some_and(&is_lost);
         let first = self.first.take_if(is_lost);
         let lost = first.into_iter().chain(self.others.extract_if(is_lost)).collect();
         // As much room again keeps the cost of these scans constant for each call.

@@ -18,7 +18,8 @@ use super::key::for_tuples;
 use super::stats::CacheStats;
 
 /// The panic of a cache that is changed while it is being read.
-pub(super) const REENTERED: &str = "a cache cannot be changed from the `Hash` or `Eq` of a cached key, or the `Clone` of a cached value";
+pub(super) const REENTERED: &str = "a cache cannot be changed during a lookup, from the `Hash` or `Eq` \
+                                    of a key, the `Clone` of a result, or the `clock`";
 
 /// Controls the cache of a function that has the `handle` option.
 ///

@@ -16,9 +16,9 @@ use std::sync::Arc;
 ///
 /// It is a tree in which the bits of a hash spell the path to it, so it is never over 65 deep.
 #[derive(Clone)]
-pub struct Lineage(Arc<Branch>);
+pub struct Lineage(Arc<Fork>);
 
-struct Branch {
+struct Fork {
     hash: u64,
     /// Counts the hashes here and below.
     len: usize,
@@ -27,29 +27,29 @@ struct Branch {
 
 impl Lineage {
     /// Returns `lineage` with `hash` added. This allocates once for each level of the tree.
-    pub(super) fn extend(lineage: Option<&Lineage>, hash: u64) -> Lineage {
+    pub(super) fn with_key(lineage: Option<&Lineage>, hash: u64) -> Lineage {
         Self::insert(lineage, hash, hash)
     }
 
     fn insert(lineage: Option<&Lineage>, hash: u64, path: u64) -> Lineage {
-        let Some(Lineage(branch)) = lineage else {
-            return Lineage(Arc::new(Branch { hash, len: 1, children: [None, None] }));
+        let Some(Lineage(fork)) = lineage else {
+            return Lineage(Arc::new(Fork { hash, len: 1, children: [None, None] }));
         };
-        let mut children = branch.children.clone();
-        if branch.hash != hash {
+        let mut children = fork.children.clone();
+        if fork.hash != hash {
             let child = &mut children[path as usize % 2];
             *child = Some(Self::insert(child.as_ref(), hash, path / 2));
         }
-        Lineage(Arc::new(Branch { hash: branch.hash, len: branch.len + 1, children }))
+        Lineage(Arc::new(Fork { hash: fork.hash, len: fork.len + 1, children }))
     }
 
     pub(super) fn contains(&self, hash: u64) -> bool {
         let (mut next, mut path) = (Some(self), hash);
-        while let Some(Lineage(branch)) = next {
-            if branch.hash == hash {
+        while let Some(Lineage(fork)) = next {
+            if fork.hash == hash {
                 return true;
             }
-            next = branch.children[path as usize % 2].as_ref();
+            next = fork.children[path as usize % 2].as_ref();
             path /= 2;
         }
         false

@@ -94,7 +94,7 @@ fn miss<K: Key, V: Cacheable, M: 'static>(
 ) -> Result<V, Run<LocalSeat<K, V, M>>> {
     let _stand_in = StandIn::if_needed(slot);
     let mut seat = LocalSeat { slot, flight: None, presence: None, _stand_in, types: PhantomData };
-    let state = with_slot(slot, |slot| {
+    let turn = with_slot(slot, |slot| {
         let Marked(store, _) = slot.get().unwrap_or_else(|| create::<K, V, M>(slot, policy));
         let hash = store.base.hash(&key);
         // Declared before the borrow, so that they are dropped after it.
@@ -107,27 +107,24 @@ fn miss<K: Key, V: Cacheable, M: 'static>(
             match shard.claim(&store.base, hash, &mut key) {
                 Claim::Stored(value) => {
                     store.hits.add_one_exclusively();
-                    return Err(value);
+                    return Ok(value);
                 }
                 Claim::Started(flight) => seat.flight = Some((hash, flight.id)),
                 Claim::Concurrent(flight) => {
                     flight.runs = flight.runs.saturating_add(1);
                     seat.flight = Some((hash, flight.id));
-                    seat.presence.clone_from(&flight.link);
+                    seat.presence.clone_from(&flight.companion);
                 }
                 Claim::Cycle => is_cycle = true,
             }
         }
         store.misses.add_one_exclusively();
         match is_cycle.then(on_cycle).flatten() {
-            Some(failure) => Err(failure),
-            None => Ok(store.base.new_run(hash, seat.flight.map(|(_, id)| id))),
+            Some(failure) => Ok(failure),
+            None => Err(store.base.new_run(hash, seat.flight.map(|(_, id)| id))),
         }
     });
-    match state.unwrap_or_else(|| Ok(ActiveRun::default())) {
-        Ok(state) => Err(Run { seat, state }),
-        Err(value) => Ok(value),
-    }
+    turn.unwrap_or_else(|| Err(ActiveRun::default())).map_err(|state| Run { seat, state })
 }
 
 #[cold]
@@ -181,7 +178,7 @@ impl<K, V, M> Seat for LocalSeat<K, V, M> {
         if let (Some((hash, id)), None) = (self.flight, &self.presence) {
             self.presence = with_store::<K, V, M, _>(self.slot, |store| {
                 let mut shard = store.shard.try_borrow_mut().ok()?;
-                Some(Arc::clone(shard.flights.get(hash, id)?.link.get_or_insert_default()))
+                Some(Arc::clone(shard.flights.get(hash, id)?.companion.get_or_insert_default()))
             })
             .flatten();
         }

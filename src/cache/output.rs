@@ -4,8 +4,9 @@ use core::marker::PhantomData;
 use core::ops::Deref;
 
 use super::policy::Policy;
+use crate::error::{Error, Maybe};
+use crate::kind::ErrorKind;
 use crate::site::Site;
-use crate::{Error, ErrorKind, Maybe};
 
 /// Tells a `Maybe` from other return types. A method call on `OutputType::<V>::PROBE` finds the
 /// methods below if `V` is a `Maybe`, and otherwise goes through `Deref` to those of `NotMaybe`.
@@ -24,7 +25,7 @@ impl<T> OutputType<Maybe<T>> {
 
     /// Returns the result of a call that needs its own result.
     pub fn cycle(&self, message: &'static str, site: Site) -> Option<Maybe<T>> {
-        Some(Err(Error::message_at(message, site).with_kind(ErrorKind::Cycle)))
+        Some(Err(Error::msg_at_site(message, site).with_kind(ErrorKind::Cycle)))
     }
 }
 

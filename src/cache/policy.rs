@@ -6,7 +6,7 @@ use std::boxed::Box;
 
 use super::expiry::{Clock, Expiry, Moment};
 use super::table::MAX_ENTRIES;
-use crate::Maybe;
+use crate::error::Maybe;
 
 const DEFAULT_CAPACITY: usize = 65_536;
 
@@ -121,8 +121,20 @@ impl<V> Policy<V> {
         self.is_error.is_some_and(|is_error| !is_error(value))
     }
 
-    pub(super) fn stores(&self, value: &V) -> bool {
-        self.capacity > 0 && self.cache_if.as_ref().is_none_or(|predicate| predicate(value))
+    /// Tells whether a new result is to be stored, and applies the time limits to it.
+    #[inline]
+    pub(super) fn admit(&self, value: &V) -> (bool, Timing) {
+        let is_wanted =
+            self.capacity > 0 && self.cache_if.as_ref().is_none_or(|predicate| predicate(value));
+        if !self.has_time_limit() {
+            return (
+                is_wanted,
+                Timing { now: Moment::START, expiry: Expiry::NEVER, retry_at: None },
+            );
+        }
+        // One that is already past keeping would only evict another.
+        let timing = self.timing(value);
+        (is_wanted && timing.now < timing.expiry.kept_until, timing)
     }
 
     /// Reads the clock, if anything can expire.
@@ -130,16 +142,7 @@ impl<V> Policy<V> {
         if self.has_time_limit() { self.clock.now() } else { Moment::START }
     }
 
-    /// Applies the time limits to a result that was just computed.
-    #[inline]
-    pub(super) fn timing(&self, value: &V) -> Timing {
-        if self.has_time_limit() {
-            return self.limited_timing(value);
-        }
-        Timing { now: Moment::START, expiry: Expiry::NEVER, retry_at: None }
-    }
-
-    fn limited_timing(&self, value: &V) -> Timing {
+    fn timing(&self, value: &V) -> Timing {
         let now = self.clock.now();
         let after = |limit: Option<Duration>| limit.map(|limit| now.plus(limit));
         let chosen = self.ttl_from.as_ref().and_then(|ttl_from| ttl_from(value));

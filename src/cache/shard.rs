@@ -34,7 +34,7 @@ pub(super) struct Ended<K, V, L> {
     fallback: Option<V>,
     /// Whether `fallback` has expired.
     pub(super) is_stale: bool,
-    pub(super) link: Option<L>,
+    pub(super) companion: Option<L>,
     _unstored_key: Option<K>,
     _replaced: Option<Entry<K, V>>,
 }
@@ -101,8 +101,8 @@ impl<K, V, L> Shard<K, V, L> {
         let key_for_others = (stores && flight.runs > 1).then(|| (base.clone_key)(&flight.key));
         flight.is_superseded |= stores;
 
-        let (mut key, link) = match self.flights.leave(hash, id) {
-            Some(flight) => (Some(flight.key), flight.link),
+        let (mut key, companion) = match self.flights.leave(hash, id) {
+            Some(flight) => (Some(flight.key), flight.companion),
             None => (key_for_others, None),
         };
         let replaced = match key.take_if(|_| stores) {
@@ -115,7 +115,7 @@ impl<K, V, L> Shard<K, V, L> {
         };
         let is_stale = fallback.as_ref().is_some_and(|&(_, is_stale)| is_stale);
         let fallback = fallback.map(|(value, _)| value);
-        Some(Ended { fallback, is_stale, link, _unstored_key: key, _replaced: replaced })
+        Some(Ended { fallback, is_stale, companion, _unstored_key: key, _replaced: replaced })
     }
 
     /// Stores the verdict's copy under a key whose entry, if it has one, is at `previous`. Returns

@@ -137,16 +137,16 @@ impl<K, V> Table<K, V> {
             *place = terms;
         }
         if position.is_none() {
-            self.link(hash, at);
+            self.add_to_index(hash, at);
             self.entries.push(entry);
             return None;
         }
-        self.unlink(at);
+        self.remove_from_index(at);
         let mut replaced = mem::replace(&mut self.entries[at], entry);
         // A key in steady use does not lose its second chance by being refreshed.
         *self.entries[at].was_read.get_mut() = *replaced.was_read.get_mut();
         if self.index.len() < self.index.capacity() {
-            self.link(hash, at);
+            self.add_to_index(hash, at);
         } else {
             self.reindex();
         }
@@ -184,7 +184,7 @@ impl<K, V> Table<K, V> {
     }
 
     pub(super) fn remove(&mut self, position: usize) -> Entry<K, V> {
-        self.unlink(position);
+        self.remove_from_index(position);
         if self.terms.len() == self.len() {
             self.terms.swap_remove(position);
         } else if let Some(terms) = self.terms.get_mut(position) {
@@ -193,8 +193,8 @@ impl<K, V> Table<K, V> {
         let removed = self.entries.swap_remove(position);
         if let Some(moved) = self.entries.get(position) {
             let last = self.entries.len() as u32;
-            let link = self.index.find_mut(widen(moved.hash), |&at| at == last);
-            *link.expect("every entry is indexed") = position as u32;
+            let place = self.index.find_mut(widen(moved.hash), |&at| at == last);
+            *place.expect("every entry is indexed") = position as u32;
         }
         if is_mostly_empty(self.len(), self.entries.capacity()) {
             self.entries.shrink_to(self.len() * 2);
@@ -206,16 +206,16 @@ impl<K, V> Table<K, V> {
     }
 
     #[inline]
-    fn link(&mut self, hash: u32, position: usize) {
+    fn add_to_index(&mut self, hash: u32, position: usize) {
         let rehash = |&at: &u32| widen(self.entries[at as usize].hash);
         self.index.insert_unique(widen(hash), position as u32, rehash);
     }
 
     #[inline]
-    fn unlink(&mut self, position: usize) {
+    fn remove_from_index(&mut self, position: usize) {
         let hash = widen(self.entries[position].hash);
-        let link = self.index.find_entry(hash, |&at| at as usize == position);
-        link.expect("every entry is indexed").remove();
+        let place = self.index.find_entry(hash, |&at| at as usize == position);
+        place.expect("every entry is indexed").remove();
     }
 
     /// Builds the index anew, without the marks that removals leave in it. `hashbrown` would double
@@ -226,7 +226,7 @@ impl<K, V> Table<K, V> {
         // The slack keeps this rare.
         self.index.reserve(self.len() + self.len() / 4 + 1, |_| 0);
         for position in 0..self.len() {
-            self.link(self.entries[position].hash, position);
+            self.add_to_index(self.entries[position].hash, position);
         }
     }
 }

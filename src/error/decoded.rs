@@ -50,7 +50,7 @@ impl Error {
             (rare.decoded_sites, rare.branches) = (sites, branches);
         }
         match tail {
-            Some(tail) => draft.extend(tail),
+            Some(tail) => draft.in_front_of(tail),
             // Not `originate`: the stack of this process is not where the failure happened.
             None => Self { trace: draft.alone() },
         }

@@ -159,7 +159,7 @@ impl Error {
         }
         let mut draft = Draft::new();
         draft.label().kind = Some(kind);
-        draft.extend(self)
+        draft.in_front_of(self)
     }
 
     /// Returns whether both errors come from one failure, whatever paths they took since.
@@ -184,7 +184,7 @@ impl Error {
     }
 }
 
-/// The operations behind the public constructors and the macros. Each takes the frame to add.
+/// For the rest of the crate. A method whose name has `_at` takes the frame to add.
 impl Error {
     /// Returns the list, which is also the error's view as a `dyn Error`.
     pub(crate) fn trace(&self) -> &Trace {
@@ -216,7 +216,7 @@ impl Error {
     /// As `msg_at`, out of line, for a macro's site.
     #[cold]
     #[inline(never)]
-    pub(crate) fn message_at<M: Display + Debug + Send + Sync + 'static>(
+    pub(crate) fn msg_at_site<M: Display + Debug + Send + Sync + 'static>(
         message: M,
         site: Site,
     ) -> Self {
@@ -256,7 +256,7 @@ impl Error {
     fn finish_foreign(mut draft: Draft) -> Self {
         let error = draft.label().foreign_error();
         match error.and_then(|error| Sources::walk(error, StopAt::Any).into_trace()) {
-            Some(trace) => draft.extend(Self { trace }),
+            Some(trace) => draft.in_front_of(Self { trace }),
             None => draft.originate(),
         }
     }
@@ -267,7 +267,7 @@ impl Error {
         context: C,
         step: Step,
     ) -> Self {
-        Draft::at(step).holding::<C, AsContext>(context).extend(self)
+        Draft::at(step).holding::<C, AsContext>(context).in_front_of(self)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))] // As `List::push` is.
@@ -280,7 +280,7 @@ impl Error {
     pub(crate) fn with_frame(self, step: Step) -> Self {
         match step {
             Step::Site(site) => self.with_site(site),
-            Step::Caller(_) => Draft::at(step).extend(self),
+            Step::Caller(_) => Draft::at(step).in_front_of(self),
             Step::NoFrame => self,
         }
     }

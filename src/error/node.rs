@@ -198,7 +198,7 @@ impl Draft {
 
     /// Makes this node the new head of `error`.
     #[inline]
-    pub(super) fn extend(self, error: Error) -> Error {
+    pub(super) fn in_front_of(self, error: Error) -> Error {
         Error { trace: self.over(error.trace) }
     }
 }

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use super::choice::choices;
 use super::conversion::{IntoTraced, WrapsError};
 use super::format_err::Make;
-use super::just::{Fallible, fail};
+use super::just::{Fallible, fail, with_kind};
 use super::returns::{ResultLike, Returns};
 use crate::error::{Error, Traced};
 use crate::kind::ErrorKind;
@@ -107,7 +107,7 @@ impl<R, V> Given<(R, V), 3> {
 #[inline]
 fn with_any_kind<X: Traceable>(error: X, kind: Option<ErrorKind>) -> X {
     match kind {
-        Some(kind) => error.extend(|error| error.with_kind(kind)),
+        Some(kind) => with_kind(kind, error),
         None => error,
     }
 }

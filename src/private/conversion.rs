@@ -181,7 +181,7 @@ pub trait IntoTraced<E, Marker>: Sized {
         context: C,
         site: Site,
     ) -> Traced<E> {
-        self.into_traced(None).extend(|error| error.with_context_at(context, Step::Site(site)))
+        self.into_traced(None).map_untyped(|error| error.with_context_at(context, Step::Site(site)))
     }
 }
 
@@ -192,7 +192,7 @@ impl<F, E: From<F> + StdError + Send + Sync + 'static> IntoTraced<E, ByFrom> for
         // An `Error` that was made from an `E` only gets its type back.
         if let Some(same) = SameType::<F, Error>::check() {
             match same.to_ours(self).into_traced() {
-                Ok(typed) => return typed.extend(|error| error.with_frame(site.into())),
+                Ok(typed) => return typed.map_untyped(|error| error.with_frame(site.into())),
                 Err(other) => self = same.to_theirs(other),
             }
         }
@@ -204,7 +204,7 @@ impl<F, E: From<F> + StdError + Send + Sync + 'static> IntoTraced<E, ByFrom> for
 impl<E> IntoTraced<E, ByHand> for Traced<E> {
     #[inline]
     fn into_traced(self, site: Option<Site>) -> Self {
-        self.extend(|error| error.with_frame(site.into()))
+        self.map_untyped(|error| error.with_frame(site.into()))
     }
 
     #[inline]

@@ -49,7 +49,7 @@ pub fn holds(condition: impl Condition) -> bool {
 #[inline(never)]
 #[must_use]
 pub fn check_failed(text: &'static str, site: Site) -> Error {
-    Error::message_at(text, site).with_kind(ErrorKind::CheckFailed)
+    Error::msg_at_site(text, site).with_kind(ErrorKind::CheckFailed)
 }
 
 /// As `check_failed`, with the operands if both can be shown.
@@ -68,12 +68,12 @@ pub fn comparison_failed(
 }
 
 fn with_operands(text: &'static str, left: &dyn Debug, right: &dyn Debug, site: Site) -> Error {
-    let message = alloc::format!("{text} ({} vs {})", shorten(left), shorten(right));
-    Error::message_at(message, site).with_kind(ErrorKind::CheckFailed)
+    let message = alloc::format!("{text} ({} vs {})", debug_prefix(left), debug_prefix(right));
+    Error::msg_at_site(message, site).with_kind(ErrorKind::CheckFailed)
 }
 
 /// Formats `operand`, and stops early if it is long or its `Debug` fails.
-fn shorten(operand: &dyn Debug) -> String {
+fn debug_prefix(operand: &dyn Debug) -> String {
     struct Bounded(String);
 
     impl Write for Bounded {

@@ -21,7 +21,7 @@ pub trait TakesFields {
 impl<R: ResultLike<Failure: Traceable>> TakesFields for R {
     #[inline]
     fn add_fields(self, add: impl Copy + FnOnce(Error) -> Error) -> Self {
-        self.update_failure(move |error| error.extend(add))
+        self.update_failure(move |error| error.map_untyped(add))
     }
 }
 

@@ -35,7 +35,7 @@ pub fn from_format(message: Arguments<'_>, has_arguments: bool, site: Site) -> E
 #[cold]
 #[must_use]
 pub fn from_kind(kind: ErrorKind, site: Site) -> Error {
-    Error::message_at(kind, site).with_kind(kind)
+    Error::msg_at_site(kind, site).with_kind(kind)
 }
 
 /// Warns where a `format_err!` was meant to be a `bail!`.
@@ -102,7 +102,7 @@ impl<V: IntoError<ByHand>> Make<V> for Maker<V, 1> {
 impl<V: Display + Debug + Send + Sync + 'static> Make<V> for Maker<V, 2> {
     #[inline]
     fn make(self, value: V, site: Site) -> Error {
-        Error::message_at(value, site)
+        Error::msg_at_site(value, site)
     }
 }
 

@@ -115,24 +115,25 @@ pub fn fail_with_literal<X: FromFailure<F, Marker>, F, Marker>(
     X::with_context_at(failure, message, site)
 }
 
-/// As `fail`, with a message to format.
+/// As `fail`, with a message to format. It is stored as by [`from_format`](super::from_format).
 #[cold]
 #[inline(never)]
 pub fn fail_with_format<X: FromFailure<F, Marker>, F, Marker>(
     failure: F,
     site: Site,
     message: Arguments<'_>,
+    has_arguments: bool,
 ) -> X {
     match message.as_str() {
-        Some(literal) => X::with_context_at(failure, literal, site),
-        None => X::with_context_at(failure, lenient::format(message), site),
+        Some(literal) if !has_arguments => X::with_context_at(failure, literal, site),
+        _ => X::with_context_at(failure, lenient::format(message), site),
     }
 }
 
 /// Sets the kind of either type of error.
 #[inline]
 pub fn with_kind<X: Traceable>(kind: ErrorKind, error: X) -> X {
-    error.extend(|error| error.with_kind(kind))
+    error.map_untyped(|error| error.with_kind(kind))
 }
 
 /// A return type that can carry the error `X`, which is an [`Error`] or a [`Traced`].

@@ -44,13 +44,13 @@ impl Passing for InLine {
 /// The site of a macro call, as in `Err(name!(…))`. If the macro is one of ours, under whatever name,
 /// it has recorded this position already.
 #[derive(Clone, Copy)]
-pub struct AtMacro<Handle>(pub Handle);
+pub struct AtMacro<SiteType>(pub SiteType);
 
-impl<Handle: Copy + Into<Site>> Passing for AtMacro<Handle> {
+impl<SiteType: Copy + Into<Site>> Passing for AtMacro<SiteType> {
     #[cold]
     #[inline(never)]
     fn fail<X: FromFailure<F, Marker>, F, Marker>(self, failure: F) -> X {
-        X::from_failure(failure, None).extend(|error| error.with_site_once(self.0.into()))
+        X::from_failure(failure, None).map_untyped(|error| error.with_site_once(self.0.into()))
     }
 }
 
@@ -120,7 +120,7 @@ impl<E, R: ResultLike<Failure = Traced<E>>> Returns<R, 1> {
         result.update_failure(
             #[inline(always)]
             move |typed| {
-                typed.extend(
+                typed.map_untyped(
                     #[inline(always)]
                     move |error| site.fail(error),
                 )

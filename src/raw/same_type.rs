@@ -13,11 +13,12 @@ use core::mem::{self, ManuallyDrop};
 /// No lifetime appears in the type or in its type arguments.
 pub(crate) unsafe trait LifetimeFree: 'static {}
 
-/// Implements [`LifetimeFree`] for a struct. It takes a bare name, which has no room for a lifetime.
+/// Implements [`LifetimeFree`] for a type given by its bare name. That must not be an alias that hides
+/// a lifetime.
 macro_rules! lifetime_free {
     ($name:ident) => {
         #[allow(unsafe_code)]
-        // SAFETY: the struct is named without a lifetime.
+        // SAFETY: the type has no lifetime, as the macro requires.
         unsafe impl $crate::raw::LifetimeFree for $name {}
     };
 }

@@ -1,7 +1,8 @@
 //! An error for its readers: a person, a log, or a counter.
 //!
-//! All of them read it through `walk`. A report is then made in three steps: `outline` turns the
-//! nodes into a flat list of lines, `fold` finds the lines that repeat, and `render` writes the rest.
+//! The report, the record and the fingerprint read it through `walk`. A report is then made in three
+//! steps: `outline` turns the nodes into a flat list of lines, `fold` finds the lines that repeat, and
+//! `render` writes the rest.
 
 mod brief;
 mod condition;

@@ -128,8 +128,8 @@ impl<'a> Renderer<'a, '_, '_> {
             }
             Title::AsAbove { start, end, .. } => {
                 // Any number of branches can share one long message.
-                const MAX_REPEATED: usize = 60;
-                let (head, rest) = shorten(self.outline.message(start, end), MAX_REPEATED);
+                const MAX_AS_ABOVE: usize = 60;
+                let (head, rest) = shorten(self.outline.message(start, end), MAX_AS_ABOVE);
                 let first_line = head.split_once('\n').map(|(line, _)| line);
                 let (head, note) = if first_line.is_some() || !rest.is_empty() {
                     (first_line.unwrap_or(head).trim_end(), "… (as above)")

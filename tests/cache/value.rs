@@ -235,3 +235,13 @@ fn every_hit_is_counted_while_threads_read_one_key() {
     thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(|| (0..500).for_each(call))));
     assert_eq!((cache.stats().hits, cache.stats().misses, RUNS.get()), (1999, 1, 1));
 }
+
+#[test]
+fn inserting_a_result_that_has_expired_removes_only_that_of_its_key() {
+    let cache = Cache::builder().capacity(1).error_ttl(Duration::ZERO).clock(now).build();
+    cache.insert(1, Ok(1));
+    cache.insert(2, Err(errframe::format_err!("down")));
+    assert!(cache.get(&1).is_some());
+    cache.insert(1, Err(errframe::format_err!("down")));
+    assert!(cache.is_empty());
+}

@@ -236,3 +236,9 @@ fn futures_stay_send() {
     }
     assert_eq!(block_on(assert_send(handle(7))).unwrap_err().to_string(), "id 7");
 }
+
+#[test]
+fn a_message_with_arguments_is_a_string_even_if_the_compiler_folds_them() {
+    assert!(try_!(None::<u8>, "port {}", 80).unwrap_err().is::<String>());
+    assert!(try_!(None::<u8>, "port {{80}}").unwrap_err().is::<&str>());
+}

@@ -175,3 +175,31 @@ fn each_future_that_is_returned_gets_the_fields() {
         assert_eq!(fields(block_on(start(way))), [format!("way={way}")]);
     }
 }
+
+#[test]
+fn a_future_that_an_unsafe_block_or_a_break_gives_gets_the_fields() {
+    unsafe fn unchecked() {}
+    #[traced(all, fields(way))]
+    fn start(way: u32) -> futures::future::BoxFuture<'static, Maybe<u32>> {
+        'chosen: {
+            if way == 0 {
+                break 'chosen Box::pin(async move { fails() });
+            }
+            loop {
+                let other = loop {
+                    if way > 0 {
+                        break async { 1 };
+                    }
+                };
+                if way > 0 {
+                    // SAFETY: it does nothing.
+                    break unsafe {
+                        unchecked();
+                        Box::pin(async move { fails().and(Ok(other.await)) })
+                    };
+                }
+            }
+        }
+    }
+    assert_eq!([0, 1].map(|way| fields(block_on(start(way)))), [["way=0"], ["way=1"]]);
+}

@@ -93,3 +93,42 @@ fn macros_still_show_the_text_that_was_written() {
     );
     assert_eq!(check(2).unwrap(), "fails()?");
 }
+
+#[test]
+fn a_question_mark_deep_in_an_argument_leaves_the_text_around_it() {
+    #[traced(all)]
+    fn check(way: u32) -> Maybe<char> {
+        let one = Maybe::<u32>::Ok(1);
+        match way {
+            0 => ensure!(u32::is_power_of_two(u32::min(0, one?))),
+            1 => ensure!(matches!((*Box::new(one))?, 0)),
+            _ => {}
+        }
+        Ok(just!(char::from_u32(u32::max(0xD800, Maybe::<u32>::Ok(1)?))))
+    }
+    assert_eq!(codes(check(0)), ["u32::is_power_of_two(u32::min(0, one?))"]);
+    assert_eq!(codes(check(1)), ["matches!((*Box::new(one))?, 0)"]);
+    assert_eq!(codes(check(2)), ["char::from_u32(u32::max(0xD800, Maybe::<u32>::Ok(1)?))"]);
+}
+
+#[test]
+fn a_jump_out_of_an_argument_is_traced_and_shown_as_it_was_written() {
+    #[traced(all)]
+    fn pick(way: u32) -> Maybe<u32> {
+        'found: {
+            just!(match way {
+                0 => return fails(),
+                1 => break 'found if way > 0 { fails() } else { Ok(1) },
+                _ => None,
+            })
+        }
+    }
+    assert_eq!([codes(pick(0)), codes(pick(1))], [["fails()", "-"]; 2]);
+    assert_eq!(
+        codes(pick(2)),
+        [
+            "match way { 0 => return fails(), 1 => break 'found if way > 0 { fails() } else { Ok(1) }, \
+          _ => None }"
+        ]
+    );
+}

@@ -11,10 +11,12 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, FnArg, ItemFn, Pat, PatIdent, PatType, parse_quote};
+use syn::{FnArg, ItemFn, Pat, PatIdent, PatType, parse_quote};
 
 use super::key::{Part, name_of};
 use super::options::Options;
+use crate::arguments::first_span;
+use crate::attributes::{is_cfg, is_one_of};
 use crate::type_syntax::has_word;
 
 #[derive(Default)]
@@ -25,7 +27,7 @@ pub struct Captures {
     pub rebind: TokenStream,
     /// Whether `fields(…)` names an argument, so that the closure cannot be `move`.
     pub borrows: bool,
-    /// Whether one of those takes an argument apart.
+    /// Whether a `let` in `rebind` takes an argument apart with a pattern.
     pub has_pattern: bool,
 }
 
@@ -37,7 +39,7 @@ impl Captures {
         let owns_arguments = !is_boxed || has_word(function.sig.to_token_stream(), "async_trait");
         let last_field = last_field(function);
         // It records every argument, which the compiler counts as a use.
-        let is_instrumented = function.attrs.iter().any(|it| is_named(it, "instrument"));
+        let is_instrumented = function.attrs.iter().any(|it| is_one_of(it, &["instrument"]));
         let mut captures = Captures { borrows: last_field.is_some(), ..Captures::default() };
         for (position, argument) in function.sig.inputs.iter_mut().enumerate() {
             // The `key` expression may have moved it, wholly or in part, so it is left to the body.
@@ -150,7 +152,7 @@ impl Captures {
 
 /// Returns the position of the last argument that a `#[traced]` on the function names.
 fn last_field(function: &ItemFn) -> Option<usize> {
-    let traced = function.attrs.iter().filter(|attribute| is_named(attribute, "traced"));
+    let traced = function.attrs.iter().filter(|attribute| is_one_of(attribute, &["traced"]));
     let options = traced.filter_map(|attribute| attribute.meta.require_list().ok());
     let options: TokenStream = options.map(|list| list.tokens.clone()).collect();
     let is_field = |argument| bindings(argument).iter().any(|name| mentions(&options, name));
@@ -158,8 +160,7 @@ fn last_field(function: &ItemFn) -> Option<usize> {
 }
 
 fn new_name(pattern: &Pat, position: usize) -> Ident {
-    let first = pattern.to_token_stream().into_iter().next();
-    let at = first.map_or_else(Span::call_site, |token| token.span());
+    let at = first_span(pattern);
     format_ident!("__argument{position}", span = Span::mixed_site().located_at(at))
 }
 
@@ -184,12 +185,4 @@ fn bindings(argument: &FnArg) -> Vec<Ident> {
 
 fn mentions(tokens: &TokenStream, name: &Ident) -> bool {
     has_word(tokens.clone(), &name.to_string())
-}
-
-fn is_named(attribute: &Attribute, name: &str) -> bool {
-    attribute.path().segments.last().is_some_and(|last| last.ident == name)
-}
-
-fn is_cfg(attribute: &Attribute) -> bool {
-    attribute.path().is_ident("cfg")
 }

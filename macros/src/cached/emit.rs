@@ -14,8 +14,9 @@ use super::function::Function;
 use super::key::{Part, name_of};
 use super::options::Options;
 use super::query::{Form, MAX_PARTS};
+use crate::arguments::first_span;
 use crate::site_tokens::site;
-use crate::type_syntax::{inferred, may_be_maybe, peel};
+use crate::type_syntax::{can_probe_for_maybe, inferred, peel};
 
 pub fn cached(scope: Scope, options: &Options, mut function: Function) -> TokenStream {
     let krate = options.krate.as_ref().map_or_else(|| quote!(::errframe), Path::to_token_stream);
@@ -63,7 +64,7 @@ impl Emitter<'_> {
         // A result that cannot be cached is blamed on whatever brings its type into `get`.
         let typed = Ident::new(
             "__errframe_cache",
-            Span::mixed_site().located_at(start_of(&self.function.output)),
+            Span::mixed_site().located_at(first_span(&self.function.output)),
         );
         let (query, on_cycle) = (self.query(), self.on_cycle());
         // Each step gives either the result, or what the next step starts from.
@@ -139,7 +140,7 @@ impl Emitter<'_> {
             },
             Scope::Shared => quote!(static SLOT: #module::Static = #library::Slot::empty();),
         };
-        let defaults = if may_be_maybe(output) {
+        let defaults = if can_probe_for_maybe(output) {
             quote!(#library::OutputType::<#output>::PROBE.policy())
         } else {
             quote!(#library::Policy::<#output>::standard())
@@ -180,7 +181,7 @@ impl Emitter<'_> {
     /// A closure that gives the result of a call that needs its own.
     fn on_cycle(&self) -> TokenStream {
         let Self { library, output, .. } = self;
-        if !may_be_maybe(output) {
+        if !can_probe_for_maybe(output) {
             return quote!(|| ::core::option::Option::None);
         }
         let name = &self.function.item.sig.ident;
@@ -244,8 +245,4 @@ impl Emitter<'_> {
 
 fn one_or_tuple(items: impl ExactSizeIterator<Item = TokenStream>) -> TokenStream {
     if items.len() == 1 { quote!(#(#items)*) } else { quote!((#(#items),*)) }
-}
-
-fn start_of(ty: &Type) -> Span {
-    ty.to_token_stream().into_iter().next().map_or_else(Span::call_site, |first| first.span())
 }

@@ -3,16 +3,13 @@
 use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
-use syn::{
-    Block, Error, Expr, GenericParam, ItemFn, Result, ReturnType, Signature, Stmt, Type,
-    parse_quote,
-};
+use syn::{Block, Error, Expr, GenericParam, ItemFn, Result, Signature, Stmt, Type};
 
 use super::captures::Captures;
 use super::key::{self, Part};
 use super::options::Options;
 use super::types::{borrows, boxed_future_output, is_future};
-use crate::type_syntax::{has_word, peel};
+use crate::type_syntax::{has_word, peel, return_type};
 
 pub struct Function {
     pub item: ItemFn,
@@ -31,10 +28,7 @@ impl Function {
         if let Some(keyword) = &item.sig.constness {
             return Err(Error::new(keyword.span, "a `const fn` cannot be cached; remove `const`"));
         }
-        let declared = match &item.sig.output {
-            ReturnType::Default => parse_quote!(()),
-            ReturnType::Type(_, ty) => (**ty).clone(),
-        };
+        let declared = return_type(&item.sig);
         let boxed = boxed_future_output(&declared)
             .filter(|_| item.sig.asyncness.is_none() && boxed_body(&mut item.block).is_some());
         let output = peel(boxed.unwrap_or(&declared)).clone();

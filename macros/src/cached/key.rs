@@ -7,6 +7,7 @@ use syn::{Error, FnArg, Pat, Receiver, ReceiverKind, Result, Signature, Type, pa
 
 use super::options::Options;
 use super::query::{Form, MAX_PARTS};
+use crate::attributes::is_cfg;
 use crate::type_syntax::{has_word, peel};
 
 /// An argument that is in the key.
@@ -83,7 +84,7 @@ fn form(argument: &FnArg) -> Result<Form> {
         };
         Err(Error::new_spanned(argument, format!("{reason}; {advice}")))
     };
-    if attributes.iter().any(|attribute| attribute.path().is_ident("cfg")) {
+    if attributes.iter().any(is_cfg) {
         return refuse("an argument with `#[cfg]` cannot be part of the key");
     }
     if matches!(peel(&declared), Type::Reference(reference) if reference.mutability.is_some()) {

@@ -2,11 +2,11 @@
 
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    GenericArgument, Lifetime, ParenthesizedGenericArguments, Path, PathArguments, TraitBound,
-    Type, TypeFnPtr, TypeParamBound, TypeReference,
+    GenericArgument, Lifetime, ParenthesizedGenericArguments, Path, TraitBound, Type, TypeFnPtr,
+    TypeParamBound, TypeReference,
 };
 
-use crate::type_syntax::peel;
+use crate::type_syntax::{generic_arguments, peel};
 
 pub fn is_static(lifetime: Option<&Lifetime>) -> bool {
     lifetime.is_some_and(|lifetime| lifetime.ident == "static")
@@ -51,7 +51,7 @@ pub fn boxed_future_output(ty: &Type) -> Option<&Type> {
         return None;
     };
     object.bounds.iter().find_map(|bound| match bound {
-        TypeParamBound::Trait(bound) => match generic_arguments(&bound.path, "Future").next()? {
+        TypeParamBound::Trait(bound) => match arguments_of(&bound.path, "Future").next()? {
             GenericArgument::AssocType(output) => Some(&output.ty),
             _ => None,
         },
@@ -64,7 +64,7 @@ pub fn wrapped<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
     let Type::Path(ty) = peel(ty) else {
         return None;
     };
-    generic_arguments(&ty.path, wrapper).find_map(|argument| match argument {
+    arguments_of(&ty.path, wrapper).find_map(|argument| match argument {
         GenericArgument::Type(inner) => Some(inner),
         _ => None,
     })
@@ -75,7 +75,7 @@ pub fn borrowing_cow(ty: &Type) -> Option<&Type> {
     let Type::Path(path) = peel(ty) else {
         return None;
     };
-    let is_owned = matches!(generic_arguments(&path.path, "Cow").next(),
+    let is_owned = matches!(arguments_of(&path.path, "Cow").next(),
         Some(GenericArgument::Lifetime(lifetime)) if is_static(Some(lifetime)));
     wrapped(ty, "Cow").filter(|_| !is_owned)
 }
@@ -95,11 +95,7 @@ pub fn is_future(ty: &Type) -> bool {
 }
 
 /// Returns the arguments of a path that ends in `name<…>`, and none for any other.
-fn generic_arguments<'a>(path: &'a Path, name: &str) -> impl Iterator<Item = &'a GenericArgument> {
-    let last = path.segments.last().filter(|last| last.ident == name);
-    let arguments = last.and_then(|last| match &last.arguments {
-        PathArguments::AngleBracketed(arguments) => Some(&arguments.args),
-        _ => None,
-    });
-    arguments.into_iter().flatten()
+fn arguments_of<'a>(path: &'a Path, name: &str) -> impl Iterator<Item = &'a GenericArgument> {
+    let is_named = path.segments.last().is_some_and(|last| last.ident == name);
+    generic_arguments(path).filter(move |_| is_named)
 }

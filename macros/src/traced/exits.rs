@@ -8,8 +8,9 @@ use syn::visit_mut::VisitMut;
 use syn::{Attribute, Block, Expr, ExprMacro, Lifetime, Stmt};
 
 use super::position::{Position, unary_call};
-use super::rewrite::{BreakTarget, Rewriter};
+use super::rewrite::Rewriter;
 use crate::arguments::is_punct;
+use crate::attributes::is_cfg;
 
 /// Macros that never give a value, and so need no site.
 const DIVERGING: [&str; 5] = ["bail", "panic", "todo", "unimplemented", "unreachable"];
@@ -49,16 +50,9 @@ impl Rewriter<'_> {
 
     /// Rewrites a `return` or a `break`.
     pub(super) fn rewrite_jump(&mut self, jump: &mut Expr) {
-        let (value, is_exit) = match jump {
-            Expr::Return(jump) => (&mut jump.expr, true),
-            Expr::Break(jump) => {
-                let is_target = |target: &&BreakTarget| match &jump.label {
-                    Some(label) => target.label.as_ref() == Some(&label.ident),
-                    None => target.is_loop,
-                };
-                let target = self.targets.iter().rev().find(is_target);
-                (&mut jump.expr, target.is_some_and(|target| target.is_exit))
-            }
+        let (is_exit, value) = match jump {
+            Expr::Return(jump) => (true, &mut jump.expr),
+            Expr::Break(jump) => (self.targets.is_exit(jump), &mut jump.expr),
             _ => return,
         };
         match value {
@@ -70,10 +64,9 @@ impl Rewriter<'_> {
 
     /// `may_diverge` says that the compiler accepts a call such as `exit(1)` here without a warning.
     fn rewrite_exit(&mut self, exit: &mut Expr, may_diverge: bool) {
+        self.targets.enter(exit, true);
         match exit {
-            Expr::Block(block) => self.inside(block.label.clone(), false, true, |this| {
-                this.rewrite_exit_block(&mut block.block);
-            }),
+            Expr::Block(block) => self.rewrite_exit_block(&mut block.block),
             Expr::Unsafe(block) => self.rewrite_exit_block(&mut block.block),
             Expr::Group(group) => self.rewrite_exit(&mut group.expr, may_diverge),
             Expr::Paren(paren) => self.rewrite_exit(&mut paren.expr, may_diverge),
@@ -92,11 +85,10 @@ impl Rewriter<'_> {
                     self.rewrite_exit(&mut arm.body, true);
                 }
             }
-            Expr::Loop(repeat) => self.inside(repeat.label.clone(), true, true, |this| {
-                this.visit_block_mut(&mut repeat.body);
-            }),
+            Expr::Loop(repeat) => self.visit_block_mut(&mut repeat.body),
             _ => self.rewrite_value(exit, may_diverge),
         }
+        self.targets.leave();
     }
 
     fn rewrite_value(&mut self, value: &mut Expr, may_diverge: bool) {
@@ -126,8 +118,8 @@ impl Rewriter<'_> {
             exit = quote_spanned!(self.braces=> { #allow #exit });
         } else if may_diverge {
             // A second branch, which never runs, serves even where that lint is forbidden. The
-            // block's span starts at its label.
-            let label = Lifetime::new("'__errframe_exit", self.braces);
+            // block's span starts at its label, which is numbered since one exit can hold another.
+            let label = Lifetime::new(&format!("'__errframe_exit_{}", self.rewrites), self.braces);
             let other_branch = quote!(if false { break #label #returns.value(); });
             exit = leave(quote_spanned!(self.braces=> #label: { #other_branch #value }));
         }
@@ -137,7 +129,7 @@ impl Rewriter<'_> {
     /// Returns whether `value` may hold a plain `break` or `continue`, which cannot cross a labelled
     /// block. Any macro could hide one.
     fn may_leave_loop(&self, value: &Expr) -> bool {
-        self.targets.iter().any(|target| target.is_loop) && may_jump(value.to_token_stream())
+        self.targets.has_loop() && may_jump(value.to_token_stream())
     }
 }
 
@@ -177,8 +169,8 @@ fn may_jump(tokens: TokenStream) -> bool {
 /// Returns the condition under which `statement` is compiled, if it has one.
 fn cfg_condition(statement: &Stmt) -> Option<TokenStream> {
     let (attributes, _) = split_attributes(statement.to_token_stream());
-    let is_cfg = |attribute: &&Attribute| attribute.path().is_ident("cfg");
-    let lists = attributes.iter().filter(is_cfg).filter_map(|it| it.meta.require_list().ok());
+    let lists =
+        attributes.iter().filter(|it| is_cfg(it)).filter_map(|it| it.meta.require_list().ok());
     let conditions: Vec<_> = lists.map(|list| &list.tokens).collect();
     (!conditions.is_empty()).then(|| quote!(all(#(all(#conditions)),*)))
 }

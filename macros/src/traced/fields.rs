@@ -6,13 +6,11 @@ use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
-use syn::visit_mut::{self, VisitMut};
-use syn::{
-    Block, Error, Expr, FnArg, Item, ItemFn, Pat, Result, Signature, Stmt, Token, Type, token,
-};
+use syn::{Block, Error, Expr, FnArg, ItemFn, Pat, Result, Signature, Stmt, Token, Type, token};
 
 use super::moved_body::in_async_trait;
 use super::output::Output;
+use super::results::visit_results;
 use crate::arguments::{local, span_at};
 use crate::type_syntax::{has_word, is_primitive, peel};
 
@@ -94,49 +92,6 @@ impl Fields {
     }
 }
 
-/// Calls `visit` with the value of each `return` of a body, and with its tail or each arm of that.
-fn visit_results(body: &mut Block, visit: &mut dyn FnMut(&mut Expr)) {
-    struct Results<'a>(&'a mut dyn FnMut(&mut Expr));
-
-    impl Results<'_> {
-        fn tail(&mut self, block: &mut Block) {
-            if let Some(Stmt::Expr(tail, None)) = block.stmts.last_mut() {
-                self.result(tail);
-            }
-        }
-
-        fn result(&mut self, result: &mut Expr) {
-            match result {
-                Expr::Block(block) => self.tail(&mut block.block),
-                Expr::If(branches) => {
-                    self.tail(&mut branches.then_branch);
-                    branches.else_branch.iter_mut().for_each(|(_, it)| self.result(it));
-                }
-                Expr::Match(choice) => {
-                    choice.arms.iter_mut().for_each(|it| self.result(&mut it.body))
-                }
-                _ => (self.0)(result),
-            }
-        }
-    }
-
-    impl VisitMut for Results<'_> {
-        fn visit_expr_mut(&mut self, expression: &mut Expr) {
-            match expression {
-                Expr::Async(_) | Expr::Closure(_) => {}
-                Expr::Return(jump) => jump.expr.iter_mut().for_each(|it| self.result(it)),
-                _ => visit_mut::visit_expr_mut(self, expression),
-            }
-        }
-
-        fn visit_item_mut(&mut self, _: &mut Item) {}
-    }
-
-    let mut results = Results(visit);
-    results.visit_block_mut(body);
-    results.tail(body);
-}
-
 fn parse_field(input: ParseStream<'_>) -> Result<(String, TokenStream)> {
     let name = Ident::parse_any(input).map_err(|error| Error::new(error.span(), FORM))?;
     let value = if input.parse::<Option<Token![=]>>()?.is_some() {
@@ -174,9 +129,9 @@ impl Wrapper<'_> {
             additions = quote!(#private::field(#additions, #name, #value));
         }
 
-        // No `return` here runs. The first gives the closure or the block its type before the body needs
-        // it. Before edition 2024 the temporaries of the body's tail outlive it; the `else` ends them
-        // before the moved arguments, which they may borrow.
+        // Neither `if false { return … }` runs. The first gives the closure or the block its type before
+        // the body needs it. The second puts the body in an `else`: before edition 2024, that is what
+        // drops the temporaries of its tail before the moved arguments, which they may borrow.
         let returns = self.output.returns(krate);
         let never = quote!(if false { return #returns.value(); });
         let inner = quote!({ #moves #never #never else #body });

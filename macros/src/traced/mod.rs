@@ -11,7 +11,9 @@ mod moved_body;
 mod options;
 mod output;
 mod position;
+mod results;
 mod rewrite;
+mod targets;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -19,6 +21,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Error, ImplItemFn, Item, ItemFn, Result, Signature, TraitItemFn};
 
 use self::options::Options;
+use crate::attributes::is_one_of;
 use crate::type_syntax::has_word;
 
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
@@ -65,12 +68,8 @@ fn trace_item(option_tokens: TokenStream, item: TokenStream) -> Result<TokenStre
     Ok(item.into_token_stream())
 }
 
-fn is_named(attribute: &Attribute, names: &[&str]) -> bool {
-    attribute.path().segments.last().is_some_and(|last| names.iter().any(|name| last.ident == name))
-}
-
 fn is_cache_attribute(attribute: &Attribute) -> bool {
-    is_named(attribute, &["thread_local_cached", "shared_cached"])
+    is_one_of(attribute, &["thread_local_cached", "shared_cached"])
 }
 
 /// Traces each function in an item.
@@ -90,7 +89,7 @@ impl Functions<'_> {
     /// Leaves a function to a `#[traced(all)]` of its own, which does at least as much.
     fn trace_inner(&mut self, attributes: &[Attribute], signature: &Signature, block: &mut Block) {
         let is_all =
-            |it: &Attribute| is_named(it, &["traced"]) && has_word(it.to_token_stream(), "all");
+            |it: &Attribute| is_one_of(it, &["traced"]) && has_word(it.to_token_stream(), "all");
         if !attributes.iter().any(is_all) {
             self.trace(signature, block);
         }

@@ -115,7 +115,7 @@ fn after_instruments_fake_return(block: &mut Block) -> Option<&mut Block> {
 }
 
 /// Returns what `statement` binds, if it is a `let` of `name`.
-pub fn value_of<'a>(statement: &'a mut Stmt, name: &str) -> Option<&'a mut Expr> {
+fn value_of<'a>(statement: &'a mut Stmt, name: &str) -> Option<&'a mut Expr> {
     let Stmt::Local(binding) = statement else { return None };
     let pattern = if let Pat::Type(typed) = &binding.pat { &*typed.pat } else { &binding.pat };
     let is_named = matches!(pattern, Pat::Ident(bound) if bound.ident == name);

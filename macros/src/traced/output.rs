@@ -2,12 +2,11 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{
-    Expr, ExprAsync, GenericArgument, PathArguments, ReturnType, Signature, Type, TypeParamBound,
-    parse_quote,
-};
+use syn::{Expr, ExprAsync, GenericArgument, Signature, Type, TypeParamBound, parse_quote};
 
-use crate::type_syntax::{has_word, inferred, is_primitive, may_be_maybe, peel};
+use crate::type_syntax::{
+    can_probe_for_maybe, generic_arguments, has_word, inferred, is_primitive, peel, return_type,
+};
 
 /// Types besides the primitive ones that are never a `Result`, so that their functions' exits
 /// need no rewriting.
@@ -23,11 +22,7 @@ pub struct Output {
 
 impl Output {
     pub fn of(signature: &Signature) -> Self {
-        let declared = match &signature.output {
-            ReturnType::Default => parse_quote!(()),
-            ReturnType::Type(_, declared) => (**declared).clone(),
-        };
-        Self { declared, is_sync: signature.asyncness.is_none() }
+        Self { declared: return_type(signature), is_sync: signature.asyncness.is_none() }
     }
 
     /// Returns `false` where the spelling shows that the type has no error of ours.
@@ -40,7 +35,7 @@ impl Output {
             Type::Macro(_) => false,
             _ => true,
         };
-        !is_other && !is_primitive(&self.declared) && may_be_maybe(&self.declared)
+        !is_other && !is_primitive(&self.declared) && can_probe_for_maybe(&self.declared)
     }
 
     /// Returns an expression of the library's `Returns` for this type.
@@ -97,20 +92,12 @@ fn async_block(expression: &mut Expr) -> Option<&mut ExprAsync> {
 
 /// Returns the `T` of `impl Future<Output = T>`, or of `Pin<Box<dyn Future<Output = T>>>`.
 fn written_output(ty: &Type) -> Option<&Type> {
-    fn arguments(path: &syn::Path) -> impl Iterator<Item = &GenericArgument> {
-        let arguments = path.segments.last().and_then(|last| match &last.arguments {
-            PathArguments::AngleBracketed(arguments) => Some(&arguments.args),
-            _ => None,
-        });
-        arguments.into_iter().flatten()
-    }
-
     let bounds = match peel(ty) {
         Type::ImplTrait(opaque) => &opaque.bounds,
         Type::TraitObject(object) => &object.bounds,
         Type::Path(ty) => {
             let name = &ty.path.segments.last()?.ident;
-            return match arguments(&ty.path).next()? {
+            return match generic_arguments(&ty.path).next()? {
                 GenericArgument::Type(inner) if name == "Pin" || name == "Box" => {
                     written_output(inner)
                 }
@@ -121,7 +108,7 @@ fn written_output(ty: &Type) -> Option<&Type> {
     };
     bounds.iter().find_map(|bound| {
         let TypeParamBound::Trait(bound) = bound else { return None };
-        arguments(&bound.path).find_map(|argument| match argument {
+        generic_arguments(&bound.path).find_map(|argument| match argument {
             GenericArgument::AssocType(output) if output.ident == "Output" => Some(&output.ty),
             _ => None,
         })

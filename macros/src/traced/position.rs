@@ -4,6 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprMethodCall};
 
+use crate::arguments::first_span;
 use crate::source_text::one_line;
 
 pub struct Position {
@@ -30,10 +31,6 @@ impl Position {
         let tokens = from_macro.unwrap_or(expression).to_token_stream();
         Self { code: one_line(&tokens), at: first_span(tokens), is_macro: from_macro.is_some() }
     }
-}
-
-pub fn first_span(tokens: TokenStream) -> Span {
-    tokens.into_iter().next().map_or_else(Span::call_site, |first| first.span())
 }
 
 /// Returns the last name in the path of the function that `expression` calls with one argument, and that

@@ -5,14 +5,16 @@ use std::mem;
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, ExprTry, Item, Label, Macro, Type};
+use syn::{Block, Expr, ExprTry, Item, Macro, Type};
 
 use super::macro_arguments;
 use super::options::Options;
 use super::output::Output;
-use super::position::{Position, first_span};
-use crate::arguments::local;
+use super::position::Position;
+use super::targets::Targets;
+use crate::arguments::{first_span, local};
 use crate::site_tokens::{FUNCTION_TABLE, SiteTable};
+use crate::source_text::WRITTEN_JUMP;
 
 /// Names the local that stands for the body's return type.
 pub fn returns_name() -> Ident {
@@ -32,18 +34,11 @@ pub struct Rewriter<'a> {
     pub uses_returns: bool,
     /// The walk is inside a closure or an `async` block, which a `?` or a `return` leaves instead.
     pub is_nested: bool,
-    /// The loops and labelled blocks around the walk, innermost last.
-    pub targets: Vec<BreakTarget>,
+    pub targets: Targets,
+    /// The walk is inside a macro's arguments, whose text that macro may show.
+    is_in_macro: bool,
     /// Counts the calls that have been put in.
     pub rewrites: usize,
-}
-
-/// What a `break` can leave.
-pub struct BreakTarget {
-    pub label: Option<Ident>,
-    pub is_loop: bool,
-    /// Its value is the body's.
-    pub is_exit: bool,
 }
 
 impl<'a> Rewriter<'a> {
@@ -61,7 +56,8 @@ impl<'a> Rewriter<'a> {
             sites: SiteTable::named(FUNCTION_TABLE),
             uses_returns: false,
             is_nested: false,
-            targets: Vec::new(),
+            targets: Targets::default(),
+            is_in_macro: false,
             rewrites: 0,
         }
     }
@@ -89,22 +85,9 @@ impl<'a> Rewriter<'a> {
         name
     }
 
-    /// Runs `walk` inside a loop or a labelled block.
-    pub fn inside(
-        &mut self,
-        label: Option<Label>,
-        is_loop: bool,
-        is_exit: bool,
-        walk: impl FnOnce(&mut Self),
-    ) {
-        self.targets.push(BreakTarget { label: label.map(|it| it.name.ident), is_loop, is_exit });
-        walk(self);
-        self.targets.pop();
-    }
-
     fn rewrite_question(&mut self, question: &mut ExprTry) {
         let position = Position::of(&question.expr, self.options.all);
-        let start = first_span(question.expr.to_token_stream());
+        let start = first_span(&question.expr);
         self.visit_expr_mut(&mut question.expr);
         let function = if self.is_nested || !self.output.may_fail() {
             let krate = &self.options.krate;
@@ -121,6 +104,20 @@ impl<'a> Rewriter<'a> {
         *question.expr = Expr::Verbatim(call.into_token_stream());
     }
 
+    /// In a macro's arguments, leaves the jump as it was written beside the new one, for `one_line`.
+    fn rewrite_jump_keeping_text(&mut self, jump: &mut Expr) {
+        if !self.is_in_macro {
+            return self.rewrite_jump(jump);
+        }
+        let (written, before) = (jump.to_token_stream(), self.rewrites);
+        self.rewrite_jump(jump);
+        if self.rewrites > before {
+            let name = Ident::new(WRITTEN_JUMP, Span::call_site());
+            let text = quote!(const #name: &::core::primitive::str = ::core::stringify!(#written););
+            *jump = Expr::Verbatim(quote!({ #text #jump }));
+        }
+    }
+
     fn rewrite_nested(&mut self, expression: &mut Expr) {
         let outer = (mem::replace(&mut self.is_nested, true), mem::take(&mut self.targets));
         visit_mut::visit_expr_mut(self, expression);
@@ -130,31 +127,32 @@ impl<'a> Rewriter<'a> {
 
 impl VisitMut for Rewriter<'_> {
     fn visit_expr_mut(&mut self, expression: &mut Expr) {
-        let (label, is_loop) = match expression {
-            Expr::Try(question) => return self.rewrite_question(question),
+        match expression {
+            Expr::Try(question) => self.rewrite_question(question),
             Expr::Closure(_) | Expr::Async(_) | Expr::TryBlock(_) if self.options.all => {
-                return self.rewrite_nested(expression);
+                self.rewrite_nested(expression);
             }
-            Expr::Closure(_) | Expr::Async(_) | Expr::TryBlock(_) | Expr::Const(_) => return,
+            Expr::Closure(_) | Expr::Async(_) | Expr::TryBlock(_) | Expr::Const(_) => {}
             Expr::Return(_) | Expr::Break(_) if self.options.all && !self.is_nested => {
-                return self.rewrite_jump(expression);
+                self.rewrite_jump_keeping_text(expression);
             }
-            Expr::Loop(it) => (it.label.clone(), true),
-            Expr::While(it) => (it.label.clone(), true),
-            Expr::ForLoop(it) => (it.label.clone(), true),
-            Expr::Block(it) if it.label.is_some() => (it.label.clone(), false),
-            _ => return visit_mut::visit_expr_mut(self, expression),
-        };
-        self.inside(label, is_loop, false, |this| visit_mut::visit_expr_mut(this, expression));
+            _ => {
+                self.targets.enter(expression, false);
+                visit_mut::visit_expr_mut(self, expression);
+                self.targets.leave();
+            }
+        }
     }
 
     fn visit_macro_mut(&mut self, call: &mut Macro) {
         if self.options.all {
+            let was_in_macro = mem::replace(&mut self.is_in_macro, true);
             macro_arguments::rewrite(call, |argument| {
                 let before = self.rewrites;
                 self.visit_expr_mut(argument);
                 self.rewrites > before
             });
+            self.is_in_macro = was_in_macro;
         }
     }
 

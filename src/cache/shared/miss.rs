@@ -52,7 +52,7 @@ impl<'a, K, V, C: Fn() -> Option<V>> Miss<'a, K, V, C> {
     }
 
     /// Returns this call's turn, or else the handoff to wait for.
-    fn claim(&mut self, has_waited: bool) -> Result<Turn<'a, K, V>, Arc<Handoff<V>>> {
+    fn claim(&mut self, is_takeover: bool) -> Result<Turn<'a, K, V>, Arc<Handoff<V>>> {
         let Self { store, hash, .. } = *self;
         let Some(locking) = Locking::begin() else {
             return Ok(self.run(None, false));
@@ -61,7 +61,8 @@ impl<'a, K, V, C: Fn() -> Option<V>> Miss<'a, K, V, C> {
         let flight = match shard.claim(&store.base, hash, &mut self.key) {
             Claim::Stored(value) => return Ok(self.hit(value)),
             Claim::Concurrent(flight) if store.base.policy.single_flight => {
-                let handoff = flight.link.get_or_insert_with(|| Arc::new(Handoff::new(flight.id)));
+                let handoff =
+                    flight.companion.get_or_insert_with(|| Arc::new(Handoff::new(flight.id)));
                 return Err(Arc::clone(handoff));
             }
             Claim::Concurrent(flight) => {
@@ -74,7 +75,7 @@ impl<'a, K, V, C: Fn() -> Option<V>> Miss<'a, K, V, C> {
                 return Ok(self.cycle());
             }
         };
-        Ok(self.run(Some(flight), has_waited))
+        Ok(self.run(Some(flight), is_takeover))
     }
 
     /// Goes on after a wait. Returns `None` if the key must be claimed again.
@@ -164,7 +165,7 @@ impl<K, V> Seat for SharedSeat<'_, K, V> {
         self.flight = None;
         let ended = ended.as_mut().expect("a flight lasts until its runs have left it");
         ended.apply_fallback(base, &mut verdict, value);
-        if let Some(handoff) = &ended.link {
+        if let Some(handoff) = &ended.companion {
             let _in_case_of_panic = AbandonOnDrop(handoff);
             let expiry = Expiry { is_stale: ended.is_stale, ..Expiry::NEVER };
             let terms = Terms { expiry, lineage: verdict.lineage.clone() };
@@ -178,7 +179,7 @@ impl<K, V> Drop for SharedSeat<'_, K, V> {
     fn drop(&mut self) {
         let Some(id) = self.flight else { return };
         let flight = self.store.shard_of(self.hash).shard.write().flights.leave(self.hash, id);
-        if let Some(handoff) = flight.as_ref().and_then(|flight| flight.link.as_ref()) {
+        if let Some(handoff) = flight.as_ref().and_then(|flight| flight.companion.as_ref()) {
             // A task that took over and was cancelled may have had too little of its timeout left.
             // Unless the newest gets the next try, the same could happen to each in turn.
             let ran_out_of_time = self.is_takeover && !thread::panicking();

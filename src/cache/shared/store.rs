@@ -112,14 +112,15 @@ impl<K, V> Store<K, V> {
     where
         K: Hash + Eq,
     {
-        let Base { policy, .. } = &self.base;
         let hash = self.base.hash(&key);
-        if !policy.stores(&value) {
+        let (stores, timing) = self.base.policy.admit(&value);
+        if !stores {
             self.invalidate(&|_| hash, &|stored| *stored == key);
             return;
         }
         let lineage = self.base.lineage(&value, self.base.new_run(hash, None));
-        let mut verdict = Verdict { timing: policy.timing(&value), copy: Some(value), lineage };
+        let mut verdict = Verdict { timing, copy: Some(value), lineage };
+        // Only a check: `add_to` would deadlock if this thread already held a shard's lock.
         drop(Locking::begin().expect(REENTERED));
         self.add_to(hash, verdict.timing.now, |shard| {
             let previous = shard.supersede(hash, |stored| *stored == key);

@@ -30,7 +30,7 @@ const SPARE_WORK: usize = 1 << 19;
 pub(super) fn facts(error: &Error) -> Facts<'_> {
     let (mut facts, rest) = read(error.head());
     if !rest.branches.is_empty() {
-        // That is enough for the first and the last branch, however large they are.
+        // One branch costs at most `rest.work`, so this always allows the first and the last.
         let max_work = 2 * (rest.work + SPARE_WORK);
         Gatherer { work: rest.work, max_work, size: 0 }.add_branches(&mut facts, rest, 1);
         facts.fit(MAX_SIZE);

@@ -204,3 +204,12 @@ fn a_success_that_is_not_stored_still_ends_the_stale_one() {
     advance(SECOND);
     assert_eq!([Err(()), Ok(None), Err(())].map(user), [Ok(Some(1)), Ok(None), Err(())]);
 }
+
+#[test]
+fn a_result_that_has_expired_on_arrival_evicts_nothing() {
+    #[cached(capacity = 1, error_ttl = Duration::ZERO, clock = now, skip(source))]
+    fn read(key: u8, source: Result<u8, u8>) -> Result<u8, u8> {
+        source.map(|value| value + key)
+    }
+    assert_eq!([read(0, Ok(1)), read(1, Err(2)), read(0, Ok(3))], [Ok(1), Err(2), Ok(1)]);
+}

@@ -13,8 +13,8 @@ use super::handle::Control;
 use super::policy::Policy;
 use super::shared::{Miss, Store};
 use super::stats::CacheStats;
-use crate::error::Step;
-use crate::{Error, ErrorKind, Maybe};
+use crate::error::{Error, Maybe, Step};
+use crate::kind::ErrorKind;
 
 /// Keeps a [`Maybe<T>`] for each key, and runs one body for concurrent calls with one key.
 ///
@@ -165,7 +165,7 @@ impl<K: Hash + Eq + Clone, T: Clone> Cache<K, T> {
     /// replaces even a success that is kept for `stale_if_error`.
     ///
     /// It wins over a run in flight, whose result goes to its callers but is not stored. If
-    /// `cache_if` refuses `result`, this is the same as [`invalidate`](Self::invalidate).
+    /// `cache_if` refuses `result`, or its time limit is zero, this is the same as [`invalidate`](Self::invalidate).
     ///
     /// ```
     /// let names = errframe::Cache::new();
