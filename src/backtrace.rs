@@ -239,3 +239,22 @@ impl Debug for Backtrace {
         Display::fmt(self, f)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::NativeCall;
+
+    /// Only a build with v0 mangling has these names.
+    #[test]
+    fn a_method_of_a_primitive_and_a_shim_belong_to_the_standard_library() {
+        let is_library = |name: &str| {
+            NativeCall { name: Some(name.into()), file: None, line: None, column: None }
+                .has_library_name()
+        };
+        assert!(is_library("<bool>::then"));
+        assert!(is_library(
+            "<app::main::{closure#0} as core::ops::function::FnOnce<()>>::call_once"
+        ));
+        assert!(!is_library("<app::Config>::read"));
+    }
+}

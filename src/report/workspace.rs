@@ -66,3 +66,19 @@ impl Workspace {
         !crates.any(|name| !name.is_empty() && names.clone().any(|known| known == name))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Workspace;
+
+    #[test]
+    fn a_file_is_in_another_package_unless_the_function_names_one_of_its_crates() {
+        let root = env!("CARGO_MANIFEST_DIR").into();
+        let workspace = Workspace { root, built_program: false, program_modified: None };
+        let is_foreign = |function| workspace.is_in_another_package("src/lib.rs", function);
+        assert!(!is_foreign("errframe::report"));
+        assert!(!is_foreign("<billing::Port as errframe::Context>::context"));
+        assert!(is_foreign("billing::charge") && is_foreign("my_errframe::report"));
+        assert!(is_foreign("<billing::Port as core::str::FromStr>::from_str"));
+    }
+}

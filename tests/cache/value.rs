@@ -245,3 +245,23 @@ fn inserting_a_result_that_has_expired_removes_only_that_of_its_key() {
     cache.insert(1, Err(errframe::format_err!("down")));
     assert!(cache.is_empty());
 }
+
+#[test]
+fn a_success_that_is_inserted_during_a_failing_run_is_not_stale() {
+    let cache = Cache::builder().ttl(SECOND).stale_if_error(SECOND).clock(now).build();
+    let fallback = cache.get_or_run(&1, || {
+        cache.insert(1, Ok("inserted"));
+        bail!("down")
+    });
+    assert_eq!((fallback.unwrap(), cache.get(&1).unwrap().unwrap()), ("inserted", "inserted"));
+    assert_eq!(cache.stats().stale, 0);
+}
+
+#[test]
+fn a_full_cache_holds_exactly_as_many_results_as_its_capacity() {
+    let (cache, result) = (Cache::builder().capacity(1_000).build(), Arc::new(()));
+    for key in 1..=5_000 {
+        cache.insert(key, Ok(Arc::clone(&result)));
+        assert_eq!(Arc::strong_count(&result) - 1, key.min(1_000));
+    }
+}

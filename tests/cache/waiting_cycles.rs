@@ -1,10 +1,12 @@
 //! Cycles whose runs are on different threads or tasks.
 
 use std::sync::Barrier;
+use std::task::Poll;
 use std::thread;
 
-use errframe::{ErrorKind, Maybe, just, shared_cached, thread_local_cached};
+use errframe::{Cache, ErrorKind, Maybe, just, shared_cached, thread_local_cached};
 use futures::FutureExt;
+use futures::future::BoxFuture;
 
 use crate::support::{Count, Task, functions, pause};
 
@@ -106,4 +108,34 @@ fn a_wait_that_was_given_up_is_no_part_of_a_cycle() {
     let [mut patient, impatient] = [false, true].map(|flag| Task::start(side(flag)));
     assert!(patient.poll().is_pending());
     assert_eq!([impatient.finish().unwrap(), patient.finish().unwrap()], [1, 2]);
+}
+
+#[test]
+fn a_call_that_began_to_wait_outside_a_run_gets_a_cycle_once_that_run_awaits_it() {
+    let cache = Cache::<u8, u8>::new();
+    let (send, receive) = futures::channel::oneshot::channel::<BoxFuture<'_, Maybe<u8>>>();
+    let run = Task::start(cache.get_or_await(&1, async { receive.await?.await }));
+    let mut waiting = cache.get_or_await(&1, async { Ok(2) }).boxed();
+    assert!((&mut waiting).now_or_never().is_none());
+    assert!(send.send(waiting).is_ok());
+    assert_eq!(run.finish().unwrap_err().kind(), ErrorKind::Cycle);
+}
+
+#[test]
+fn a_run_waits_for_another_until_the_last_of_its_calls_gives_up() {
+    for (given_up, expected) in [(1, Some(ErrorKind::Cycle)), (2, None)] {
+        let cache = Cache::<char, ()>::new();
+        let mut b = Task::start(cache.get_or_await(&'b', async {
+            pause().await;
+            cache.get_or_await(&'a', async { Ok(()) }).await
+        }));
+        let _a = Task::start(cache.get_or_await(&'a', async {
+            let wait_for_b = || Task::start(cache.get_or_await(&'b', async { Ok(()) }));
+            let mut calls = vec![wait_for_b(), wait_for_b()];
+            calls.truncate(2 - given_up);
+            std::future::pending().await
+        }));
+        let kind = b.poll().map(|result| result.unwrap_err().kind());
+        assert_eq!(kind, expected.map_or(Poll::Pending, Poll::Ready));
+    }
 }

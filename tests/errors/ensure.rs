@@ -134,3 +134,12 @@ fn a_kind_and_a_typed_error_can_be_given() {
     assert_eq!(error.kind(), ErrorKind::InvalidValue);
     assert_eq!(error.downcast_ref(), Some(&Status(400)));
 }
+
+#[test]
+fn a_borrowed_bool_passes_if_it_is_true() {
+    let check = |flag: &bool| -> Maybe {
+        ensure!(flag);
+        Ok(())
+    };
+    assert!(check(&true).is_ok() && check(&false).is_err());
+}

@@ -112,3 +112,22 @@ fn a_wrapper_that_panics_leaves_other_errors_as_they_were() {
     assert!(catch_unwind(|| Error::new(Panics)).is_err());
     assert!(origin().context("why").source().is_some());
 }
+
+#[test]
+fn a_wrapper_that_forwards_its_source_but_prints_nothing_keeps_its_own_message() {
+    #[derive(Debug)]
+    struct Silent(Box<dyn StdError + Send + Sync>);
+
+    impl fmt::Display for Silent {
+        fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
+            Ok(())
+        }
+    }
+
+    impl StdError for Silent {
+        fn source(&self) -> Option<&(dyn StdError + 'static)> {
+            self.0.source()
+        }
+    }
+    assert_eq!(messages(&Error::new(Silent(format_err!("hidden").into()))), [""]);
+}

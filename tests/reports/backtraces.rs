@@ -114,3 +114,10 @@ fn a_users_folder_named_like_the_standard_librarys_is_kept() {
     let text = with_backtraces(true, shelf::borrow_book).backtrace().unwrap().to_string();
     assert!(text.lines().next().unwrap().contains("borrow_book"), "{text}");
 }
+
+#[test]
+fn debug_of_a_backtrace_is_its_display() {
+    let error = with_backtraces(true, || format_err!("probe"));
+    let backtrace = error.backtrace().unwrap();
+    assert_eq!(format!("{backtrace:?}"), backtrace.to_string());
+}

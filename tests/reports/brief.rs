@@ -81,3 +81,12 @@ fn branches_that_meet_above_a_shared_message_each_get_it() {
     let error = join([shared, above.clone(), Error::msg("b"), above]);
     assert_eq!(format!("{error:#}"), "4 errors: a; a; b; a");
 }
+
+#[test]
+fn a_shared_message_is_repeated_for_a_few_branches_or_if_it_is_short() {
+    for (message, branches) in [("x".repeat(100), 50), ("down".into(), 10_000)] {
+        let text =
+            format!("{:#}", Error::join(vec![Error::msg(message.clone()); branches]).unwrap());
+        assert_eq!(text.matches(&message).count(), branches);
+    }
+}

@@ -104,6 +104,12 @@ mod decoded {
         assert_eq!(distinct(files.map(|file| at(file, 1..3))), 4);
     }
 
+    /// The value may change between versions, but that regroups users' alerts, so not by accident.
+    #[test]
+    fn the_value_is_the_same_on_every_platform() {
+        assert_eq!(at("db/src/lib.rs", 1..3).fingerprint(), 0xa14a_3c4d_2c80_3d7c);
+    }
+
     #[test]
     fn one_site_among_thousands_counts() {
         let without = |line| at("a.rs", (1..3_000).filter(move |other| *other != line));

@@ -73,3 +73,17 @@ fn a_line_that_a_branch_points_to_is_never_folded_away() {
     let error = plain(|| join([through(shared.clone(), &"a".repeat(20)), shared]));
     assert_snapshot!(unnumbered(format!("{error:?}\n\n{}", error.report().origin_first(true))));
 }
+
+#[test]
+fn a_group_folds_once_it_has_two_copies_that_hide_three_lines() {
+    let counts = |path: &str| -> Vec<String> {
+        let report = report(path);
+        report.lines().filter_map(|line| Some(line.split_once("... ")?.1.to_owned())).collect()
+    };
+    assert_eq!(counts("aaaa"), ["the last frame repeated 3 more times"]);
+    assert_eq!(counts("ababab"), ["the last 2 frames repeated 2 more times"]);
+    assert_eq!(counts("aabaabaab"), ["the last 3 frames repeated 2 more times"]);
+    assert_eq!(counts("aabaabab"), [""; 0]);
+    // A group of two lines would hide as much as one of four.
+    assert_eq!(counts(&"ab".repeat(7))[0], "the last 2 frames repeated 6 more times");
+}

@@ -104,3 +104,9 @@ fn an_output_that_fails_is_not_mistaken_for_it() {
     assert!(write!(Full(false), "{error:#}").is_err());
     assert!(write!(Full(false), "{error:?}").is_err());
 }
+
+#[test]
+fn marks_that_set_the_direction_of_writing_are_escaped() {
+    let report = format!("{:?}", Error::msg("a\u{200e}\u{200f}\u{61c}\u{2066}"));
+    assert!(report.starts_with(r"a\u{200e}\u{200f}\u{61c}\u{2066}"), "{report}");
+}

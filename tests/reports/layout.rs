@@ -142,3 +142,17 @@ fn a_width_does_not_pad_the_parts() {
     let error = plain(|| start().unwrap_err());
     assert_eq!(format!("{error:40?}"), format!("{error:?}"));
 }
+
+#[test]
+fn debug_of_a_report_or_a_record_is_its_display() {
+    let error = fetch().unwrap_err();
+    assert_eq!(format!("{:?}", error.report()), error.report().to_string());
+    assert_eq!(format!("{:?}", error.record()), error.record().to_string());
+}
+
+#[test]
+fn a_branch_gives_its_depth_only_where_indentation_has_stopped() {
+    let nest = |depth| (0..depth).fold(Error::msg("a"), |it, _| join([it, Error::msg("b")]));
+    assert!(!format!("{:?}", plain(|| nest(8))).contains(", depth"));
+    assert!(format!("{:?}", plain(|| nest(9))).contains("[1/2, depth 9] a"));
+}

@@ -155,6 +155,82 @@ fn a_long_text_loses_its_middle_and_crowds_nothing_out() {
     assert_eq!(record["frames"].as_array().unwrap().len(), 4);
 }
 
+#[test]
+fn a_condition_that_looks_like_it_has_values_leaves_no_source_text() {
+    let check = |text: &str| -> Maybe {
+        ensure!(text.contains("` (hunter2"));
+        Ok(())
+    };
+    assert_eq!(object(&check("").unwrap_err())["message"], "Condition failed");
+}
+
+#[test]
+fn large_parts_share_the_room_evenly() {
+    let long = "x".repeat(LIMIT);
+    let error = Error::msg(long.clone()).with_field("a", &long).with_field("b", &long);
+    let record = object(&error.with_help(&long));
+    let len = |text: &Value| text.as_str().unwrap().len();
+    let (a, b) = (len(&record["fields"]["a"]), len(&record["fields"]["b"]));
+    for part in [len(&record["message"]), len(&record["help"][0]), a + b, 2 * a] {
+        assert!((LIMIT / 3 - 200..LIMIT / 3).contains(&part), "{part} bytes");
+    }
+}
+
+/// Decodes an error with one node, since no other can have frames of any size.
+fn with_frames(frames: Vec<Value>) -> Error {
+    let document = json!({ "version": 1, "nodes": [{ "message": "a", "frames": frames }] });
+    serde_json::from_value(document).unwrap()
+}
+
+#[test]
+fn frames_fill_the_room_and_no_more() {
+    let long = "x".repeat(LIMIT);
+    let huge = json!({ "file": long, "function": long, "line": 1, "column": 1 });
+    let widest = json!({ "file": "a", "line": u32::MAX, "column": u32::MAX });
+    let smallest = json!({ "file": "a", "function": "f", "line": 0, "column": 0 });
+    for frames in [vec![huge.clone()], vec![huge; 20], vec![widest; 2_000], vec![smallest; 2_000]] {
+        let len = object(&with_frames(frames)).to_string().len();
+        assert!(len > LIMIT - 300, "{len} bytes");
+    }
+}
+
+#[test]
+fn a_list_that_is_cut_keeps_its_last_item_before_its_first() {
+    // Lists of items of one size, of which some keep an odd number and some an even one.
+    for width in 100..104 {
+        let error = (0..1_000).fold(Error::msg("a"), |it, n| it.with_help(format!("{n:width$}")));
+        let help = object(&error)["help"].as_array().unwrap().clone();
+        let numbers = help.iter().map(|it| it.as_str().unwrap().trim().parse::<usize>().unwrap());
+        let (outer, inner) = (help.len() / 2, help.len().div_ceil(2));
+        assert!(numbers.eq((1_000 - outer..1_000).rev().chain((0..inner).rev())));
+    }
+    let record = object(&Error::join((0..1_000).map(|n| Error::msg(format!("{n:3}")))).unwrap());
+    let branches = record["branches"].as_array().unwrap();
+    let numbers = branches.iter().map(|it| it["message"].as_str().unwrap().trim().parse().unwrap());
+    let (first, last) = (branches.len() / 2, branches.len().div_ceil(2));
+    assert!((0..first).chain(1_000 - last..1_000).eq(numbers.collect::<Vec<usize>>()));
+}
+
+#[test]
+fn sources_that_were_cut_mark_the_record_and_those_around_it() {
+    let document = json!({ "version": 1, "nodes": [{ "message": "a", "cut": true }] });
+    let cut: Error = serde_json::from_value(document).unwrap();
+    assert_eq!(object(&cut)["truncated"], true);
+    let record = object(&join([cut, sample()]));
+    assert_eq!([&record["truncated"], &record["branches"][1]["truncated"]], [true, false]);
+}
+
+#[test]
+fn a_branch_that_skips_inner_joins_lists_only_failures() {
+    let nest = |depth| (0..depth).fold(Error::msg("origin"), |it, n| join([it, Error::msg(n)]));
+    let sixteenth = |error: Error| (1..16).fold(object(&error), |it, _| it["branches"][0].clone());
+    let last = sixteenth(nest(17));
+    let messages: Vec<_> =
+        last["branches"].as_array().unwrap().iter().map(|it| &it["message"]).collect();
+    assert_eq!(messages, ["origin", "0", "1"]);
+    assert_eq!([&last["truncated"], &sixteenth(nest(16))["truncated"]], [true, false]);
+}
+
 /// Follows the first branch of each record, and returns the last one's message.
 fn innermost_message(mut record: &Value) -> &str {
     while let Some(first) = record["branches"].get(0) {

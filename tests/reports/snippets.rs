@@ -141,3 +141,15 @@ fn a_traced_expression_needs_no_question_mark_after_it() {
     assert_eq!(after("(\"calling\")?;", "(\"calling\")"), all_but(&[]));
     assert_eq!(after("marks()?;", "marks().or(Ok(()))"), all_but(&[38]));
 }
+
+#[test]
+fn a_block_comment_inside_the_expression_is_passed_over() {
+    let report = report_from(SOURCE.replace("// a comment", "/* a comment */"));
+    assert_eq!(underlined(&report), all_but(&[]));
+}
+
+#[test]
+fn an_expression_that_ends_its_line_takes_no_further_line_of_context() {
+    let report = report_from(SOURCE.replace("marks()?;\n    Ok(())", "marks()\n}"));
+    assert!(report.contains("39 | }\n") && !report.contains("40 |"), "{report}");
+}

@@ -186,3 +186,11 @@ fn bincode_with_a_limit_takes_real_errors_and_refuses_a_huge_stated_string() {
     let refusal = decode(&[1, 1, 1, 253, 0, 0, 0, 0, 0, 0, 0, 64]).unwrap_err();
     assert!(matches!(refusal, bincode::error::DecodeError::LimitExceeded));
 }
+
+#[test]
+fn a_format_that_writes_the_number_of_fields_carries_them() {
+    let error: Error = serde_json::from_str(JSON).unwrap();
+    for bytes in [rmp_serde::to_vec(&error), rmp_serde::to_vec_named(&error)] {
+        check_fixture(&rmp_serde::from_slice(&bytes.unwrap()).unwrap());
+    }
+}

@@ -140,3 +140,52 @@ fn too_much_text_is_refused_both_ways() {
     let error = (0..512).fold(Error::msg("a"), |error, _| error.context(long.clone()));
     assert_refused(serde_json::to_writer(io::sink(), &error), "limit of 536870912 bytes of text");
 }
+
+#[test]
+fn a_value_of_the_wrong_type_is_refused_with_the_right_one() {
+    assert_refused(from_nodes(r#"{"message": 1}"#), "expected a string");
+    assert_refused(from_nodes(r#"{"message": "a", "frames": 1}"#), "expected a list");
+    assert_refused(from_nodes(r#"{"message": "a", "kind": 1}"#), "expected the name of a kind");
+    let keyed_by_bools = MapDeserializer::<_, value::Error>::new([(true, 1)].into_iter());
+    assert_refused(Error::deserialize(keyed_by_bools), "expected the name of a field");
+}
+
+#[test]
+fn a_key_that_comes_twice_is_refused() {
+    let decode = serde_json::from_str::<Error>;
+    let nodes = r#""nodes": [{"message": "a"}]"#;
+    let versions = format!(r#"{{"version": 1, "version": 1, {nodes}}}"#);
+    assert_refused(decode(&versions), "duplicate field `version`");
+    let lists = format!(r#"{{"version": 1, {nodes}, {nodes}}}"#);
+    assert_refused(decode(&lists), "duplicate field `nodes`");
+}
+
+#[test]
+fn too_many_frames_are_refused_both_ways() {
+    // postcard's form of a node with a message, a tail or none, and frames that are all zeros.
+    let node = |frames: usize, tail: Option<u32>| {
+        let start = postcard::to_stdvec(&(Some(""), None::<()>, frames)).unwrap();
+        let end = postcard::to_stdvec(&(tail, Vec::<()>::new(), false, None::<()>)).unwrap();
+        [start, vec![0; 5 * frames], end].concat()
+    };
+    let decode = |more: usize| {
+        let nodes = [vec![1, 2], node(LIMIT - 1, None), node(1 + more, Some(0))];
+        postcard::from_bytes::<Error>(&nodes.concat())
+    };
+    assert_eq!(decode(1).err(), Some(postcard::Error::SerdeDeCustom));
+    let larger = decode(0).unwrap().context("one more");
+    assert_refused(serde_json::to_writer(io::sink(), &larger), "limit of 4000000 frames");
+}
+
+#[test]
+fn the_encoder_refuses_too_many_nodes() {
+    #[derive(Debug, thiserror::Error)]
+    #[error("")]
+    struct Layer(#[source] Option<&'static Layer>);
+    static LAYERS: [Layer; 4] =
+        [Layer(Some(&LAYERS[1])), Layer(Some(&LAYERS[2])), Layer(Some(&LAYERS[3])), Layer(None)];
+
+    // Each source is a node of the document.
+    let error = plain(|| Error::join((0..LIMIT / 4).map(|_| Error::new(&LAYERS[0]))));
+    assert_refused(serde_json::to_writer(io::sink(), &error), "limit of 4000000 nodes");
+}

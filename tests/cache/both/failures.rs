@@ -123,3 +123,15 @@ fn a_traced_impl_reaches_its_cached_methods() {
     assert_eq!(functions(&second), ["next", "read"]);
     assert!(second.same_origin(&first));
 }
+
+#[test]
+fn a_failure_is_cached_after_a_run_for_its_key_has_panicked() {
+    static RUNS: Count = Count::new();
+    #[cached]
+    fn load() -> Maybe<u8> {
+        assert!(RUNS.add() > 1, "the first run");
+        read()
+    }
+    assert!(std::panic::catch_unwind(load).is_err());
+    assert!(load().unwrap_err().same_origin(&load().unwrap_err()));
+}

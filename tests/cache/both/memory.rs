@@ -71,3 +71,22 @@ fn memory_levels_off_under_endless_failing_keys() {
         assert!(last < settled + settled / 20, "{settled} bytes grew to {last}");
     });
 }
+
+#[test]
+fn a_success_takes_no_more_room_than_a_value_of_its_size() {
+    #[cached]
+    fn fallible(n: u64) -> Maybe<u64> {
+        Ok(n)
+    }
+    #[cached]
+    fn plain(n: u64) -> (u64, u64) {
+        (n, n)
+    }
+    measured(|account| {
+        (0..10_000).for_each(|n| _ = plain(n));
+        let room = account.live_bytes();
+        (0..10_000).for_each(|n| _ = fallible(n));
+        // Shards grow by doubling, and each cache fills its own unevenly.
+        assert!(account.live_bytes() - room < room * 3 / 2);
+    });
+}

@@ -77,3 +77,28 @@ fn a_handle_finds_a_slice_of_borrowed_integers() {
         assert!(cache().invalidate(&ids));
     }
 }
+
+#[test]
+fn keys_whose_hashes_collide_are_told_apart() {
+    #[derive(Clone, PartialEq, Eq)]
+    struct Unhashed(u8);
+    impl std::hash::Hash for Unhashed {
+        fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
+    }
+    #[cached]
+    fn sum(one: Option<&Unhashed>, more: &[&Unhashed]) -> u8 {
+        one.iter().chain(more).map(|it| it.0).sum()
+    }
+    let (a, b) = (&Unhashed(1), &Unhashed(2));
+    assert_eq!([sum(Some(a), &[a, a]), sum(Some(b), &[a, a]), sum(Some(b), &[a, b])], [3, 4, 5]);
+
+    // A table compares only 7 bits of two hashes, so about one pair in 128 comes to its keys.
+    #[cached(handle = cache)]
+    fn is_some(pair: u32, text: Option<&str>) -> bool {
+        text.is_some() && pair < u32::MAX
+    }
+    for pair in 0..4_000 {
+        assert!(is_some(pair, Some("")) && !is_some(pair, None));
+        cache().clear();
+    }
+}

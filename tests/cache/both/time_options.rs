@@ -213,3 +213,25 @@ fn a_result_that_has_expired_on_arrival_evicts_nothing() {
     }
     assert_eq!([read(0, Ok(1)), read(1, Err(2)), read(0, Ok(3))], [Ok(1), Err(2), Ok(1)]);
 }
+
+#[test]
+fn a_result_with_no_limit_outlasts_any_reading_of_the_clock() {
+    #[cached(error_ttl = SECOND, clock = now, skip(source), handle = cache)]
+    fn read(source: Result<u8, u8>) -> Result<u8, u8> {
+        source
+    }
+    assert_eq!(read(Ok(1)), Ok(1));
+    advance(Duration::from_secs(1 << 50));
+    assert_eq!((read(Ok(2)), cache().len()), (Ok(1), 1));
+}
+
+#[test]
+fn a_success_past_its_window_is_no_fallback_even_if_it_has_not_been_freed() {
+    #[cached(ttl = SECOND, stale_if_error = SECOND, clock = now, skip(source))]
+    fn read(key: u32, source: Result<u8, u8>) -> Result<u8, u8> {
+        source.inspect(|_| assert!(key < 1_000))
+    }
+    (0..1_000).for_each(|key| _ = read(key, Ok(1)));
+    advance(2 * SECOND);
+    assert!((0..1_000).all(|key| read(key, Err(2)) == Err(2)));
+}
