@@ -36,3 +36,49 @@ macro_rules! with_fragments {
 }
 
 with_fragments!(1 + 2, -5_i32, 0..3, |n| n + 1, &u8, 1 | 3);
+
+#[test]
+fn a_fragment_stays_whole_before_a_cast_or_a_question_mark() {
+    macro_rules! check {
+        ($sum:expr, $borrowed:expr, $range:expr) => {
+            assert_eq!(try_!(Some($sum as u8)).unwrap(), 2);
+            assert_eq!(try_!(Some((&mut $range).len())).unwrap(), 3);
+            let read = || Some(try_!(Some($borrowed?)).unwrap());
+            assert_eq!(read(), Some(7));
+        };
+    }
+    let borrowed = &Some(7);
+    check!(1.5_f32 + 1.0, *borrowed, 0..3);
+}
+
+#[test]
+fn a_fragment_that_is_a_format_string_is_formatted() {
+    macro_rules! fail {
+        ($message:expr) => {
+            format_err!($message)
+        };
+    }
+    assert_eq!(fail!("{{braces}}").to_string(), "{braces}");
+}
+
+#[test]
+fn a_fragment_that_is_a_comparison_shows_its_operands_unless_one_is_a_field() {
+    #[repr(C, packed)]
+    struct Packed(u8, u32);
+    macro_rules! message {
+        ($left:expr => $right:expr) => {
+            message!($left == $right)
+        };
+        ($condition:expr) => {{
+            let check = || -> Maybe {
+                ensure!($condition);
+                Ok(())
+            };
+            check().unwrap_err().to_string()
+        }};
+    }
+    let (packed, one) = (&Packed(0, 4), 1);
+    assert!(message!(one > packed.0 + 1).ends_with("(1 vs 1)"));
+    assert!(message!(packed.1 => 5).ends_with("5`"));
+    assert!(message!((packed.1) == 5).ends_with("5`"));
+}

@@ -242,3 +242,12 @@ fn a_message_with_arguments_is_a_string_even_if_the_compiler_folds_them() {
     assert!(try_!(None::<u8>, "port {}", 80).unwrap_err().is::<String>());
     assert!(try_!(None::<u8>, "port {{80}}").unwrap_err().is::<&str>());
 }
+
+#[test]
+fn the_text_of_a_call_has_no_space_before_its_arguments() {
+    #[rustfmt::skip]
+    let error = try_!(i32::checked_div
+        (1, vec!
+            [0; 1][0]) /* a comment */ .or(None)).unwrap_err();
+    assert_eq!(codes(&error), ["i32::checked_div(1, vec![0; 1][0]).or(None)"]);
+}

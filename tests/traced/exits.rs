@@ -1,6 +1,6 @@
 use std::task::Poll;
 
-use errframe::{Context, Maybe, bail, ensure, format_err, just, traced, try_};
+use errframe::{Annotate, Context, Maybe, bail, ensure, format_err, just, traced, try_};
 
 use crate::{Response, codes, fails, names};
 
@@ -212,4 +212,124 @@ fn each_question_mark_of_a_chain_has_its_own_place() {
     }
     assert_eq!([b"\xff", b"x"].map(|it| outermost_line(read(it))), [FIRST, FIRST + 2]);
     assert_eq!(codes(read(b"x")), ["parse::<u32>()"]);
+}
+
+#[test]
+#[allow(unused_parens, reason = "they are under test")]
+fn each_arm_gets_its_own_frame_inside_unsafe_parentheses_or_a_fragment() {
+    unsafe fn unchecked() -> Maybe<u32> {
+        fails()
+    }
+    macro_rules! define {
+        ($fragment:expr, $new:expr) => {
+            #[traced(all)]
+            fn leave(way: u32) -> Maybe<u32> {
+                match way {
+                    // SAFETY: it only fails.
+                    0 => unsafe { unchecked() },
+                    1 => (if way > 0 { fails() } else { Ok(1) }),
+                    2 => $fragment,
+                    3 => Err($new),
+                    _ => Err((format_err!("no"))),
+                }
+            }
+        };
+    }
+    define!(if line!() > 0 { fails() } else { Ok(1) }, format_err!("no"));
+    let outermost = [0, 1, 2].map(|way| codes(leave(way)).remove(0));
+    assert_eq!(outermost, ["unchecked()", "fails()", "fails()"]);
+    assert_eq!([names(leave(3)), names(leave(4))], [["leave"]; 2]);
+}
+
+#[test]
+fn a_break_belongs_to_the_loop_or_the_block_that_it_leaves() {
+    #[traced(all)]
+    fn leave(mut way: u32) -> Maybe<u32> {
+        loop {
+            while way > 2 {
+                way -= 1;
+                if way == 2 {
+                    break;
+                }
+            }
+            let count = 'count: {
+                if way > 0 {
+                    break 'count way;
+                }
+                0
+            };
+            if count < 3 {
+                break match way {
+                    0 => Maybe::Ok(if count > 0 { continue } else { 1 }).and(fails()),
+                    1 => Maybe::Ok(if count == 1 { break fails() } else { 1 }),
+                    _ => fails(),
+                };
+            }
+        }
+    }
+    assert_eq!([0, 1, 5].map(|way| names(leave(way))), [["leave", "fails"]; 3]);
+}
+
+#[test]
+fn a_macro_statement_at_the_end_of_a_body_is_not_its_tail() {
+    macro_rules! give_up {
+        () => {
+            let failure = fails();
+            return failure;
+        };
+    }
+    #[traced(all)]
+    fn leave() -> Maybe<u32> {
+        give_up!();
+    }
+    assert_eq!(names(leave()), ["fails"]);
+}
+
+#[test]
+fn a_return_type_may_be_a_macro() {
+    macro_rules! answer {
+        () => { Maybe<u32> };
+    }
+    #[traced(all)]
+    fn leave() -> answer!() {
+        fails()
+    }
+    assert_eq!(names(leave()), ["leave", "fails"]);
+}
+
+#[test]
+fn a_later_question_mark_of_a_chain_shows_its_own_call() {
+    struct Client([Step; 1]);
+    struct Step;
+    impl Step {
+        fn send(&self) -> Maybe<u32> {
+            fails()
+        }
+        async fn later(&self) -> Maybe<u32> {
+            fails()
+        }
+    }
+    #[traced(all)]
+    async fn leave(way: u32) -> Maybe<u32> {
+        let client = || Maybe::<Client>::Ok(Client([Step]));
+        let step = || Maybe::<_>::Ok(std::future::ready(Step));
+        Ok(match way {
+            0 => client()?.0[0].send()?,
+            1 => step()?.await.later().await?,
+            _ => fails().context("sending").with_help("try again")?,
+        } + 1)
+    }
+    let outermost = [0, 1, 2].map(|way| codes(futures::executor::block_on(leave(way))).remove(0));
+    assert_eq!(outermost, ["send()", "later().await", "fails()"]);
+}
+
+#[test]
+#[allow(clippy::boxed_local, reason = "the dereference needs the parentheses")]
+fn an_operand_in_parentheses_or_braces_raises_no_warning() {
+    #[traced(all)]
+    fn leave(result: Box<Maybe<u32>>) -> Maybe<u32> {
+        let first = { Maybe::<u32>::Ok(1) }?;
+        Ok(first + (*result)?)
+    }
+    assert_eq!(codes(leave(Box::new(fails()))), ["(*result)", "-"]);
 }

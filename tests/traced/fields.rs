@@ -203,3 +203,27 @@ fn a_future_that_an_unsafe_block_or_a_break_gives_gets_the_fields() {
     }
     assert_eq!([0, 1].map(|way| fields(block_on(start(way)))), [["way=0"], ["way=1"]]);
 }
+
+#[test]
+#[cfg(feature = "cache")]
+fn a_cached_function_may_lend_an_owned_argument_to_a_field() {
+    #[traced(all, fields(name = &name))]
+    #[errframe::thread_local_cached]
+    fn load(name: String) -> Maybe<u32> {
+        fails().map(|number| number + u32::from(name.is_empty()))
+    }
+    assert_eq!(fields(load("ada".into())), ["name=ada"]);
+}
+
+#[test]
+fn a_future_that_a_closure_returns_is_not_the_functions() {
+    #[traced(all, fields(id))]
+    fn run(id: u32) -> futures::future::BoxFuture<'static, Maybe<u32>> {
+        #[allow(clippy::needless_return, reason = "it is under test")]
+        let count = || {
+            return async { 1 };
+        };
+        Box::pin(async move { fails().and(Ok(count().await)) })
+    }
+    assert_eq!(fields(block_on(run(1))), ["id=1"]);
+}

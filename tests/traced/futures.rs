@@ -89,3 +89,43 @@ fn a_future_stays_send_and_grows_by_at_most_a_word() {
     }
     compare!(Error, Traced<std::fmt::Error>, Response);
 }
+
+#[test]
+fn a_block_is_found_in_parentheses_in_a_fragment_and_under_an_opaque_output() {
+    macro_rules! define {
+        ($future:expr) => {
+            #[traced(all)]
+            fn fragment() -> Answer<'static, u32> {
+                Box::pin($future)
+            }
+        };
+    }
+    define!(async { fails() });
+    #[traced(all)]
+    fn enclosed() -> Answer<'static, u32> {
+        (async { fails() }).boxed()
+    }
+    #[traced(all)]
+    fn opaque() -> Pin<Box<dyn Future<Output = Maybe<impl Sized>>>> {
+        Box::pin(async { fails() })
+    }
+    assert_eq!(names(block_on(fragment())), ["fragment", "fails"]);
+    assert_eq!(names(block_on(enclosed())), ["enclosed", "fails"]);
+    assert_eq!(names(block_on(opaque())), ["opaque", "fails"]);
+}
+
+#[test]
+fn a_block_whose_output_is_not_known_to_be_the_functions_is_left_to_inference() {
+    trait Job: Future<Output = Maybe<u32>> {}
+    impl<F: Future<Output = Maybe<u32>>> Job for F {}
+    #[traced(all)]
+    fn job() -> impl Job {
+        async { Ok(fails()? + 1) }
+    }
+    #[traced(all)]
+    fn mapped(text: &str) -> impl Future<Output = Maybe<usize>> {
+        async move { text.len() }.map(Ok)
+    }
+    assert_eq!(names(block_on(job())), ["job", "fails"]);
+    assert_eq!(block_on(mapped("ab")).unwrap(), 2);
+}

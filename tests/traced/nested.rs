@@ -132,3 +132,56 @@ fn a_jump_out_of_an_argument_is_traced_and_shown_as_it_was_written() {
         ]
     );
 }
+
+#[test]
+fn a_return_in_a_closure_leaves_only_the_closure() {
+    #[traced(all)]
+    fn outer(text: &str) -> Maybe<u32> {
+        let length = |stop: bool| {
+            if stop {
+                return text.len();
+            }
+            0
+        };
+        Ok(fails()? + u32::try_from(length(true))?)
+    }
+    assert_eq!(names(outer("a")), ["outer", "fails"]);
+}
+
+#[test]
+fn plain_traced_leaves_a_return_alone() {
+    #[traced]
+    fn outer(stop: bool) -> Maybe<u32> {
+        if stop {
+            return fails();
+        }
+        Ok(fails()? + 1)
+    }
+    assert_eq!(names(outer(true)), ["fails"]);
+}
+
+#[test]
+fn each_argument_of_a_macro_is_traced() {
+    #[traced(all)]
+    fn pair() -> Maybe<String> {
+        Ok(format!("{}{}", Maybe::<u32>::Ok(1)?, fails()?))
+    }
+    assert_eq!(names(pair()), ["pair", "fails"]);
+}
+
+#[test]
+fn another_crates_macro_of_a_known_name_gets_its_tokens_as_they_were() {
+    mod other {
+        pub(super) use std::stringify as format;
+    }
+    macro_rules! vec {
+        ($first:tt $mark:tt => $second:tt) => {
+            stringify!($first$mark)
+        };
+    }
+    #[traced(all)]
+    fn text() -> Maybe<[&'static str; 2]> {
+        Ok([other::format!(a?), vec![a? => b]])
+    }
+    assert_eq!(text().unwrap().map(|text| text.replace(' ', "")), ["a?"; 2]);
+}

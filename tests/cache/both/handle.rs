@@ -90,3 +90,25 @@ fn a_call_after_an_invalidation_does_not_share_the_run_before_it() {
     assert_eq!([new.finish(), old.finish()], [2, 1]);
     assert_eq!(futures::executor::block_on(version()), 2);
 }
+
+#[test]
+fn one_argument_that_is_a_tuple_is_invalidated_like_several() {
+    #[cached(handle = cache)]
+    fn width(entry: (&str, usize)) -> usize {
+        entry.0.len() + entry.1
+    }
+    assert_eq!(width(("a", 1)), 2);
+    let handle: errframe::CacheHandle<(String, usize), true> = cache();
+    assert!(handle.invalidate(&("a", 1)));
+}
+
+#[test]
+fn a_container_with_no_borrow_is_stored_as_it_is() {
+    #[cached(handle = cache)]
+    fn sum(numbers: [u8; 2]) -> u8 {
+        numbers.iter().sum()
+    }
+    assert_eq!(sum([1, 2]), 3);
+    let handle: errframe::CacheHandle<[u8; 2]> = cache();
+    assert_eq!(handle.len(), 1);
+}

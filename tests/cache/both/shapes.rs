@@ -167,3 +167,46 @@ fn a_panic_does_not_poison_the_key() {
     assert!(catch_unwind(flaky).is_err());
     assert_eq!([flaky().unwrap(), flaky().unwrap()], [2, 2]);
 }
+
+#[test]
+#[allow(unused_parens, reason = "they are under test")]
+fn a_receiver_may_have_a_type_and_a_type_may_have_parentheses() {
+    #[derive(Hash, PartialEq, Eq, Clone)]
+    struct Scale(usize);
+    impl Scale {
+        #[cached]
+        fn apply(self: &Arc<Self>, text: (&str)) -> usize {
+            self.0 * text.len()
+        }
+    }
+    assert_eq!([2, 3].map(|n| Arc::new(Scale(n)).apply(&String::from("ab"))), [4, 6]);
+}
+
+#[test]
+fn an_option_may_bind_the_name_of_an_argument() {
+    #[cached(cache_if = |number| *number > 0)]
+    fn same(number: u8) -> u8 {
+        number
+    }
+    assert_eq!(same(1), 1);
+}
+
+#[test]
+fn a_future_that_clones_is_a_result_like_any_other() {
+    use futures::FutureExt;
+    static RUNS: Count = Count::new();
+    #[cached]
+    fn start() -> impl Future<Output = usize> + Clone {
+        std::future::ready(RUNS.add())
+    }
+    assert_eq!([start().now_or_never(), start().now_or_never()], [Some(1); 2]);
+}
+
+#[test]
+fn an_error_type_may_be_opaque() {
+    #[cached]
+    fn refuse(code: u8) -> Result<u8, impl Display + Clone> {
+        Err(code)
+    }
+    assert_eq!(refuse(7).err().unwrap().to_string(), "7");
+}

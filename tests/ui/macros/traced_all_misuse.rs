@@ -31,4 +31,12 @@ fn text(outcome: Result<u32, String>) -> Maybe<u32> {
     Ok(outcome?)
 }
 
+#[traced(all, fields(id), fields(name))]
+fn twice(_id: u32) -> Maybe {
+    Ok(())
+}
+
+#[traced(all)]
+struct NoBody;
+
 fn main() {}

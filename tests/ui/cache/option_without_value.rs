@@ -1,0 +1,4 @@
+#[errframe::shared_cached(capacity = )]
+fn no_value() {}
+
+fn main() {}
