@@ -251,3 +251,65 @@ fn check_lists_the_line_of_each_item_and_a_run_counts_them() {
     assert_eq!(project.trace(&[]).stdout, "Traced 3 items in 2 files\n");
     assert_eq!(project.trace(&["--remove"]).stdout, "Took the attribute off 3 items in 2 files\n");
 }
+
+#[test]
+fn a_body_shows_that_an_unknown_type_is_a_result_only_by_its_own_exits() {
+    assert_marks(
+        "
+#[T]
+fn by_its_tail() -> First { Ok(1) }
+#[T]
+fn by_a_return() -> Second { if ready() { return Err(e); } other() }
+fn by_a_closure() -> Third { run(|| { return Ok(1); }) }
+fn by_a_macro_in_a_closure() -> Fourth { run(|| bail!(\"no\")) }
+fn by_any_macro() -> Fifth { other!(1) }
+#[T]
+fn closure_in_a_macro() { run(|| vec![other()?]); }
+",
+    );
+}
+
+#[test]
+fn a_type_is_looked_into_only_where_it_gives_the_functions_result() {
+    assert_marks(
+        "
+enum ParseResult {}
+#[T]
+fn enclosed() -> (Maybe) { other() }
+fn items() -> impl Iterator<Item = Maybe> { other() }
+fn an_enum() -> ParseResult { other() }
+impl Job for A { type Failure = Maybe; type Output = u8; fn run() -> Self::Output { other() } }
+#[T]
+fn fmt(path: &Path) -> Maybe { other() }
+#[T]
+fn describe(f: &mut Formatter<'_>) -> Maybe { other() }
+#[T]
+#[doc(test)] fn not_a_cfg() -> Maybe { other() }
+trait Provided {
+    fn run() {
+        #[T]
+        fn nested() -> Maybe { other() }
+    }
+}
+",
+    );
+}
+
+#[test]
+fn a_macro_is_named_wherever_it_hides_a_function_that_can_fail() {
+    let notes = Project::library(
+        "impl A { methods! { fn f() -> Maybe { other() } } }
+fn body() { local! { fn f() -> Maybe { other() } } }
+repeated! { $( fn f() -> Maybe { other() } )* }
+tests! { #[test] fn f() -> Maybe { other() } }
+declarations! { fn f() -> Maybe; struct A {} }
+arguments! { fn f(&self, given: Maybe) -> u8 { 1 } fn Maybe() {} }
+pointers! { fn f(#[test] callback: fn() -> u8) -> Maybe { other() } }
+words! { let a; mod $name {} }
+path! { \"missing.rs\" }
+",
+    )
+    .round_trip();
+    let named: Vec<_> = notes.lines().filter_map(|note| note.split('`').nth(1)).collect();
+    assert_eq!(named, ["methods!", "local!", "repeated!", "pointers!"]);
+}

@@ -99,3 +99,9 @@ fn a_file_that_the_build_script_includes_is_left_alone() {
     .round_trip();
     assert!(notes.contains("options.rs: left alone: the build script of"), "{notes}");
 }
+
+#[test]
+fn a_file_that_only_some_configurations_name_may_be_missing() {
+    let library = "#[cfg_attr(windows, path = \"windows.rs\")] mod system;";
+    Project::new(&[("src/lib.rs", library)]).round_trip();
+}

@@ -1,6 +1,6 @@
 //! Choosing packages, and spelling the attribute for each.
 
-use crate::support::{ATTRIBUTE, FACADE_ATTRIBUTE, FALLIBLE, Project, UNTOUCHED, manifest};
+use crate::support::{ATTRIBUTE, FACADE_ATTRIBUTE, FALLIBLE, Project, Run, UNTOUCHED, manifest};
 
 fn depending_on(dependencies: &str, library: &str) -> Project {
     Project::new(&[("Cargo.toml", &manifest("app", dependencies)), ("src/lib.rs", library)])
@@ -45,6 +45,7 @@ fn a_shadowed_name_gets_a_leading_double_colon() {
         ("mod anyhow {}", absolute),
         ("use crate::errors as anyhow;", absolute),
         ("use other::anyhow::{self};", absolute),
+        ("extern crate other as anyhow;", absolute),
         ("#![no_implicit_prelude]", absolute),
         ("use anyhow::{self, anyhow};", FACADE_ATTRIBUTE),
     ] {
@@ -138,4 +139,56 @@ fn a_file_is_left_alone_if_another_package_could_not_compile_it() {
     let notes = project.trace(&["--workspace"]).succeeded().stderr;
     assert!(notes.contains("depend on errframe in the same way"), "{notes}");
     assert_eq!(project.read("second-app/src/lib.rs"), UNTOUCHED);
+}
+
+#[test]
+fn edition_2015_needs_no_advice_if_the_name_is_free_or_the_crate_is_declared() {
+    let manifest = manifest("app", "errframe = '0.1'").replace("2021", "2015");
+    let project =
+        |library: &str| Project::new(&[("Cargo.toml", &manifest), ("src/lib.rs", library)]);
+    assert_eq!(project(FALLIBLE).round_trip(), "");
+    let shadowed = "mod a { mod errframe {} }\n";
+    assert_eq!(project(&format!("{shadowed}fn cannot_fail() {{}}")).round_trip(), "");
+    project(&format!("extern crate errframe;\n{shadowed}{FALLIBLE}"))
+        .round_trip_with("#[::errframe::traced(all)]", &[]);
+}
+
+#[test]
+fn a_workspace_with_no_member_that_depends_on_errframe_is_told_what_to_add() {
+    let project = Project::new(&[
+        ("Cargo.toml", "[workspace]\nmembers = ['a', 'b']\nresolver = '2'"),
+        ("a/Cargo.toml", &manifest("a", "serde = '1'")),
+        ("a/src/lib.rs", UNTOUCHED),
+        ("b/Cargo.toml", &manifest("b", "")),
+        ("b/src/lib.rs", UNTOUCHED),
+    ]);
+    project.trace(&["--workspace"]).assert_refused(&["`a` does not depend", "errframe = {"]);
+}
+
+#[test]
+fn anyhow_counts_as_the_facade_only_if_it_is_a_crate_that_depends_on_it() {
+    let by_path = "anyhow.path = '../shim'\nother.path = '../other'";
+    let facade = "errframe-anyhow.path = '../facade'";
+    let project = |of_shim: &str, of_other: &str| {
+        let project = Project::new(&[
+            ("Cargo.toml", "[workspace]\nmembers = ['app']\nresolver = '2'"),
+            ("app/Cargo.toml", &manifest("app", by_path)),
+            ("app/src/lib.rs", FALLIBLE),
+        ]);
+        for (folder, name, dependencies) in [
+            ("shim", "anyhow", of_shim),
+            ("other", "other", of_other),
+            ("facade", "errframe-anyhow", ""),
+        ] {
+            project.write(&format!("{folder}/Cargo.toml"), manifest(name, dependencies));
+            project.write(&format!("{folder}/src/lib.rs"), "");
+        }
+        let lock = ["generate-lockfile", "--offline", "--manifest-path", "app/Cargo.toml"];
+        Run::of(project.command(env!("CARGO")).args(lock)).succeeded();
+        project
+    };
+    project(facade, "").round_trip_with(FACADE_ATTRIBUTE, &["--manifest-path", "app/Cargo.toml"]);
+    project("other.path = '../other'", facade)
+        .trace_in("app", &[])
+        .assert_refused(&["anyhow's line"]);
 }

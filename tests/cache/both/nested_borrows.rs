@@ -98,7 +98,7 @@ fn keys_whose_hashes_collide_are_told_apart() {
         text.is_some() && pair < u32::MAX
     }
     for pair in 0..4_000 {
-        assert!(is_some(pair, Some("")) && !is_some(pair, None));
+        assert!(is_some(pair, Some(&pair.to_string())) && !is_some(pair, None));
         cache().clear();
     }
 }

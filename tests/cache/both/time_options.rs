@@ -223,6 +223,8 @@ fn a_result_with_no_limit_outlasts_any_reading_of_the_clock() {
     assert_eq!(read(Ok(1)), Ok(1));
     advance(Duration::from_secs(1 << 50));
     assert_eq!((read(Ok(2)), cache().len()), (Ok(1), 1));
+    cache().clear();
+    assert_eq!([read(Ok(3)), read(Ok(4))], [Ok(3); 2]);
 }
 
 #[test]
