@@ -128,6 +128,14 @@ fn local_hits(bench: &mut Bench) {
     fn timed(n: u64) -> u64 {
         compute(n)
     }
+    #[thread_local_cached(error_ttl = Duration::from_secs(1), cache_if = Result::is_ok)]
+    fn with_unused_options(n: u64) -> Result<u64, ()> {
+        Ok(compute(n))
+    }
+    #[thread_local_cached]
+    fn without_options(n: u64) -> Result<u64, ()> {
+        Ok(compute(n))
+    }
     #[cached::macros::cached]
     fn unbounded(n: u64) -> u64 {
         compute(n)
@@ -146,6 +154,19 @@ fn local_hits(bench: &mut Bench) {
         let what = format!("{work}, against the faster of cached and memoize");
         bench.target(&what, ours / memoize.min(cached).min(unbounded), AtMost(0.8));
     }
+    let designs: [Design; 2] = [
+        ("errframe", |n| without_options(n).unwrap_or_default()),
+        ("errframe with `error_ttl` and `cache_if`", |n| {
+            with_unused_options(n).unwrap_or_default()
+        }),
+    ];
+    let [plain, with_options] =
+        designs.map(|design| hits(bench, "thread-local hit, an `Ok`", KEYS, design));
+    bench.target(
+        "options that do not concern a hit, against none",
+        with_options / plain,
+        AtMost(1.05),
+    );
 }
 
 /// The peers get `'static` text, without which they would copy the key at each call.
