@@ -129,5 +129,5 @@ fn a_wrapper_that_forwards_its_source_but_prints_nothing_keeps_its_own_message()
             self.0.source()
         }
     }
-    assert_eq!(messages(&Error::new(Silent(format_err!("hidden").into()))), [""]);
+    assert_eq!(format!("{:#}", Error::new(Silent(format_err!("hidden").into()))), "");
 }

@@ -83,7 +83,10 @@ fn a_group_folds_once_it_has_two_copies_that_hide_three_lines() {
     assert_eq!(counts("aaaa"), ["the last frame repeated 3 more times"]);
     assert_eq!(counts("ababab"), ["the last 2 frames repeated 2 more times"]);
     assert_eq!(counts("aabaabaab"), ["the last 3 frames repeated 2 more times"]);
-    assert_eq!(counts("aabaabab"), [""; 0]);
-    // A group of two lines would hide as much as one of four.
-    assert_eq!(counts(&"ab".repeat(7))[0], "the last 2 frames repeated 6 more times");
+    assert_eq!(counts("aabaabaa"), [""; 0]);
+    // The short run comes first, and the longer group hides more.
+    assert_eq!(
+        counts(&"baaaa".repeat(3)).last().unwrap(),
+        "the last 5 frames repeated 2 more times"
+    );
 }

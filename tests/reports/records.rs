@@ -119,6 +119,8 @@ fn what_fits_is_not_cut() {
         (&json!(long), &json!(false))
     );
 
+    assert_eq!(object(&Error::msg("a").with_field("request", &long))["fields"]["request"], long);
+
     let record = object(&Error::join((0..200).map(Error::msg)).unwrap());
     assert_eq!(record["branches"].as_array().unwrap().len(), 200);
     assert_eq!(record["truncated"], false);
@@ -174,6 +176,17 @@ fn large_parts_share_the_room_evenly() {
     for part in [len(&record["message"]), len(&record["help"][0]), a + b, 2 * a] {
         assert!((LIMIT / 3 - 200..LIMIT / 3).contains(&part), "{part} bytes");
     }
+}
+
+#[test]
+fn a_branch_with_little_room_keeps_both_ends_of_each_list() {
+    let long = "x".repeat(2_000);
+    let branch = Error::msg(long.clone()).context(long.clone()).context(long.clone());
+    let branch =
+        branch.with_help(&long).with_help(&long).with_field("a", &long).with_field("b", &long);
+    let record = object(&Error::join(vec![branch; 100]).unwrap());
+    let len = |list: &str| record["branches"][0][list].as_array().unwrap().len();
+    assert_eq!([len("causes"), len("help")], [2, 2]);
 }
 
 /// Decodes an error with one node, since no other can have frames of any size.
@@ -262,19 +275,49 @@ fn a_million_nested_joins_need_no_stack() {
     });
 }
 
+/// A message of some length, which counts how often it is read.
+struct Counted(Arc<AtomicUsize>, usize);
+
+impl fmt::Display for Counted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fetch_add(1, Relaxed);
+        f.write_str(&"x".repeat(self.1))
+    }
+}
+
+#[test]
+fn little_more_is_read_than_the_record_can_show() {
+    let reads_of = |len, joins: &[usize]| {
+        let reads = Arc::new(AtomicUsize::new(0));
+        let origin = plain(|| Error::msg("origin")).context(Counted(reads.clone(), len));
+        let nest = |error, branches: &usize| plain(|| Error::join(vec![error; *branches]).unwrap());
+        object(&joins.iter().fold(origin, nest));
+        // `object` makes the record twice.
+        reads.load(Relaxed) / 2
+    };
+    assert!(reads_of(1, &[5_000]) < 400);
+    assert!(reads_of(LIMIT, &[16, 16]) < 40);
+}
+
+#[test]
+fn only_an_error_of_very_many_nodes_skips_its_inner_joins() {
+    let branches = |nodes| {
+        let long = plain(|| (0..nodes).fold(Error::msg("long"), Error::attach));
+        let error = join([join([long.clone(), Error::msg("inner")]), long]);
+        serde_json::to_value(error.record()).unwrap()["branches"].clone()
+    };
+    assert_eq!(branches(2_000)[0]["message"], "2 errors");
+    let flat = branches(600_000);
+    assert_eq!(
+        (&ends(&flat).0["message"], &ends(&flat).1["message"]),
+        (&json!("long"), &json!("inner"))
+    );
+}
+
 #[test]
 fn a_long_tail_is_not_read_again_for_every_branch() {
-    struct Counted(Arc<AtomicUsize>);
-
-    impl fmt::Display for Counted {
-        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            self.0.fetch_add(1, Relaxed);
-            f.write_str("counted")
-        }
-    }
-
     let reads = Arc::new(AtomicUsize::new(0));
-    let origin = Error::msg("origin").context(Counted(reads.clone()));
+    let origin = Error::msg("origin").context(Counted(reads.clone(), 1));
     // Attachments take time to pass and no room in the record.
     let tail = (0..200_000).fold(origin, Error::attach);
     let error = Error::join(vec![tail; 1_000]).unwrap();

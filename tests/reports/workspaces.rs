@@ -103,3 +103,9 @@ fn the_underline_allows_for_characters_of_any_width() {
     let before = "        10 |     let _ = \"1234 12 12\"; try_!(";
     assert_eq!(underline.find('^'), Some(before.len()), "{report}");
 }
+
+#[test]
+fn the_margin_is_as_wide_as_the_last_line_number_shown() {
+    let report = plain(sample::without_code).report().snippets(true).to_string();
+    assert!(report.contains("\n        6 |"), "{report}");
+}
