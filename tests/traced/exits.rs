@@ -215,7 +215,7 @@ fn each_question_mark_of_a_chain_has_its_own_place() {
 }
 
 #[test]
-#[allow(unused_parens, reason = "they are under test")]
+#[allow(unused_parens, clippy::double_parens, reason = "they are under test")]
 fn each_arm_gets_its_own_frame_inside_unsafe_parentheses_or_a_fragment() {
     unsafe fn unchecked() -> Maybe<u32> {
         fails()
@@ -332,4 +332,35 @@ fn an_operand_in_parentheses_or_braces_raises_no_warning() {
         Ok(first + (*result)?)
     }
     assert_eq!(codes(leave(Box::new(fails()))), ["(*result)", "-"]);
+}
+
+#[test]
+fn an_exit_inside_a_while_loop_may_hold_a_continue() {
+    #[traced(all)]
+    fn leave(mut tries: u32) -> Maybe<u32> {
+        while tries > 0 {
+            tries -= 1;
+            return match tries {
+                0 => fails(),
+                _ => Maybe::Ok(if tries > 0 { continue } else { 1 }).and(fails()),
+            };
+        }
+        Ok(0)
+    }
+    assert_eq!(names(leave(2)), ["leave", "fails"]);
+}
+
+#[test]
+#[forbid(unreachable_code)]
+fn an_exit_needs_no_allowed_lint_unless_it_may_leave_a_loop() {
+    #[traced(all)]
+    fn leave(stop: bool) -> Maybe<u32> {
+        for _ in 0..2 {
+            if stop {
+                return if line!() > 0 { fails() } else { Ok(1) };
+            }
+        }
+        fails().map(|number| number + line!())
+    }
+    assert_eq!([true, false].map(|stop| names(leave(stop))), [["leave", "fails"]; 2]);
 }

@@ -227,3 +227,39 @@ fn a_future_that_a_closure_returns_is_not_the_functions() {
     }
     assert_eq!(fields(block_on(run(1))), ["id=1"]);
 }
+
+#[test]
+#[allow(unused_parens, reason = "they are under test")]
+fn a_choice_of_futures_in_parentheses_or_a_fragment_gets_the_fields() {
+    macro_rules! define {
+        ($choice:expr) => {
+            #[traced(all, fields(way))]
+            fn start(way: u32) -> futures::future::BoxFuture<'static, Maybe<u32>> {
+                if way == 0 { $choice } else { ({ Box::pin(async move { fails() }) }) }
+            }
+        };
+    }
+    define!(if line!() > 0 {
+        Box::pin(async move { fails() })
+    } else {
+        Box::pin(async move { Ok(1) })
+    });
+    assert_eq!([0, 1].map(|way| fields(block_on(start(way)))), [["way=0"], ["way=1"]]);
+}
+
+#[test]
+fn an_argument_before_one_that_a_field_reads_is_still_dropped_after_it() {
+    struct Noted<'a>(char, &'a Cell<Option<char>>);
+    impl Drop for Noted<'_> {
+        fn drop(&mut self) {
+            self.1.set(Some(self.0));
+        }
+    }
+    #[traced(all, fields(name = second.0))]
+    fn both(_first: Noted<'_>, second: Noted<'_>) -> Maybe<u32> {
+        fails()
+    }
+    let last = Cell::new(None);
+    assert_eq!(fields(both(Noted('a', &last), Noted('b', &last))), ["name=b"]);
+    assert_eq!(last.get(), Some('a'));
+}

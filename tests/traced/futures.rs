@@ -129,3 +129,12 @@ fn a_block_whose_output_is_not_known_to_be_the_functions_is_left_to_inference() 
     assert_eq!(names(block_on(job())), ["job", "fails"]);
     assert_eq!(block_on(mapped("ab")).unwrap(), 2);
 }
+
+#[test]
+fn plain_traced_leaves_a_returned_block_alone() {
+    #[traced]
+    fn later<'a>(text: &'a str, _: &str) -> Answer<'a, bool> {
+        Box::pin(async move { Ok(fails()? > 0 && text.is_empty()) })
+    }
+    assert_eq!(names(block_on(later("", ""))), ["fails"]);
+}

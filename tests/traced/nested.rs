@@ -175,13 +175,13 @@ fn another_crates_macro_of_a_known_name_gets_its_tokens_as_they_were() {
         pub(super) use std::stringify as format;
     }
     macro_rules! vec {
-        ($first:tt $mark:tt => $second:tt) => {
+        ($first:tt $mark:tt then $second:tt) => {
             stringify!($first$mark)
         };
     }
     #[traced(all)]
     fn text() -> Maybe<[&'static str; 2]> {
-        Ok([other::format!(a?), vec![a? => b]])
+        Ok([other::format!(a?), vec![a? then b]])
     }
     assert_eq!(text().unwrap().map(|text| text.replace(' ', "")), ["a?"; 2]);
 }

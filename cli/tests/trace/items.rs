@@ -149,6 +149,7 @@ mod inner { #![cfg(test)] fn f() -> Maybe { other() } }
 fn block() { #[cfg(test)] { fn f() -> Maybe { other() } } }
 #[test] fn test() -> Maybe { other() }
 #[tokio::test] async fn awaits() -> Maybe { other() }
+#[tokio::test(start_paused = true)] async fn sleeps() -> Maybe { other() }
 #[T]
 #[cfg(not(test))] fn product() -> Maybe { other() }
 #[T]
@@ -283,8 +284,6 @@ impl Job for A { type Failure = Maybe; type Output = u8; fn run() -> Self::Outpu
 fn fmt(path: &Path) -> Maybe { other() }
 #[T]
 fn describe(f: &mut Formatter<'_>) -> Maybe { other() }
-#[T]
-#[doc(test)] fn not_a_cfg() -> Maybe { other() }
 trait Provided {
     fn run() {
         #[T]

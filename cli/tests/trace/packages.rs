@@ -38,6 +38,18 @@ fn the_attribute_is_spelled_for_the_dependency() {
 }
 
 #[test]
+fn a_condition_that_rustfmt_would_break_gets_a_form_that_it_leaves_alone() {
+    for (len, call) in
+        [(35, "errframe::traced(all)"), (36, "errframe::traced(all, crate = errframe)")]
+    {
+        let feature = "f".repeat(len);
+        let optional = "errframe = { version = '0.1', optional = true }";
+        depending_on(&format!("{optional}\n[features]\n{feature} = ['dep:errframe']"), FALLIBLE)
+            .round_trip_with(&format!("#[cfg_attr(feature = \"{feature}\", {call})]"), &[]);
+    }
+}
+
+#[test]
 fn a_shadowed_name_gets_a_leading_double_colon() {
     let facade = "anyhow = { package = 'errframe-anyhow', version = '0.1' }";
     let absolute = "#[::anyhow::traced(all, crate = ::anyhow)]";
@@ -122,6 +134,7 @@ fn a_member_without_errframe_is_passed_over_unless_it_is_named() {
     let project = workspace(FALLIBLE, FALLIBLE);
     let notes = project.round_trip_with(ATTRIBUTE, &["--workspace"]);
     assert_eq!(notes, "note: `plain` does not depend on errframe: left alone\n");
+    assert_eq!(project.round_trip_with(ATTRIBUTE, &["-p", "*"]), notes);
     project.trace(&["-p", "first-app", "-p", "plain"]).assert_refused(&["`plain` does not depend"]);
     project.trace(&["-p", "third"]).assert_refused(&["`third`", "first-app"]);
     project.assert_untouched();
@@ -167,7 +180,7 @@ fn a_workspace_with_no_member_that_depends_on_errframe_is_told_what_to_add() {
 
 #[test]
 fn anyhow_counts_as_the_facade_only_if_it_is_a_crate_that_depends_on_it() {
-    let by_path = "anyhow.path = '../shim'\nother.path = '../other'";
+    let by_path = "anyhow.path = '../shim'";
     let facade = "errframe-anyhow.path = '../facade'";
     let project = |of_shim: &str, of_other: &str| {
         let project = Project::new(&[
