@@ -30,7 +30,11 @@
 ///
 /// The expression is evaluated once, and the kind and the message only on failure. The error is
 /// returned through `From`, as by `?`; where the function fails with a [`Traced<E>`](crate::Traced),
-/// it may be anything that `E` is `From`. Success costs one branch.
+/// it may be anything that `E` is `From`. A `#[track_caller]` `From<Error>` of your own is not told this
+/// site, which is the error's outermost frame. Success costs one branch.
+///
+/// As with `?`, a closure or an `async` block has to name its error type: end it with
+/// `Ok::<_, Error>(value)`.
 #[macro_export]
 macro_rules! just {
     ($($expression_and_message:tt)*) => {

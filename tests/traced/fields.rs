@@ -263,3 +263,22 @@ fn an_argument_before_one_that_a_field_reads_is_still_dropped_after_it() {
     assert_eq!(fields(both(Noted('a', &last), Noted('b', &last))), ["name=b"]);
     assert_eq!(last.get(), Some('a'));
 }
+
+#[test]
+fn a_future_that_a_guard_returns_or_that_is_cast_gets_the_fields() {
+    type Answer = futures::future::BoxFuture<'static, Maybe<u32>>;
+    fn ready(way: u32) -> bool {
+        way > 0
+    }
+    #[traced(all, fields(way))]
+    fn start(way: u32) -> Answer {
+        match way {
+            0 if ready(if way == 0 { return Box::pin(async move { fails() }) } else { way }) => {
+                unreachable!()
+            }
+            _ => Box::pin(async move { fails() }) as Answer,
+        }
+    }
+    assert_eq!([0, 1].map(|way| fields(block_on(start(way)))), [["way=0"], ["way=1"]]);
+    assert_eq!(names(block_on(start(1))), ["start", "fails"]);
+}

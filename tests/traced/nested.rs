@@ -185,3 +185,14 @@ fn another_crates_macro_of_a_known_name_gets_its_tokens_as_they_were() {
     }
     assert_eq!(text().unwrap().map(|text| text.replace(' ', "")), ["a?"; 2]);
 }
+
+#[test]
+fn an_assertion_with_braces_panics_with_its_text_as_a_str() {
+    #[traced(all)]
+    fn check(one: Maybe<u32>) -> Maybe {
+        assert!([one?].iter().all(|n| { *n > 1 }));
+        Ok(())
+    }
+    let panic = catch_unwind(|| check(Ok(1))).unwrap_err();
+    assert_eq!(panic.downcast_ref(), Some(&"assertion failed: [one?].iter().all(|n| { *n > 1 })"));
+}

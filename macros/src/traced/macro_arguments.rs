@@ -53,8 +53,9 @@ pub fn rewrite(call: &mut Macro, mut rewrite: impl FnMut(&mut Expr) -> bool) {
         // Without a message, these would print the rewritten condition.
         if let ([only], "assert" | "debug_assert") = (&arguments[..], &*name) {
             let message = format!("assertion failed: {}", one_line(&condition.unwrap_or_default()));
-            // A lone literal panics with a `&str`, as before, but editions differ on its braces.
-            let format = message.contains(['{', '}']).then(|| quote!("{}",));
+            // A lone literal panics with a `&str`, as before, but editions differ on its braces. So
+            // do two literal arguments, which the compiler folds into one; a single one it does not.
+            let format = message.contains(['{', '}']).then(|| quote!("{}{}", "",));
             let condition = &only.expression;
             call.tokens = quote!(#condition, #format #message);
         }

@@ -77,6 +77,7 @@ fn async_block(expression: &mut Expr) -> Option<&mut ExprAsync> {
     const ADAPTERS: [&str; 5] = ["boxed", "boxed_local", "fuse", "instrument", "in_current_span"];
     match expression {
         Expr::Async(future) => Some(future),
+        Expr::Cast(cast) => async_block(&mut cast.expr),
         Expr::Group(group) => async_block(&mut group.expr),
         Expr::Paren(paren) => async_block(&mut paren.expr),
         Expr::MethodCall(call) if ADAPTERS.iter().any(|name| call.method == name) => {

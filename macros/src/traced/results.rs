@@ -40,7 +40,11 @@ impl Results<'_> {
             }
             Expr::Match(choice) => {
                 self.visit_expr_mut(&mut choice.expr);
-                choice.arms.iter_mut().for_each(|it| self.result(&mut it.body));
+                for arm in &mut choice.arms {
+                    // The pattern includes the guard.
+                    self.visit_pat_mut(&mut arm.pat);
+                    self.result(&mut arm.body);
+                }
             }
             Expr::Loop(repeat) => self.visit_block_mut(&mut repeat.body),
             _ => {
