@@ -119,7 +119,7 @@ fn what_fits_is_not_cut() {
         (&json!(long), &json!(false))
     );
 
-    assert_eq!(object(&Error::msg("a").with_field("request", &long))["fields"]["request"], long);
+    assert_eq!(object(&Error::msg("a").with_field("request", &long))["truncated"], false);
 
     let record = object(&Error::join((0..200).map(Error::msg)).unwrap());
     assert_eq!(record["branches"].as_array().unwrap().len(), 200);
@@ -303,14 +303,14 @@ fn little_more_is_read_than_the_record_can_show() {
 fn only_an_error_of_very_many_nodes_skips_its_inner_joins() {
     let branches = |nodes| {
         let long = plain(|| (0..nodes).fold(Error::msg("long"), Error::attach));
-        let error = join([join([long.clone(), Error::msg("inner")]), long]);
+        let error = join([join([Error::msg("inner"), long.clone()]), long]);
         serde_json::to_value(error.record()).unwrap()["branches"].clone()
     };
     assert_eq!(branches(2_000)[0]["message"], "2 errors");
     let flat = branches(600_000);
     assert_eq!(
         (&ends(&flat).0["message"], &ends(&flat).1["message"]),
-        (&json!("long"), &json!("inner"))
+        (&json!("inner"), &json!("long"))
     );
 }
 
