@@ -199,3 +199,10 @@ fn a_million_callers_each_see_only_their_own_details_on_a_cached_failure() {
         assert_eq!(setting().unwrap_err().fields().count(), 0);
     });
 }
+
+#[test]
+fn a_value_with_no_size_that_is_too_aligned_for_its_node_leaves_no_block_to_free() {
+    #[repr(align(64))]
+    struct Aligned;
+    heap::without_leaks(|_| drop(errframe::Error::msg("a").attach(Aligned)));
+}
