@@ -282,3 +282,31 @@ fn a_future_that_a_guard_returns_or_that_is_cast_gets_the_fields() {
     assert_eq!([0, 1].map(|way| fields(block_on(start(way)))), [["way=0"], ["way=1"]]);
     assert_eq!(names(block_on(start(1))), ["start", "fails"]);
 }
+
+#[test]
+fn a_future_gets_them_whichever_tail_cfg_leaves() {
+    #[traced(all, fields(id))]
+    fn first(id: u32) -> impl Future<Output = Maybe<u32>> {
+        #[cfg(test)]
+        {
+            async move { fails() }
+        }
+        #[cfg(not(test))]
+        {
+            async move { Ok(0) }
+        }
+    }
+    #[traced(all, fields(id))]
+    fn last(id: u32) -> impl Future<Output = Maybe<u32>> {
+        #[cfg(not(test))]
+        {
+            async move { Ok(0) }
+        }
+        #[cfg(test)]
+        {
+            async move { fails() }
+        }
+    }
+    assert_eq!(fields(block_on(first(1))), ["id=1"]);
+    assert_eq!(fields(block_on(last(2))), ["id=2"]);
+}

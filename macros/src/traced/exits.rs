@@ -1,5 +1,4 @@
-//! Puts a call around each expression that gives a body its value: the tail, and the value of a
-//! `return` or of a `break` to the tail. In an `if` or a `match`, each arm gets its own.
+//! Puts a call around each of a body's exits.
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
@@ -7,17 +6,22 @@ use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Block, Expr, ExprMacro, Lifetime, Stmt};
 
+use super::exit_walk::ExitWalk;
 use super::position::{Position, unary_call};
 use super::rewrite::Rewriter;
+use super::targets::Targets;
 use crate::arguments::is_punct;
 use crate::attributes::is_cfg;
 
 /// Macros that never give a value, and so need no site.
 const DIVERGING: [&str; 5] = ["bail", "panic", "todo", "unimplemented", "unreachable"];
 
-impl Rewriter<'_> {
-    /// Rewrites a block whose value is the body's.
-    pub(super) fn rewrite_exit_block(&mut self, block: &mut Block) {
+impl ExitWalk for Rewriter<'_> {
+    fn targets(&mut self) -> &mut Targets {
+        &mut self.targets
+    }
+
+    fn visit_exit_block(&mut self, block: &mut Block) {
         let statements = std::mem::take(&mut block.stmts);
         // Under `#[cfg]`, an earlier statement is the tail of a build that has none of the later ones.
         let mut conditions: Vec<_> = statements.iter().rev().map_while(cfg_condition).collect();
@@ -27,11 +31,11 @@ impl Rewriter<'_> {
             let later = (index + 1).checked_sub(first_conditional).map(|at| &conditions[at..]);
             match (as_tail(&statement), later) {
                 (Some(mut tail), Some([])) => {
-                    self.rewrite_exit(&mut tail, true);
+                    self.visit_exit(&mut tail, true);
                     statement = Stmt::Expr(tail, None);
                 }
                 (Some(mut tail), Some(later)) => {
-                    self.rewrite_exit(&mut tail, true);
+                    self.visit_exit(&mut tail, true);
                     self.visit_stmt_mut(&mut statement);
                     // The braces let the tail stand before other statements, until `cfg` removes them.
                     let (attributes, tail) = split_attributes(tail.into_token_stream());
@@ -48,50 +52,7 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Rewrites a `return` or a `break`.
-    pub(super) fn rewrite_jump(&mut self, jump: &mut Expr) {
-        let (is_exit, value) = match jump {
-            Expr::Return(jump) => (true, &mut jump.expr),
-            Expr::Break(jump) => (self.targets.is_exit(jump), &mut jump.expr),
-            _ => return,
-        };
-        match value {
-            Some(value) if is_exit => self.rewrite_exit(value, false),
-            Some(value) => self.visit_expr_mut(value),
-            None => {}
-        }
-    }
-
-    /// `may_diverge` says that the compiler accepts a call such as `exit(1)` here without a warning.
-    fn rewrite_exit(&mut self, exit: &mut Expr, may_diverge: bool) {
-        self.targets.enter(exit, true);
-        match exit {
-            Expr::Block(block) => self.rewrite_exit_block(&mut block.block),
-            Expr::Unsafe(block) => self.rewrite_exit_block(&mut block.block),
-            Expr::Group(group) => self.rewrite_exit(&mut group.expr, may_diverge),
-            Expr::Paren(paren) => self.rewrite_exit(&mut paren.expr, may_diverge),
-            Expr::If(branches) if branches.else_branch.is_some() => {
-                self.visit_expr_mut(&mut branches.cond);
-                self.rewrite_exit_block(&mut branches.then_branch);
-                if let Some((_, otherwise)) = &mut branches.else_branch {
-                    self.rewrite_exit(otherwise, true);
-                }
-            }
-            Expr::Match(choice) => {
-                self.visit_expr_mut(&mut choice.expr);
-                for arm in &mut choice.arms {
-                    // The pattern includes the guard.
-                    self.visit_pat_mut(&mut arm.pat);
-                    self.rewrite_exit(&mut arm.body, true);
-                }
-            }
-            Expr::Loop(repeat) => self.visit_block_mut(&mut repeat.body),
-            _ => self.rewrite_value(exit, may_diverge),
-        }
-        self.targets.leave();
-    }
-
-    fn rewrite_value(&mut self, value: &mut Expr, may_diverge: bool) {
+    fn visit_exit_value(&mut self, value: &mut Expr, may_diverge: bool) {
         if let Some((future, output)) = self.output.returned_future(&self.options.krate, value) {
             return (self.trace_body)(self.options, &output, &mut future.block);
         }
@@ -125,7 +86,9 @@ impl Rewriter<'_> {
         }
         *value = Expr::Verbatim(quote!(#(#attributes)* #exit));
     }
+}
 
+impl Rewriter<'_> {
     /// Returns whether `value` may hold a plain `break` or `continue`, which cannot cross a labelled
     /// block. Any macro could hide one.
     fn may_leave_loop(&self, value: &Expr) -> bool {

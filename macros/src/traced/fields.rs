@@ -8,9 +8,9 @@ use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::{Block, Error, Expr, FnArg, ItemFn, Pat, Result, Signature, Stmt, Token, Type, token};
 
+use super::exit_walk::for_each_exit;
 use super::moved_body::in_async_trait;
 use super::output::Output;
-use super::results::visit_results;
 use crate::arguments::{local, span_at};
 use crate::type_syntax::{has_word, is_primitive, peel};
 
@@ -41,8 +41,10 @@ impl Fields {
         let output = Output::of(&function.sig);
         let wrapper = |output, is_async| Wrapper { fields: self, krate, output, is_async };
         let mut returns_future = false;
-        visit_results(&mut function.block, &mut |result| {
-            let Some((future, output)) = output.returned_future(krate, result) else { return };
+        // Tracing has left parts of the body as plain tokens, where a walk would see no exit.
+        let mut parsed: Block = syn::parse2(function.block.to_token_stream())?;
+        for_each_exit(&mut parsed, &mut |exit| {
+            let Some((future, output)) = output.returned_future(krate, exit) else { return };
             returns_future = true;
             // async-trait moves the arguments into new locals first, and `self` becomes `__self`.
             let new_self = future.block.stmts.iter().find_map(|statement| {
@@ -55,6 +57,7 @@ impl Fields {
             }
         });
         if returns_future {
+            *function.block = parsed;
             return Ok(());
         }
         let moves = self.move_later_arguments(&mut function.sig);

@@ -4,6 +4,7 @@
 //! `exits` put a call around each place where a failure can leave it, and `fields` adds `fields(…)`.
 
 mod body;
+mod exit_walk;
 mod exits;
 mod fields;
 mod macro_arguments;
@@ -11,7 +12,6 @@ mod moved_body;
 mod options;
 mod output;
 mod position;
-mod results;
 mod rewrite;
 mod targets;
 

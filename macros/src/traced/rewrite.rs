@@ -7,6 +7,7 @@ use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprTry, Item, Macro, Type};
 
+use super::exit_walk::ExitWalk;
 use super::macro_arguments;
 use super::options::Options;
 use super::output::Output;
@@ -64,7 +65,7 @@ impl<'a> Rewriter<'a> {
 
     pub fn rewrite_body(&mut self, block: &mut Block) {
         if self.options.all {
-            self.rewrite_exit_block(block);
+            self.visit_exit_block(block);
         } else if self.output.may_fail() {
             self.visit_block_mut(block);
         }
@@ -107,10 +108,10 @@ impl<'a> Rewriter<'a> {
     /// In a macro's arguments, leaves the jump as it was written beside the new one, for `one_line`.
     fn rewrite_jump_keeping_text(&mut self, jump: &mut Expr) {
         if !self.is_in_macro {
-            return self.rewrite_jump(jump);
+            return self.visit_jump(jump);
         }
         let (written, before) = (jump.to_token_stream(), self.rewrites);
-        self.rewrite_jump(jump);
+        self.visit_jump(jump);
         if self.rewrites > before {
             let name = Ident::new(WRITTEN_JUMP, Span::call_site());
             let text = quote!(const #name: &::core::primitive::str = ::core::stringify!(#written););
