@@ -165,7 +165,8 @@ impl<K: Hash + Eq + Clone, T: Clone> Cache<K, T> {
     /// replaces even a success that is kept for `stale_if_error`.
     ///
     /// It wins over a run in flight, whose result goes to its callers but is not stored. If
-    /// `cache_if` refuses `result`, or its time limit is zero, this is the same as [`invalidate`](Self::invalidate).
+    /// `cache_if` refuses `result`, or its time limit is zero, this is the same as
+    /// [`invalidate`](Self::invalidate).
     ///
     /// ```
     /// let names = errframe::Cache::new();

@@ -12,7 +12,8 @@ use crate::lenient;
 use crate::payload::BoxedError;
 use crate::site::Site;
 
-/// Makes an error from a message that has no placeholders.
+/// Makes an error from a message that has no placeholders. It is not generic, so that it is compiled
+/// here and not in each crate that calls it.
 #[cold]
 #[inline(never)]
 #[must_use]
