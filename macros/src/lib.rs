@@ -51,19 +51,20 @@ pub fn ensure(input: TokenStream) -> TokenStream {
 #[expect(missing_docs)]
 #[proc_macro_attribute]
 pub fn traced(options: TokenStream, item: TokenStream) -> TokenStream {
-    traced::expand(options.into(), precedence::keep(item)).into()
+    traced::expand(precedence::keep(options), precedence::keep(item)).into()
 }
 
 #[cfg(feature = "cache")]
 #[expect(missing_docs)]
 #[proc_macro_attribute]
 pub fn thread_local_cached(options: TokenStream, item: TokenStream) -> TokenStream {
-    cached::expand(cached::Scope::ThreadLocal, options.into(), precedence::keep(item)).into()
+    cached::expand(cached::Scope::ThreadLocal, precedence::keep(options), precedence::keep(item))
+        .into()
 }
 
 #[cfg(feature = "cache")]
 #[expect(missing_docs)]
 #[proc_macro_attribute]
 pub fn shared_cached(options: TokenStream, item: TokenStream) -> TokenStream {
-    cached::expand(cached::Scope::Shared, options.into(), precedence::keep(item)).into()
+    cached::expand(cached::Scope::Shared, precedence::keep(options), precedence::keep(item)).into()
 }

@@ -82,3 +82,96 @@ fn a_fragment_that_is_a_comparison_shows_its_operands_unless_one_is_a_field() {
     assert!(message!(packed.1 => 5).ends_with("5`"));
     assert!(message!((packed.1) == 5).ends_with("5`"));
 }
+
+#[test]
+fn a_fragment_stays_whole_in_an_attributes_options() {
+    macro_rules! check {
+        ($sum:expr, $closure:expr) => {
+            #[traced(all, fields(twice = $sum * 2))]
+            fn fail() -> Maybe {
+                Err(format_err!("no"))
+            }
+            assert!(fail().unwrap_err().fields().eq([("twice", "6")]));
+
+            #[cfg(feature = "cache")]
+            {
+                #[errframe::thread_local_cached(key: u32 = n % $sum, cache_if = $closure)]
+                fn local(n: u32) -> Maybe<u32> {
+                    Ok(n)
+                }
+                #[errframe::shared_cached(key: u32 = n % $sum)]
+                fn shared(n: u32) -> Maybe<u32> {
+                    Ok(n)
+                }
+                for cached in [local, shared] {
+                    assert_eq!([1, 2, 4].map(|n| cached(n).unwrap()), [1, 2, 1]);
+                }
+            }
+        };
+    }
+    check!(1 + 2, |result| result.is_ok());
+}
+
+#[test]
+#[deny(unused_braces)]
+fn a_fragment_that_ends_in_a_block_is_a_statement_without_a_semicolon() {
+    macro_rules! check {
+        ($sum:ident, $block:block, $($step:expr),*) => {
+            #[traced]
+            fn run(mut $sum: u32) -> Maybe<u32> {
+                $block $($step)*
+                #[cfg(any())] $block
+                match $sum { 0 => $block _ => {} }
+                Ok($sum)
+            }
+            assert_eq!(run(0).unwrap(), 63);
+        };
+    }
+    unsafe fn add(sum: &mut u32, more: u32) {
+        *sum += more;
+    }
+    check!(
+        sum,
+        { sum += 1 },
+        if sum == 1 {
+            sum += 2
+        },
+        match sum {
+            3 => sum += 4,
+            _ => sum = 0,
+        },
+        for more in [3, 5] {
+            sum += more
+        },
+        while sum < 31 {
+            sum += 8
+        },
+        // SAFETY: it only adds.
+        unsafe { add(&mut sum, 16) },
+        loop {
+            sum += 8;
+            if sum >= 63 {
+                break;
+            }
+        },
+        const {}
+    );
+}
+
+#[test]
+fn a_struct_literal_in_a_condition_and_a_type_with_bounds_stay_whole() {
+    struct Flag {
+        is_set: bool,
+    }
+    macro_rules! check {
+        ($condition:expr, $block:block, $object:ty) => {
+            #[traced]
+            fn show(first: &$object, second: &mut $object) -> Maybe<String> {
+                if $condition $block
+                if $condition { Ok(format!("{first:?}{second:?}")) } else { Ok(String::new()) }
+            }
+            assert_eq!(show(&1, &mut 2).unwrap(), "12");
+        };
+    }
+    check!(Flag { is_set: true }.is_set, {}, dyn std::fmt::Debug + Send);
+}
