@@ -196,7 +196,14 @@ fn the_tail_is_the_last_statement_that_cfg_leaves() {
         #[cfg(test)]
         fails()
     }
+    #[traced(all)]
+    #[rustfmt::skip]
+    fn one_line() -> Maybe<u32> {
+        #[cfg(test)] { fails() }
+        #[cfg(not(test))] { Ok(1) }
+    }
     assert_eq!(names(platform()), ["platform", "fails"]);
+    assert_eq!(names(one_line()), ["one_line", "fails"]);
     assert_eq!(codes(bare()), ["fails()", "-"]);
 }
 

@@ -310,3 +310,69 @@ fn a_future_gets_them_whichever_tail_cfg_leaves() {
     assert_eq!(fields(block_on(first(1))), ["id=1"]);
     assert_eq!(fields(block_on(last(2))), ["id=2"]);
 }
+
+#[test]
+fn a_future_that_is_returned_from_inside_another_exit_gets_the_fields() {
+    type Answer = futures::future::BoxFuture<'static, Maybe<u32>>;
+    fn answer(value: u32) -> Answer {
+        Box::pin(std::future::ready(Ok(value)))
+    }
+    #[traced(all, fields(way))]
+    fn start(way: u32) -> Answer {
+        answer(if way == 0 { return Box::pin(async move { fails() }) } else { way })
+    }
+    assert_eq!(fields(block_on(start(0))), ["way=0"]);
+}
+
+#[test]
+fn a_field_borrows_an_owned_argument_below_instrument() {
+    #[async_trait]
+    trait Source {
+        async fn read(&self, name: String) -> Maybe<u32>;
+    }
+    struct Store(u32);
+    #[async_trait]
+    impl Source for Store {
+        #[tracing::instrument(skip(self))]
+        #[traced(all, fields(store = self.0, name = &name))]
+        async fn read(&self, name: String) -> Maybe<u32> {
+            Ok(name.parse()?)
+        }
+    }
+    #[tracing::instrument]
+    #[traced(all, fields(name = &name))]
+    async fn later(name: String, mut more: u32) -> Maybe<u32> {
+        more += 1;
+        Ok(name.parse::<u32>()? + more)
+    }
+    #[tracing::instrument(err)]
+    #[traced(all, fields(name = &name))]
+    fn logged(name: String) -> Maybe<u32> {
+        Ok(name.parse()?)
+    }
+    assert_eq!(fields(block_on(Store(1).read("ada".into()))), ["store=1", "name=ada"]);
+    for result in [block_on(later("ada".into(), 0)), logged("ada".into())] {
+        assert_eq!(names(result.clone()).len(), 1);
+        assert_eq!(fields(result), ["name=ada"]);
+    }
+}
+
+#[test]
+#[cfg(feature = "cache")]
+fn a_cache_beside_instrument_never_stores_a_field() {
+    #[tracing::instrument]
+    #[errframe::thread_local_cached(skip(request))]
+    #[traced(all, fields(request))]
+    fn outside(request: u32) -> Maybe<u32> {
+        fails()
+    }
+    #[errframe::thread_local_cached(skip(request))]
+    #[tracing::instrument]
+    #[traced(all, fields(request))]
+    fn inside(request: u32) -> Maybe<u32> {
+        fails()
+    }
+    for load in [outside, inside] {
+        assert_eq!([0, 1].map(|request| fields(load(request))), [["request=0"], ["request=1"]]);
+    }
+}

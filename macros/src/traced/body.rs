@@ -32,7 +32,7 @@ pub fn trace_body(options: &Options, output: &Output, block: &mut Block) {
     // A moved body inside a returned future has the future's output, and is found from there.
     let returns_future = matches!(block.stmts.last_mut(), Some(Stmt::Expr(tail, None))
         if output.returned_future(&options.krate, &mut tail.clone()).is_some());
-    let trace_moved = &mut |moved: &mut Block| trace_body(options, output, moved);
+    let trace_moved = &mut |moved: &mut Block, _| trace_body(options, output, moved);
     if !returns_future && moved_body::visit(block, options.all, trace_moved) {
         return;
     }

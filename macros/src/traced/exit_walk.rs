@@ -8,6 +8,7 @@ use super::targets::Targets;
 
 /// A walk that tells exits from the code around them, which goes to its `VisitMut` methods.
 pub trait ExitWalk: VisitMut {
+    /// The loops and labelled blocks that the walk is in.
     fn targets(&mut self) -> &mut Targets;
 
     /// Visits a block whose value is the body's.
@@ -16,7 +17,8 @@ pub trait ExitWalk: VisitMut {
     /// Visits an exit that has no arms or tail of its own.
     fn visit_exit_value(&mut self, value: &mut Expr, may_diverge: bool);
 
-    /// `may_diverge` says that the compiler accepts a call such as `exit(1)` here without a warning.
+    /// Visits an expression whose value is the body's. `may_diverge` says that the compiler accepts a
+    /// call such as `exit(1)` here without a warning, as it does in a tail and not after `return`.
     fn visit_exit(&mut self, exit: &mut Expr, may_diverge: bool) {
         self.targets().enter(exit, true);
         match exit {
@@ -61,7 +63,7 @@ pub trait ExitWalk: VisitMut {
 }
 
 /// Calls `visit` with each exit of `body`. Under `#[cfg]`, any statement with no semicolon may be the
-/// tail, so `visit` gets those too; one that is not has the type `()`.
+/// tail, so `visit` gets those too. One that is not the tail has the type `()`, so it is never a future.
 pub fn for_each_exit(body: &mut Block, visit: &mut dyn FnMut(&mut Expr)) {
     EachExit { visit, targets: Targets::default() }.visit_exit_block(body);
 }

@@ -37,9 +37,12 @@ impl ExitWalk for Rewriter<'_> {
                 (Some(mut tail), Some(later)) => {
                     self.visit_exit(&mut tail, true);
                     self.visit_stmt_mut(&mut statement);
-                    // The braces let the tail stand before other statements, until `cfg` removes them.
-                    let (attributes, tail) = split_attributes(tail.into_token_stream());
-                    let tail = quote_spanned!(self.braces=> { #tail });
+                    let is_block = matches!(tail, Expr::Block(_));
+                    let (attributes, mut tail) = split_attributes(tail.into_token_stream());
+                    if !is_block {
+                        // The braces let it stand before other statements, until `cfg` removes them.
+                        tail = quote_spanned!(self.braces=> { #tail });
+                    }
                     let either = quote! {
                         #[cfg(not(any(#(#later),*)))] #(#attributes)* #tail
                         #[cfg(any(#(#later),*))] #statement

@@ -9,7 +9,7 @@ use syn::parse::ParseStream;
 use syn::{Block, Error, Expr, FnArg, ItemFn, Pat, Result, Signature, Stmt, Token, Type, token};
 
 use super::exit_walk::for_each_exit;
-use super::moved_body::in_async_trait;
+use super::moved_body::{self, Mover};
 use super::output::Output;
 use crate::arguments::{local, span_at};
 use crate::type_syntax::{has_word, is_primitive, peel};
@@ -40,28 +40,27 @@ impl Fields {
         }
         let output = Output::of(&function.sig);
         let wrapper = |output, is_async| Wrapper { fields: self, krate, output, is_async };
-        let mut returns_future = false;
-        // Tracing has left parts of the body as plain tokens, where a walk would see no exit.
-        let mut parsed: Block = syn::parse2(function.block.to_token_stream())?;
-        for_each_exit(&mut parsed, &mut |exit| {
-            let Some((future, output)) = output.returned_future(krate, exit) else { return };
-            returns_future = true;
-            // async-trait moves the arguments into new locals first, and `self` becomes `__self`.
-            let new_self = future.block.stmts.iter().find_map(|statement| {
-                let is_new_self = |token: &TokenTree| token.to_string() == "__self";
-                statement.to_token_stream().into_iter().find(is_new_self)
+        let body = function.block.to_token_stream();
+        if has_word(body.clone(), "async") {
+            // Tracing has left parts of the body as `Expr::Verbatim`, where a walk would see no exit.
+            let mut parsed: Block = syn::parse2(body)?;
+            let mut returns_future = false;
+            for_each_exit(&mut parsed, &mut |exit| {
+                let Some((future, output)) = output.returned_future(krate, exit) else { return };
+                returns_future = true;
+                wrapper(output, true).wrap_users_code(&mut future.block, &quote!(), None);
             });
-            match in_async_trait(&mut future.block) {
-                Some(body) => wrapper(output, true).wrap(body, &quote!(), new_self.as_ref()),
-                None => wrapper(output, true).wrap(&mut future.block, &quote!(), None),
+            if returns_future {
+                *function.block = parsed;
+                return Ok(());
             }
-        });
-        if returns_future {
-            *function.block = parsed;
-            return Ok(());
         }
         let moves = self.move_later_arguments(&mut function.sig);
-        wrapper(output, function.sig.asyncness.is_some()).wrap(&mut function.block, &moves, None);
+        wrapper(output, function.sig.asyncness.is_some()).wrap_users_code(
+            &mut function.block,
+            &moves,
+            None,
+        );
         Ok(())
     }
 
@@ -115,6 +114,35 @@ struct Wrapper<'a> {
 }
 
 impl Wrapper<'_> {
+    /// Goes inside the code that takes the arguments by `move`, since a field may borrow one.
+    fn wrap_users_code(
+        &self,
+        block: &mut Block,
+        moves: &TokenStream,
+        new_self: Option<&TokenTree>,
+    ) {
+        // async-trait moves the arguments into new locals first, and `self` becomes `__self`.
+        let renamed_self = block
+            .stmts
+            .iter()
+            .flat_map(ToTokens::to_token_stream)
+            .find(|token| matches!(token, TokenTree::Ident(word) if word == "__self"));
+        let mut is_wrapped = false;
+        moved_body::visit(block, true, &mut |body, mover| {
+            let new_self = match mover {
+                Mover::AsyncTrait => renamed_self.as_ref(),
+                Mover::Instrument => new_self,
+                // A cache would store the fields, and `main` has stopped being `async`.
+                Mover::Cache | Mover::TokioMain => return,
+            };
+            self.wrap_users_code(body, moves, new_self);
+            is_wrapped = true;
+        });
+        if !is_wrapped {
+            self.wrap(block, moves, new_self);
+        }
+    }
+
     fn wrap(&self, body: &mut Block, moves: &TokenStream, new_self: Option<&TokenTree>) {
         let krate = self.krate;
         let private = quote!(#krate::__private);

@@ -2,6 +2,7 @@
 //!
 //! This file finds the functions in an item. `body` finds the user's code in each, `rewrite` and
 //! `exits` put a call around each place where a failure can leave it, and `fields` adds `fields(…)`.
+//! `exit_walk` finds the exits for both.
 
 mod body;
 mod exit_walk;

@@ -11,12 +11,25 @@ use syn::{Block, Expr, ExprBlock, Item, Pat, Stmt};
 /// The label that our cache attributes put on the body.
 const CACHED_BODY: &str = "__errframe_body";
 
+/// The attribute that moved a body.
+#[derive(Clone, Copy)]
+pub enum Mover {
+    AsyncTrait,
+    Cache,
+    Instrument,
+    TokioMain,
+}
+
+type Found<'a> = &'a mut dyn FnMut(&mut Block, Mover);
+
 /// Calls `found` with the outermost moved body in `block`, and returns whether there is one. It has the
 /// type of `block`. Plain `#[traced]` looks only for a cached body, and `all` for the others too.
-pub fn visit(block: &mut Block, all: bool, found: &mut dyn FnMut(&mut Block)) -> bool {
-    for find in [in_async_trait, in_tokio_main, in_instrumented_future] {
+pub fn visit(block: &mut Block, all: bool, found: Found<'_>) -> bool {
+    let finders = [in_async_trait, in_tokio_main, in_instrumented_future];
+    let movers = [Mover::AsyncTrait, Mover::TokioMain, Mover::Instrument];
+    for (find, mover) in finders.into_iter().zip(movers) {
         if let Some(body) = find(block).filter(|_| all) {
-            found(body);
+            found(body, mover);
             return true;
         }
     }
@@ -29,13 +42,13 @@ pub fn visit(block: &mut Block, all: bool, found: &mut dyn FnMut(&mut Block)) ->
 struct Search<'a> {
     all: bool,
     /// Taken when it is called.
-    found: Option<&'a mut dyn FnMut(&mut Block)>,
+    found: Option<Found<'a>>,
 }
 
 impl Search<'_> {
-    fn report(&mut self, body: &mut Block) {
+    fn report(&mut self, body: &mut Block, mover: Mover) {
         if let Some(found) = self.found.take() {
-            found(body);
+            found(body, mover);
         }
     }
 }
@@ -43,14 +56,16 @@ impl Search<'_> {
 impl VisitMut for Search<'_> {
     fn visit_block_mut(&mut self, block: &mut Block) {
         match after_instruments_fake_return(block).filter(|_| self.all) {
-            Some(body) => self.report(body),
+            Some(body) => self.report(body, Mover::Instrument),
             None => visit_mut::visit_block_mut(self, block),
         }
     }
 
     fn visit_expr_block_mut(&mut self, block: &mut ExprBlock) {
         match &block.label {
-            Some(label) if label.name.ident == CACHED_BODY => self.report(&mut block.block),
+            Some(label) if label.name.ident == CACHED_BODY => {
+                self.report(&mut block.block, Mover::Cache)
+            }
             _ => visit_mut::visit_expr_block_mut(self, block),
         }
     }
@@ -59,7 +74,7 @@ impl VisitMut for Search<'_> {
 }
 
 /// `#[async_trait]`: `let __ret: T = BODY; __ret`.
-pub fn in_async_trait(block: &mut Block) -> Option<&mut Block> {
+fn in_async_trait(block: &mut Block) -> Option<&mut Block> {
     let [.., binding, _] = &mut block.stmts[..] else { return None };
     match value_of(binding, "__ret")? {
         Expr::Block(body) => Some(&mut body.block),
