@@ -175,3 +175,34 @@ fn a_struct_literal_in_a_condition_and_a_type_with_bounds_stay_whole() {
     }
     check!(Flag { is_set: true }.is_set, {}, dyn std::fmt::Debug + Send);
 }
+
+#[test]
+fn a_fragment_stays_whole_among_arguments_that_are_passed_on_unread() {
+    macro_rules! check {
+        ($sum:expr, $borrowed:expr) => {
+            assert_eq!(format_err!("{}", $sum as u8).to_string(), "2");
+            let read = || Some(format_err!("{}", $borrowed?).to_string());
+            assert_eq!(read().unwrap(), "7");
+        };
+    }
+    let borrowed = &Some(7);
+    check!(1.5_f32 + 1.0, *borrowed);
+}
+
+#[test]
+fn a_range_pattern_and_the_name_of_a_struct_get_no_parentheses() {
+    struct Flag {
+        is_set: bool,
+    }
+    macro_rules! check {
+        ($least:expr, $name:path) => {
+            #[traced]
+            fn is_near(number: i32) -> Maybe<bool> {
+                let $name { is_set } = Flag { is_set: matches!(number, $least..=0) };
+                Ok(is_set)
+            }
+            assert_eq!([-6, -5].map(|number| is_near(number).unwrap()), [false, true]);
+        };
+    }
+    check!(-5, Flag);
+}

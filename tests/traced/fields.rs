@@ -376,3 +376,25 @@ fn a_cache_beside_instrument_never_stores_a_field() {
         assert_eq!([0, 1].map(|request| fields(load(request))), [["request=0"], ["request=1"]]);
     }
 }
+
+#[test]
+#[allow(clippy::toplevel_ref_arg)]
+fn an_argument_may_have_cfg_or_a_pattern() {
+    #[traced(all, fields(id))]
+    fn absent(id: u32, #[cfg(not(test))] name: String) -> Maybe<u32> {
+        fails()
+    }
+    #[traced(all, fields(id))]
+    fn borrowed(id: u32, ref mut name: String) -> Maybe<u32> {
+        name.push('x');
+        Ok(name.parse()?)
+    }
+    #[traced(all, fields(id))]
+    fn named_twice(id: u32, mut pair @ (_, last): (u32, u32)) -> Maybe<u32> {
+        pair.0 += last;
+        Ok(fails()? + pair.0)
+    }
+    for result in [absent(1), borrowed(1, String::new()), named_twice(1, (2, 3))] {
+        assert_eq!(fields(result), ["id=1"]);
+    }
+}
