@@ -89,15 +89,13 @@ fn main() {
 
 @dataclass(frozen=True)
 class Costs:
-    """What one site costs, and the seconds that a build of all the sites takes."""
+    """What one site costs."""
 
     instructions: float
     busy_instructions: float
     stack: float
     code: float
     data: float
-    debug: float
-    release: float
 
 
 def run(*command: str | Path, folder: Path = WORK, flags: str = "") -> str:
@@ -111,11 +109,11 @@ def run(*command: str | Path, folder: Path = WORK, flags: str = "") -> str:
     return done.stdout
 
 
-def write_crate(dependencies: str, source: str) -> Path:
+def write_crate(dependencies: str, source: str, name: str = "probe") -> Path:
     """Writes a program that uses the same versions as the workspace, and returns its folder."""
-    folder = WORK / "probe"
+    folder = WORK / name
     (folder / "src").mkdir(parents=True, exist_ok=True)
-    manifest = f'[package]\nname = "probe"\nedition = "2024"\n[workspace]\n[dependencies]\n{dependencies}\n'
+    manifest = f'[package]\nname = "{name}"\nedition = "2024"\n[workspace]\n[dependencies]\n{dependencies}\n'
     (folder / "Cargo.toml").write_text(manifest)
     (folder / "src" / "main.rs").write_text(source)
     shutil.copy(ROOT / "Cargo.lock", folder)
@@ -127,14 +125,15 @@ def program(design: Design, sites: int, work: str = "") -> str:
     """Returns a chain of functions with `sites` sites in all, whose value goes through `work`."""
     functions = sites // design.sites_in_function
     main = MAIN.replace("LAST", f"step{functions}").replace("FUNCTIONS", str(functions))
-    lines = [f"type Error = {design.error};", main]
+    # Printing warnings would count as build time.
+    lines = ["#![deny(warnings)]", f"type Error = {design.error};", main]
     for index in range(1, functions + 1):
         lines.append(f"{design.attribute} #[inline(never)]")
         lines.append(f"fn step{index}(number: u32) -> Result<u64, Error> {{")
         for offset in range(1, design.sites_in_function):
             lines.append(design.hop.format(f"step0(number + {offset})") + ";")
-        hop = design.hop.format(f"step{index - 1}(number)")
-        lines.append(f"Ok({work}({hop} + 1)) }}")
+        value = design.hop.format(f"step{index - 1}(number)") + " + 1"
+        lines.append(f"Ok({work}({value})) }}" if work else f"Ok({value}) }}")
     return "\n".join(lines)
 
 
@@ -144,14 +143,18 @@ def build_seconds(folder: Path, *options: str, flags: str = "") -> float:
     return time.perf_counter() - start
 
 
-def rebuild_seconds(folder: Path, *options: str, flags: str, rounds: int) -> float:
-    """Times a build of the program alone, with its dependencies built."""
-    build_seconds(folder, *options, flags=flags)
-    samples = []
+def rebuild_seconds(*options: str, rounds: int) -> dict[Design, float]:
+    """Times builds of each design's program alone, taking turns so that drift falls on all."""
+    folders: dict[Design, Path] = {}
+    for index, design in enumerate(DESIGNS):
+        folders[design] = write_crate(design.dependencies, program(design, SITES), f"timed{index}")
+        build_seconds(folders[design], *options, flags=design.flags)
+    samples: dict[Design, list[float]] = {design: [] for design in DESIGNS}
     for _ in range(rounds):
-        (folder / "src" / "main.rs").touch()
-        samples.append(build_seconds(folder, *options, flags=flags))
-    return min(samples)
+        for design, folder in folders.items():
+            (folder / "src" / "main.rs").touch()
+            samples[design].append(build_seconds(folder, *options, flags=design.flags))
+    return {design: min(seconds) for design, seconds in samples.items()}
 
 
 def section_bytes(binary: Path) -> tuple[int, int]:
@@ -176,7 +179,7 @@ def instructions_per_site(design: Design, work: str) -> float:
     return (counts[1] - counts[0]) / 100
 
 
-def site_costs(design: Design, rounds: int) -> Costs:
+def site_costs(design: Design) -> Costs:
     """Measures a program of `SITES` sites more than a small one, so that fixed costs cancel."""
     binary = WORK / "target" / "release" / "probe"
     folder = write_crate(design.dependencies, program(design, 20))
@@ -185,8 +188,7 @@ def site_costs(design: Design, rounds: int) -> Costs:
     fixed_stack = int(run(binary, "1"))
 
     write_crate(design.dependencies, program(design, 20 + SITES))
-    debug = rebuild_seconds(folder, flags=design.flags, rounds=rounds)
-    release = rebuild_seconds(folder, "--release", flags=design.flags, rounds=rounds)
+    build_seconds(folder, "--release", flags=design.flags)
     code, data = section_bytes(binary)
     stack = int(run(binary, "1"))
     return Costs(
@@ -195,8 +197,6 @@ def site_costs(design: Design, rounds: int) -> Costs:
         stack=(stack - fixed_stack) / SITES * design.sites_in_function,
         code=(code - fixed_code) / SITES,
         data=(data - fixed_data) / SITES,
-        debug=debug,
-        release=release,
     )
 
 
@@ -219,12 +219,13 @@ def target(what: str, measured: float, bound: float, unit: str) -> str:
 def print_site_costs(rounds: int) -> None:
     print("| each site | instructions | with work after | stack, B | code, B | data, B | 1,000 sites: debug, s | release, s |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
+    debug, release = rebuild_seconds(rounds=rounds), rebuild_seconds("--release", rounds=rounds)
     sites: dict[Design, Costs] = {}
     for design in DESIGNS:
-        costs = sites[design] = site_costs(design, rounds)
+        costs = sites[design] = site_costs(design)
         print(
             f"| {design.name} | {costs.instructions:.0f} | {costs.busy_instructions:.0f} | {costs.stack:.0f}"
-            f" | {costs.code:.0f} | {costs.data:.0f} | {costs.debug:.2f} | {costs.release:.2f} |",
+            f" | {costs.code:.0f} | {costs.data:.0f} | {debug[design]:.2f} | {release[design]:.2f} |",
             flush=True,
         )
 
@@ -234,13 +235,13 @@ def print_site_costs(rounds: int) -> None:
     print(target("the same, with work after the hop", ours.busy_instructions / anyhow.busy_instructions, 1, "×"))
     print(target("stack per hop, against anyhow's `?`", ours.stack / anyhow.stack, 1, "×"))
     print(target("code per `just!`, beyond `?`", ours.code - plain.code, 48, " B"))
-    print(target("debug build of 1,000 `just!`s, against `?`", ours.debug / plain.debug, 2, "×"))
-    print(target("release build of 1,000 `just!`s, against `?`", ours.release / plain.release, 2, "×"))
+    print(target("debug build of 1,000 `just!`s, against `?`", debug[JUST] / debug[PLAIN], 2, "×"))
+    print(target("release build of 1,000 `just!`s, against `?`", release[JUST] / release[PLAIN], 2, "×"))
 
-    traced, plain = sites[in_tens(TRACED)], sites[in_tens(PLAIN)]
-    data = sites[without_source(in_tens(TRACED))].data - plain.data
+    data = sites[without_source(in_tens(TRACED))].data - sites[in_tens(PLAIN)].data
+    build = release[in_tens(TRACED)] / release[in_tens(PLAIN)]
     print(target("data per traced site, ten to a function, beyond `?`", data, 64, " B"))
-    print(target("release build of 1,000 of those, against `?`", traced.release / plain.release, 1.5, "×"))
+    print(target("release build of 1,000 of those, against `?`", build, 1.5, "×"))
 
 
 def print_clean_builds(rounds: int) -> None:
@@ -265,7 +266,7 @@ def main() -> None:
     parts = {"sites": print_site_costs, "builds": print_clean_builds}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts, help="the cost of a site, or the time of a clean build")
-    parser.add_argument("--rounds", type=int, default=3, help="a build time is the best of this many")
+    parser.add_argument("--rounds", type=int, default=5, help="a build time is the best of this many")
     arguments = parser.parse_args()
     parts[arguments.part](arguments.rounds)
 
