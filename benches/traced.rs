@@ -1,4 +1,4 @@
-//! `#[traced(all)]` on a tail call, against its `?` and against `just!`.
+//! `#[traced]` on a tail call, against its `?` and against `just!`.
 //!
 //! ```text
 //! RUST_BACKTRACE=0 cargo bench --bench traced
@@ -46,12 +46,12 @@ macro_rules! path {
 
 path!(untraced, |callee, value| callee(value));
 path!(
-    #[traced(all)]
+    #[traced]
     tail_call,
     |callee, value| callee(value)
 );
 path!(
-    #[traced(all)]
+    #[traced]
     question_mark,
     |callee, value| Ok(callee(value)?)
 );

@@ -35,7 +35,7 @@ class Design:
 
 PLAIN = Design("errframe, `?`", ERRFRAME, "errframe::Error", "{}?")
 JUST = Design("errframe, `just!`", ERRFRAME, "errframe::Error", "errframe::just!({})")
-TRACED = replace(PLAIN, name="errframe, `#[traced(all)]`", attribute="#[errframe::traced(all)]")
+TRACED = replace(PLAIN, name="errframe, `#[traced]`", attribute="#[errframe::traced]")
 ANYHOW = Design("anyhow, `?`", 'anyhow = "1"', "anyhow::Error", "{}?")
 
 

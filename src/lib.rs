@@ -28,9 +28,11 @@ mod traceable;
 #[cfg(feature = "serde")]
 mod wire;
 
+// The name carries the version, so that nobody comes to depend on it, and so that an expansion never
+// calls into another release than the one it was written for.
 #[doc(hidden)]
 #[path = "private/mod.rs"]
-pub mod __private;
+pub mod __private_0_1_2;
 
 #[cfg(feature = "cache")]
 #[doc = include_str!("cache/shared_cached.md")]

@@ -38,7 +38,7 @@
 #[macro_export]
 macro_rules! just {
     ($($expression_and_message:tt)*) => {
-        $crate::__private::just!(($crate) $($expression_and_message)*)
+        $crate::__private_0_1_2::just!(($crate) $($expression_and_message)*)
     };
 }
 
@@ -55,7 +55,7 @@ macro_rules! just {
 #[macro_export]
 macro_rules! try_ {
     ($($expression_and_message:tt)*) => {
-        $crate::__private::try_!(($crate) $($expression_and_message)*)
+        $crate::__private_0_1_2::try_!(($crate) $($expression_and_message)*)
     };
 }
 
@@ -76,7 +76,7 @@ macro_rules! try_ {
 #[macro_export]
 macro_rules! format_err {
     ($($kind_and_message:tt)*) => {
-        $crate::__private::format_err!(($crate) $($kind_and_message)*)
+        $crate::__private_0_1_2::format_err!(($crate) $($kind_and_message)*)
     };
 }
 
@@ -102,7 +102,7 @@ macro_rules! format_err {
 #[macro_export]
 macro_rules! bail {
     ($($kind_and_message:tt)*) => {
-        $crate::__private::bail!(($crate) $($kind_and_message)*)
+        $crate::__private_0_1_2::bail!(($crate) $($kind_and_message)*)
     };
 }
 
@@ -126,6 +126,6 @@ macro_rules! bail {
 #[macro_export]
 macro_rules! ensure {
     ($($condition_and_message:tt)*) => {
-        $crate::__private::ensure!(($crate) $($condition_and_message)*)
+        $crate::__private_0_1_2::ensure!(($crate) $($condition_and_message)*)
     };
 }

@@ -159,7 +159,7 @@ fn details_on_a_success_neither_allocate_nor_format() {
         }
     }
 
-    #[traced(all, fields(text, secret = Untouchable))]
+    #[traced(fields(text, secret = Untouchable))]
     fn parse(text: &str) -> Maybe<u32> {
         try_!(text.parse())
             .attach([0_u64; 8])
@@ -180,7 +180,7 @@ fn a_million_callers_each_see_only_their_own_details_on_a_cached_failure() {
         Err(format_err!("not set").with_help("set it"))
     }
 
-    #[traced(all, fields(id))]
+    #[traced(fields(id))]
     fn request(id: usize) -> Maybe {
         setting().attach(id)
     }

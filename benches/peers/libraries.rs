@@ -47,9 +47,9 @@ design!(AnyhowContext, "anyhow, context", anyhow::Error, |failure| failure.into(
 });
 
 design!(
-    #[errframe::traced(all)]
+    #[errframe::traced]
     Attribute,
-    "errframe, #[traced(all)]",
+    "errframe, #[traced]",
     errframe::Error,
     |failure| failure.into(),
     |result| result?
@@ -57,16 +57,16 @@ design!(
 
 // A function with more than two sites records them through a call, to keep its code small.
 design!(
-    #[errframe::traced(all)]
+    #[errframe::traced]
     ManySites,
-    "errframe, #[traced(all)] with three sites",
+    "errframe, #[traced] with three sites",
     errframe::Error,
     |failure| failure.into(),
     |result| errframe::Maybe::<u64>::Ok(errframe::Maybe::<u64>::Ok(result?)?)?
 );
 
 design!(
-    #[errframe::traced(all)]
+    #[errframe::traced]
     Typed,
     "errframe, Traced<E>",
     errframe::Traced<Failure>,

@@ -64,7 +64,7 @@ fn success(bench: &mut Bench) {
     let [ours, traced, anyhow, ..] = each!(time(bench) for
         Errframe, Attribute, Anyhow, Bare, Whereat, Tracerr, ErrorStack, Exn, Rootcause, Snafu);
     bench.target("success, against anyhow's `?`", ours / anyhow, AtMost(1.05));
-    bench.target("success under `#[traced(all)]`, against anyhow", traced / anyhow, AtMost(1.05));
+    bench.target("success under `#[traced]`, against anyhow", traced / anyhow, AtMost(1.05));
 }
 
 fn checks(bench: &mut Bench) {
@@ -101,7 +101,7 @@ fn fresh_failure(bench: &mut Bench) {
     let tracers = each!(time(bench, work) for Whereat, Tracerr, ErrorStack, Exn, Rootcause, Snafu);
     let fastest = tracers.into_iter().fold(f64::NAN, f64::min);
     bench.target("fresh failure, against anyhow recording nothing", ours / anyhow, AtMost(1.0));
-    bench.target("the same under `#[traced(all)]`", traced / anyhow, AtMost(1.0));
+    bench.target("the same under `#[traced]`", traced / anyhow, AtMost(1.0));
     bench.target("the same, with three sites in a function", many_sites / anyhow, AtMost(1.0));
     bench.target("a `Traced<E>`, against an `Error`", typed / traced, AtMost(1.05));
     bench.target("fresh failure, against the copied vector", ours / vector, AtMost(0.75));

@@ -1,32 +1,14 @@
-//! `cargo errframe trace` puts errframe's `#[traced(all)]` on all of a package that can fail.
-//!
-//! A run has four steps: `workspace` asks cargo for the crates, `sources` follows their modules
-//! and makes an `outline` of each file, `plan` decides on the edits, and `save` writes them.
+//! `cargo errframe`: reads the command line, and hands it to one of the commands.
 #![forbid(unsafe_code)]
 
-mod arguments;
-mod attributes;
-mod dependency;
-mod fallible;
-mod git;
-mod macro_calls;
-mod names;
-mod outline;
-mod plan;
-mod save;
-mod sources;
-mod text;
-mod workspace;
+mod trace;
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::Path;
 use std::process::ExitCode;
 use std::{env, panic, thread};
 
-use crate::arguments::{Action, Arguments};
-use crate::sources::Sources;
-use crate::workspace::Workspace;
+use clap::Command;
 
 /// A failure is a finished message for the user, which says what to do.
 type Outcome<T = ()> = Result<T, String>;
@@ -35,10 +17,17 @@ type Outcome<T = ()> = Result<T, String>;
 const STACK_BYTES: usize = 256 << 20;
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let mut words: Vec<_> = env::args_os().collect();
+    // Cargo passes the subcommand's name on. Someone who runs the binary leaves it out.
+    if words.get(1).is_some_and(|word| word == "errframe") {
+        words.remove(1);
+    }
+    let matches = command().get_matches_from(words);
+    let trace = matches.subcommand_matches("trace").expect("clap requires the one subcommand");
+    let arguments = trace::Arguments::from_matches(trace);
     let outcome = thread::Builder::new()
         .stack_size(STACK_BYTES)
-        .spawn(move || run(&arguments))
+        .spawn(move || trace::run(&arguments))
         .map_err(|error| format!("cannot start a thread: {error}"))
         .and_then(|thread| thread.join().unwrap_or_else(|panic| panic::resume_unwind(panic)));
     outcome.unwrap_or_else(|message| {
@@ -47,57 +36,17 @@ fn main() -> ExitCode {
     })
 }
 
-fn run(arguments: &Arguments) -> Outcome<ExitCode> {
-    let workspace = Workspace::load(arguments)?;
-    let sources = Sources::read(&workspace.crates)?;
-    let plan = match arguments.action {
-        Action::Add | Action::Check => plan::add(&sources),
-        Action::Remove => plan::remove(&sources),
-    };
-    for note in workspace.notes.iter().chain(&plan.notes) {
-        say(io::stderr(), format_args!("note: {note}"));
-    }
-
-    let items = plan.changes.iter().map(|change| change.lines.len()).sum();
-    let total = format!("{} in {}", count(items, "item"), count(plan.changes.len(), "file"));
-    if arguments.action == Action::Check {
-        for change in &plan.changes {
-            for line in &change.lines {
-                say(io::stdout(), place(change.path, *line));
-            }
-        }
-        if items == 0 {
-            say(io::stderr(), "Nothing lacks the attribute");
-            return Ok(ExitCode::SUCCESS);
-        }
-        say(io::stderr(), format_args!("{total} to trace: run this again without `--check`"));
-        return Ok(ExitCode::FAILURE);
-    }
-
-    if !arguments.allow_dirty {
-        git::require_committed(plan.changes.iter().map(|change| change.path))?;
-    }
-    save::replace_files(&plan.changes)?;
-    let done = if arguments.action == Action::Add { "Traced" } else { "Took the attribute off" };
-    say(io::stdout(), format_args!("{done} {total}"));
-    Ok(ExitCode::SUCCESS)
+fn command() -> Command {
+    Command::new("cargo-errframe")
+        .bin_name("cargo errframe")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about("Tools for programs that use errframe")
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .subcommand(trace::command())
 }
 
 /// Prints a line. Unlike `println!`, it does not panic when a reader such as `head` has left.
 fn say(mut stream: impl Write, line: impl Display) {
     _ = writeln!(stream, "{line}");
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// Returns a path as the user would type it: from the current directory, if it lies under that.
-fn shown(path: &Path) -> String {
-    let here = env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
-    path.strip_prefix(here).unwrap_or(path).display().to_string()
-}
-
-fn place(path: &Path, line: usize) -> String {
-    format!("{}:{line}", shown(path))
 }

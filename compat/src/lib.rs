@@ -23,12 +23,12 @@
 pub use errframe;
 // What an attribute given `crate = anyhow` expands to.
 #[doc(hidden)]
-pub use errframe::__private;
+pub use errframe::__private_0_1_2;
 // `shared_cached`, `thread_local_cached` and `with_backtraces`. They are here whenever errframe has
 // them, even if another crate turned its feature on, which a `cfg` in this crate could not tell.
 #[doc(no_inline)]
 #[allow(unused_imports, reason = "there may be none")]
-pub use errframe::__private::feature_names::*;
+pub use errframe::__private_0_1_2::feature_names::*;
 #[doc(no_inline)]
 pub use errframe::{
     Chain, Context, Error, ErrorFrame, ErrorKind, Frames, Maybe, Report, bail, collect_all, ensure,

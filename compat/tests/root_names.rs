@@ -60,7 +60,7 @@ fn attributes_work_by_either_path() {
         Ok(read()? + 1)
     }
     #[anyhow::errframe::shared_cached(crate = anyhow::errframe)]
-    #[anyhow::errframe::traced(all, crate = anyhow::errframe)]
+    #[anyhow::errframe::traced(crate = anyhow::errframe)]
     fn by_errframe() -> anyhow::Result<u8> {
         Ok(by_root()? + 1)
     }

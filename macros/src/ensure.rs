@@ -21,7 +21,7 @@ pub fn expand(krate: &TokenStream, input: TokenStream) -> Result<TokenStream> {
     };
     let comparison = comparison(parsed, false)?;
     let site = site(krate, None, Some(&code));
-    let private = quote!(#krate::__private);
+    let private = quote!(#krate::__private_0_1_2);
     let unless = |condition: TokenStream, cause: Cause, kind: Option<TokenStream>| {
         let bail = Failure { cause, kind }.into_return(krate);
         quote!(if !#private::holds(#condition) { #bail; })

@@ -25,7 +25,7 @@ pub struct Failure {
 
 pub fn expand_format_err(krate: &TokenStream, input: TokenStream) -> Result<TokenStream> {
     let Failure { cause, kind } = Failure::parse(krate, input)?;
-    let private = quote!(#krate::__private);
+    let private = quote!(#krate::__private_0_1_2);
     let error = match cause {
         Cause::Message(error) => error,
         Cause::Value(value, site) => {
@@ -48,7 +48,7 @@ impl Failure {
         let site = site(krate, None, None);
         Ok(match split_kind(input)? {
             (Some(kind), message) if message.is_empty() => {
-                let error = quote!(#krate::__private::from_kind(#kind, #site));
+                let error = quote!(#krate::__private_0_1_2::from_kind(#kind, #site));
                 Self { cause: Cause::Message(error), kind: None }
             }
             (kind, message) => Self { cause: Cause::parse(krate, message, site)?, kind },
@@ -57,7 +57,7 @@ impl Failure {
 
     /// Returns a `return` of the failure, converted to the function's error type.
     pub fn into_return(self, krate: &TokenStream) -> TokenStream {
-        let private = quote!(#krate::__private);
+        let private = quote!(#krate::__private_0_1_2);
         let returns = local("returns", Span::mixed_site());
         let result = match self.cause {
             Cause::Message(error) => {
@@ -96,10 +96,10 @@ impl Cause {
         Ok(match string_literal(first.clone()) {
             None if !has_arguments => Self::Value(first, site),
             Some(literal) if !has_arguments && is_plain(&literal) => {
-                Self::Message(quote!(#krate::__private::from_literal(#literal, #site)))
+                Self::Message(quote!(#krate::__private_0_1_2::from_literal(#literal, #site)))
             }
-            _ => Self::Message(without_temporaries(&quote!(#krate::__private::from_format(
-                #krate::__private::format_args!(#message), #has_arguments, #site
+            _ => Self::Message(without_temporaries(&quote!(#krate::__private_0_1_2::from_format(
+                #krate::__private_0_1_2::format_args!(#message), #has_arguments, #site
             )))),
         })
     }

@@ -29,7 +29,7 @@ enum OnFailure {
 fn expand(krate: &TokenStream, input: TokenStream, on_failure: OnFailure) -> Result<TokenStream> {
     let (expression, rest) = split_first(input, "expected an expression that can fail")?;
     let (kind, message) = split_kind(rest)?;
-    let private = quote!(#krate::__private);
+    let private = quote!(#krate::__private_0_1_2);
     let value = local("value", Span::mixed_site());
     let failure = local("failure", span_at(&expression));
     let site = site(krate, None, Some(&one_line(&expression)));

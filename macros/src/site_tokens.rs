@@ -51,10 +51,10 @@ impl SiteTable {
         // since `::core` with the span of a user's token would not resolve in edition 2015.
         Some(quote! {
             enum __ErrframeHere {}
-            static #table: #krate::__private::SiteTable<#len, #krate::__private::#site_type> = {
+            static #table: #krate::__private_0_1_2::SiteTable<#len, #krate::__private_0_1_2::#site_type> = {
                 use ::core::{column as __errframe_column, file as __errframe_file, line as __errframe_line};
-                #krate::__private::SiteTable::new(
-                    #file, #code, #krate::__private::type_name::<__ErrframeHere>, [#(#rows),*]
+                #krate::__private_0_1_2::SiteTable::new(
+                    #file, #code, #krate::__private_0_1_2::type_name::<__ErrframeHere>, [#(#rows),*]
                 )
             };
         })

@@ -24,7 +24,7 @@ use crate::payload::Payload;
 ///     Reserved(u16),
 /// }
 ///
-/// #[traced(all)]
+/// #[traced]
 /// fn port(text: &str) -> Maybe<u16, Traced<PortError>> {
 ///     let port = text.parse()?;
 ///     ensure!(port >= 1024, PortError::Reserved(port));

@@ -1,4 +1,4 @@
-//! The run-time half of `#[traced(all, fields(…))]`.
+//! The run-time half of `#[traced(fields(…))]`.
 
 use core::fmt::Display;
 

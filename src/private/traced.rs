@@ -3,7 +3,7 @@
 //! | method of [`Returns`] | goes around |
 //! |---|---|
 //! | `pass` | the operand of a `?` under plain `#[traced]` |
-//! | `pass_all` | the same under `#[traced(all)]` |
+//! | `pass_all` | the same under `#[traced]` |
 //! | `leave` | a tail expression, or the value of a `return` or a `break` |
 //!
 //! The closures are `inline(always)` because they run in a cold branch, where they would otherwise

@@ -87,7 +87,7 @@ fn a_fragment_that_is_a_comparison_shows_its_operands_unless_one_is_a_field() {
 fn a_fragment_stays_whole_in_an_attributes_options() {
     macro_rules! check {
         ($sum:expr, $closure:expr) => {
-            #[traced(all, fields(twice = $sum * 2))]
+            #[traced(fields(twice = $sum * 2))]
             fn fail() -> Maybe {
                 Err(format_err!("no"))
             }

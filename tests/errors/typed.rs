@@ -117,18 +117,18 @@ fn the_macros_and_both_attributes_take_whatever_the_value_is_from() {
         |result| result?
     );
     check!(
-        #[traced(all)]
+        #[traced]
         |result| result?
     );
 }
 
 #[test]
 fn a_tail_call_and_a_poll_keep_the_type() {
-    #[traced(all)]
+    #[traced]
     fn tail() -> Typed {
         missing()
     }
-    #[traced(all)]
+    #[traced]
     fn poll(way: u32) -> Poll<Typed> {
         ensure!(way != 0, Repo::Missing(0));
         ensure!(way != 1, "a message");
@@ -250,16 +250,16 @@ fn where_the_return_type_is_unknown_bail_still_makes_it_an_error() {
 #[cfg(feature = "cache")]
 fn both_caches_store_it() {
     #[errframe::thread_local_cached]
-    #[traced(all)]
+    #[traced]
     fn local() -> Typed {
         missing()
     }
-    #[traced(all)]
+    #[traced]
     #[errframe::shared_cached]
     fn shared() -> Typed {
         local()
     }
-    #[traced(all)]
+    #[traced]
     fn caller() -> Typed {
         shared()
     }

@@ -12,14 +12,14 @@ macro_rules! both_orders {
     ($test:ident, #[$($other:tt)*] $($qualifier:ident)?, $run:path) => {
         #[test]
         fn $test() {
-            #[traced(all)]
+            #[traced]
             #[$($other)*]
             $($qualifier)? fn above(text: &'static str) -> Maybe<u32> {
                 let _: u32 = text.parse()?;
                 fails()
             }
             #[$($other)*]
-            #[traced(all)]
+            #[traced]
             $($qualifier)? fn below(text: &'static str) -> Maybe<u32> {
                 let _: u32 = text.parse()?;
                 fails()
@@ -47,7 +47,7 @@ both_orders!(with_a_shared_cache, #[errframe::shared_cached] async, block_on);
 
 #[test]
 fn tokio_main_keeps_another_error_type() {
-    #[traced(all)]
+    #[traced]
     #[tokio::main(flavor = "current_thread")]
     async fn boxed() -> Result<u32, Box<dyn std::error::Error>> {
         Ok("x".parse()?)
@@ -77,18 +77,18 @@ fn with_async_trait() {
         }};
     }
     let sources = [
-        source!(#[traced(all)] #[async_trait] impl),
-        source!(#[async_trait] #[traced(all)] impl),
-        source!(#[async_trait] impl #[traced(all)]),
-        source!(#[async_trait] impl #[traced(all)] #[instrument(skip_all)]),
-        source!(#[async_trait] impl #[instrument(skip_all)] #[traced(all)]),
-        source!(#[async_trait] impl #[instrument(skip_all, err)] #[traced(all)]),
-        source!(#[async_trait] impl #[instrument(skip_all, ret)] #[traced(all)]),
-        source!(#[async_trait] impl #[instrument(skip_all, err, ret)] #[traced(all)]),
+        source!(#[traced] #[async_trait] impl),
+        source!(#[async_trait] #[traced] impl),
+        source!(#[async_trait] impl #[traced]),
+        source!(#[async_trait] impl #[traced] #[instrument(skip_all)]),
+        source!(#[async_trait] impl #[instrument(skip_all)] #[traced]),
+        source!(#[async_trait] impl #[instrument(skip_all, err)] #[traced]),
+        source!(#[async_trait] impl #[instrument(skip_all, ret)] #[traced]),
+        source!(#[async_trait] impl #[instrument(skip_all, err, ret)] #[traced]),
         #[cfg(feature = "cache")]
-        source!(#[async_trait] impl #[errframe::shared_cached(skip(self))] #[traced(all)]),
+        source!(#[async_trait] impl #[errframe::shared_cached(skip(self))] #[traced]),
         #[cfg(feature = "cache")]
-        source!(#[async_trait] impl #[traced(all)] #[errframe::shared_cached(skip(self))]),
+        source!(#[async_trait] impl #[traced] #[errframe::shared_cached(skip(self))]),
     ];
     for (index, source) in sources.into_iter().enumerate() {
         assert_eq!(codes(block_on(source.read("x"))), ["text.parse()"], "source {index}");

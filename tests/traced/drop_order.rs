@@ -75,11 +75,11 @@ macro_rules! functions {
 
 functions! {
     [fn plain]
-    #[traced(all)] [fn with_frames]
-    #[traced(all, fields(id = 1))] [fn with_fields]
+    #[traced] [fn with_frames]
+    #[traced(fields(id = 1))] [fn with_fields]
     [async fn plain_async]
-    #[traced(all)] [async fn with_frames_async]
-    #[traced(all, fields(id = 1))] [async fn with_fields_async]
+    #[traced] [async fn with_frames_async]
+    #[traced(fields(id = 1))] [async fn with_fields_async]
 }
 
 type Function = fn(u32, Noisy<'_>, Noisy<'_>) -> Maybe<u32>;
@@ -117,7 +117,7 @@ fn a_future_drops_its_values_in_the_same_order() {
 
 #[test]
 fn a_number_as_a_field_leaves_the_earlier_arguments_in_order() {
-    #[traced(all, fields(id))]
+    #[traced(fields(id))]
     fn consume(first: Noisy<'_>, second: Noisy<'_>, id: u32) -> Maybe {
         let _ = &second;
         if id > 5 {

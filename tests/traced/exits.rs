@@ -11,7 +11,7 @@ fn outermost_line(result: Maybe<u32>) -> u32 {
 #[test]
 fn each_way_out_adds_one_frame_on_its_own_line() {
     const FIRST: u32 = line!() + 5;
-    #[traced(all)]
+    #[traced]
     #[rustfmt::skip]
     fn leave(way: u32) -> Maybe<u32> {
         let stored = fails();
@@ -37,7 +37,7 @@ fn each_way_out_adds_one_frame_on_its_own_line() {
 
 #[test]
 fn a_break_that_does_not_give_the_tail_adds_nothing() {
-    #[traced(all)]
+    #[traced]
     fn retry() -> Maybe<u32> {
         let mut attempts = 0;
         loop {
@@ -63,7 +63,7 @@ fn our_macros_get_no_second_frame_under_any_name() {
             Err(format_err!("no"))
         };
     }
-    #[traced(all)]
+    #[traced]
     fn leave(way: u32) -> Maybe<u32> {
         ensure!(way != 0);
         match way {
@@ -95,7 +95,7 @@ fn another_macro_gets_a_frame_at_each_level_of_a_recursion() {
             $result
         };
     }
-    #[traced(all)]
+    #[traced]
     fn descend(depth: u32) -> Maybe<u32> {
         same! { if depth == 0 { fails() } else { descend(depth - 1) } }
     }
@@ -104,7 +104,7 @@ fn another_macro_gets_a_frame_at_each_level_of_a_recursion() {
 
 #[test]
 fn a_context_as_the_tail_is_two_frames_and_one_line_of_the_report() {
-    #[traced(all)]
+    #[traced]
     fn load() -> Maybe<u32> {
         fails().context("loading")
     }
@@ -116,7 +116,7 @@ fn a_context_as_the_tail_is_two_frames_and_one_line_of_the_report() {
 fn details_after_a_context_add_no_line_to_the_report() {
     use errframe::Annotate;
 
-    #[traced(all)]
+    #[traced]
     fn load() -> Maybe<u32> {
         Ok(fails().context("loading").with_help("try again").attach(7).with_field("id", 7)? + 1)
     }
@@ -126,12 +126,12 @@ fn details_after_a_context_add_no_line_to_the_report() {
 
 #[test]
 fn a_poll_is_traced() {
-    #[traced(all)]
+    #[traced]
     fn once(text: &str) -> Poll<Maybe<u32>> {
         let _: u32 = text.parse()?;
         Poll::Ready(fails())
     }
-    #[traced(all)]
+    #[traced]
     fn stream(text: &str) -> Poll<Option<Maybe<u32>>> {
         once(text)?.map(|n| Some(Ok(n)))
     }
@@ -142,11 +142,11 @@ fn a_poll_is_traced() {
 
 #[test]
 fn another_error_type_gets_the_frame_before_its_conversion() {
-    #[traced(all)]
+    #[traced]
     fn handler() -> Result<u32, Response> {
         Ok(fails()? + 1)
     }
-    #[traced(all)]
+    #[traced]
     fn opaque() -> Result<u32, impl std::fmt::Debug> {
         fails()?;
         Err(Response(format_err!("late")))
@@ -161,7 +161,7 @@ fn a_conversion_is_told_of_the_question_mark_and_not_of_the_attribute() {
     fn plain(text: &str) -> Result<u32, Response> {
         Ok(text.parse()?)
     }
-    #[traced(all)]
+    #[traced]
     fn all(text: &str) -> Result<u32, Response> {
         Ok(text.parse()?)
     }
@@ -174,7 +174,7 @@ fn a_conversion_is_told_of_the_question_mark_and_not_of_the_attribute() {
 
 #[test]
 fn the_tail_is_the_last_statement_that_cfg_leaves() {
-    #[traced(all)]
+    #[traced]
     fn platform() -> Maybe<u32> {
         #[cfg(test)]
         {
@@ -189,14 +189,14 @@ fn the_tail_is_the_last_statement_that_cfg_leaves() {
             Ok(1)
         }
     }
-    #[traced(all)]
+    #[traced]
     fn bare() -> Maybe<u32> {
         #[cfg(not(test))]
         return Ok(1);
         #[cfg(test)]
         fails()
     }
-    #[traced(all)]
+    #[traced]
     #[rustfmt::skip]
     fn one_line() -> Maybe<u32> {
         #[cfg(test)] { fails() }
@@ -210,7 +210,7 @@ fn the_tail_is_the_last_statement_that_cfg_leaves() {
 #[test]
 fn each_question_mark_of_a_chain_has_its_own_place() {
     const FIRST: u32 = line!() + 4;
-    #[traced(all)]
+    #[traced]
     #[rustfmt::skip]
     fn read(bytes: &[u8]) -> Maybe<u32> {
         Ok(std::str::from_utf8(bytes)?
@@ -229,7 +229,7 @@ fn each_arm_gets_its_own_frame_inside_unsafe_parentheses_or_a_fragment() {
     }
     macro_rules! define {
         ($fragment:expr, $new:expr) => {
-            #[traced(all)]
+            #[traced]
             fn leave(way: u32) -> Maybe<u32> {
                 match way {
                     // SAFETY: it only fails.
@@ -250,7 +250,7 @@ fn each_arm_gets_its_own_frame_inside_unsafe_parentheses_or_a_fragment() {
 
 #[test]
 fn a_break_belongs_to_the_loop_or_the_block_that_it_leaves() {
-    #[traced(all)]
+    #[traced]
     fn leave(mut way: u32) -> Maybe<u32> {
         loop {
             while way > 2 {
@@ -285,7 +285,7 @@ fn a_macro_statement_at_the_end_of_a_body_is_not_its_tail() {
             return failure;
         };
     }
-    #[traced(all)]
+    #[traced]
     fn leave() -> Maybe<u32> {
         give_up!();
     }
@@ -297,7 +297,7 @@ fn a_return_type_may_be_a_macro() {
     macro_rules! answer {
         () => { Maybe<u32> };
     }
-    #[traced(all)]
+    #[traced]
     fn leave() -> answer!() {
         fails()
     }
@@ -316,7 +316,7 @@ fn a_later_question_mark_of_a_chain_shows_its_own_call() {
             fails()
         }
     }
-    #[traced(all)]
+    #[traced]
     async fn leave(way: u32) -> Maybe<u32> {
         let client = || Maybe::<Client>::Ok(Client([Step]));
         let step = || Maybe::<_>::Ok(std::future::ready(Step));
@@ -333,7 +333,7 @@ fn a_later_question_mark_of_a_chain_shows_its_own_call() {
 #[test]
 #[allow(clippy::boxed_local, reason = "the dereference needs the parentheses")]
 fn an_operand_in_parentheses_or_braces_raises_no_warning() {
-    #[traced(all)]
+    #[traced]
     fn leave(result: Box<Maybe<u32>>) -> Maybe<u32> {
         let first = { Maybe::<u32>::Ok(1) }?;
         Ok(first + (*result)?)
@@ -343,7 +343,7 @@ fn an_operand_in_parentheses_or_braces_raises_no_warning() {
 
 #[test]
 fn an_exit_inside_a_while_loop_may_hold_a_continue() {
-    #[traced(all)]
+    #[traced]
     fn leave(mut tries: u32) -> Maybe<u32> {
         while tries > 0 {
             tries -= 1;
@@ -360,7 +360,7 @@ fn an_exit_inside_a_while_loop_may_hold_a_continue() {
 #[test]
 #[forbid(unreachable_code)]
 fn an_exit_needs_no_allowed_lint_unless_it_may_leave_a_loop() {
-    #[traced(all)]
+    #[traced]
     fn leave(stop: bool) -> Maybe<u32> {
         for _ in 0..2 {
             if stop {

@@ -19,7 +19,7 @@ fn each_failure_that_leaves_gets_the_values_from_the_entry() {
             return fails()
         };
     }
-    #[traced(all, fields(way, name = &name, r#type = name.len()))]
+    #[traced(fields(way, name = &name, r#type = name.len()))]
     fn leave(mut way: u32, name: String) -> Maybe<u32> {
         way += 10;
         match way {
@@ -45,7 +45,7 @@ fn a_field_is_formatted_only_on_failure() {
             Ok(())
         }
     }
-    #[traced(all, fields(counted))]
+    #[traced(fields(counted))]
     fn pass(counted: Counted<'_>, result: Maybe<u32>) -> Maybe<u32> {
         result
     }
@@ -58,23 +58,23 @@ fn a_field_is_formatted_only_on_failure() {
 fn methods_futures_and_typed_errors_take_fields() {
     struct Store(u32, Vec<u32>);
     impl Store {
-        #[traced(all, fields(store = self.0))]
+        #[traced(fields(store = self.0))]
         fn first(&mut self) -> Maybe<&mut u32> {
             fails()?;
             Ok(&mut self.1[0])
         }
 
-        #[traced(all, fields(key))]
+        #[traced(fields(key))]
         async fn later(&self, key: &str, mut tries: u32) -> Maybe<u32> {
             tries += async { 1 }.await;
             Ok(fails()? + tries)
         }
     }
-    #[traced(all, fields(id))]
+    #[traced(fields(id))]
     fn returned(id: u32) -> impl Future<Output = Maybe<u32>> {
         async move { fails() }
     }
-    #[traced(all, fields(id))]
+    #[traced(fields(id))]
     fn typed(id: u32) -> Maybe<u32, Traced<fmt::Error>> {
         bail!(fmt::Error)
     }
@@ -96,18 +96,18 @@ fn other_attributes_leave_the_fields_alone() {
     struct Store(u32);
     #[async_trait]
     impl Source for Store {
-        #[traced(all, fields(store = self.0, name = &name))]
+        #[traced(fields(store = self.0, name = &name))]
         async fn read(&mut self, name: String) -> Maybe<u32> {
             self.0 += 1;
             Ok(fails()? + name.len() as u32)
         }
     }
     #[tracing::instrument(err)]
-    #[traced(all, fields(id))]
+    #[traced(fields(id))]
     async fn below(id: u32, other: u32) -> Maybe<u32> {
         Ok(fails()? + other)
     }
-    #[traced(all, fields(id))]
+    #[traced(fields(id))]
     #[tracing::instrument(err)]
     fn above(id: u32, other: u32) -> Maybe<u32> {
         Ok(fails()? + other)
@@ -119,13 +119,13 @@ fn other_attributes_leave_the_fields_alone() {
 #[test]
 #[cfg(feature = "cache")]
 fn a_cache_never_stores_a_field() {
-    #[traced(all, fields(request, key))]
+    #[traced(fields(request, key))]
     #[errframe::thread_local_cached(skip(request))]
     fn above(request: u32, key: &str) -> Maybe<u32> {
         fails()
     }
     #[errframe::shared_cached(skip(request))]
-    #[traced(all, fields(request, key))]
+    #[traced(fields(request, key))]
     async fn below(request: u32, key: &str) -> Maybe<u32> {
         fails()
     }
@@ -139,11 +139,11 @@ fn a_cache_never_stores_a_field() {
 
 #[test]
 fn the_tail_is_still_coerced() {
-    #[traced(all, fields(id))]
+    #[traced(fields(id))]
     fn boxed(id: u32) -> Maybe<Box<dyn fmt::Display>> {
         Ok(Box::new(id))
     }
-    #[traced(all, fields(id))]
+    #[traced(fields(id))]
     #[allow(clippy::borrowed_box)]
     async fn borrowed(id: u32, name: &Box<str>) -> Maybe<&str> {
         Ok(name)
@@ -154,7 +154,7 @@ fn the_tail_is_still_coerced() {
 
 #[test]
 fn each_future_that_is_returned_gets_the_fields() {
-    #[traced(all, fields(way))]
+    #[traced(fields(way))]
     fn start(way: u32) -> futures::future::BoxFuture<'static, Maybe<u32>> {
         if way == 0 {
             return Box::pin(async move { fails() });
@@ -179,7 +179,7 @@ fn each_future_that_is_returned_gets_the_fields() {
 #[test]
 fn a_future_that_an_unsafe_block_or_a_break_gives_gets_the_fields() {
     unsafe fn unchecked() {}
-    #[traced(all, fields(way))]
+    #[traced(fields(way))]
     fn start(way: u32) -> futures::future::BoxFuture<'static, Maybe<u32>> {
         'chosen: {
             if way == 0 {
@@ -207,7 +207,7 @@ fn a_future_that_an_unsafe_block_or_a_break_gives_gets_the_fields() {
 #[test]
 #[cfg(feature = "cache")]
 fn a_cached_function_may_lend_an_owned_argument_to_a_field() {
-    #[traced(all, fields(name = &name))]
+    #[traced(fields(name = &name))]
     #[errframe::thread_local_cached]
     fn load(name: String) -> Maybe<u32> {
         fails().map(|number| number + u32::from(name.is_empty()))
@@ -217,7 +217,7 @@ fn a_cached_function_may_lend_an_owned_argument_to_a_field() {
 
 #[test]
 fn a_future_that_a_closure_returns_is_not_the_functions() {
-    #[traced(all, fields(id))]
+    #[traced(fields(id))]
     fn run(id: u32) -> futures::future::BoxFuture<'static, Maybe<u32>> {
         #[allow(clippy::needless_return, reason = "it is under test")]
         let count = || {
@@ -233,7 +233,7 @@ fn a_future_that_a_closure_returns_is_not_the_functions() {
 fn a_choice_of_futures_in_parentheses_or_a_fragment_gets_the_fields() {
     macro_rules! define {
         ($choice:expr) => {
-            #[traced(all, fields(way))]
+            #[traced(fields(way))]
             fn start(way: u32) -> futures::future::BoxFuture<'static, Maybe<u32>> {
                 if way == 0 { $choice } else { ({ Box::pin(async move { fails() }) }) }
             }
@@ -255,7 +255,7 @@ fn an_argument_before_one_that_a_field_reads_is_still_dropped_after_it() {
             self.1.set(Some(self.0));
         }
     }
-    #[traced(all, fields(name = second.0))]
+    #[traced(fields(name = second.0))]
     fn both(_first: Noted<'_>, second: Noted<'_>) -> Maybe<u32> {
         fails()
     }
@@ -270,7 +270,7 @@ fn a_future_that_a_guard_returns_or_that_is_cast_gets_the_fields() {
     fn ready(way: u32) -> bool {
         way > 0
     }
-    #[traced(all, fields(way))]
+    #[traced(fields(way))]
     fn start(way: u32) -> Answer {
         match way {
             0 if ready(if way == 0 { return Box::pin(async move { fails() }) } else { way }) => {
@@ -285,7 +285,7 @@ fn a_future_that_a_guard_returns_or_that_is_cast_gets_the_fields() {
 
 #[test]
 fn a_future_gets_them_whichever_tail_cfg_leaves() {
-    #[traced(all, fields(id))]
+    #[traced(fields(id))]
     fn first(id: u32) -> impl Future<Output = Maybe<u32>> {
         #[cfg(test)]
         {
@@ -296,7 +296,7 @@ fn a_future_gets_them_whichever_tail_cfg_leaves() {
             async move { Ok(0) }
         }
     }
-    #[traced(all, fields(id))]
+    #[traced(fields(id))]
     fn last(id: u32) -> impl Future<Output = Maybe<u32>> {
         #[cfg(not(test))]
         {
@@ -317,7 +317,7 @@ fn a_future_that_is_returned_from_inside_another_exit_gets_the_fields() {
     fn answer(value: u32) -> Answer {
         Box::pin(std::future::ready(Ok(value)))
     }
-    #[traced(all, fields(way))]
+    #[traced(fields(way))]
     fn start(way: u32) -> Answer {
         answer(if way == 0 { return Box::pin(async move { fails() }) } else { way })
     }
@@ -334,19 +334,19 @@ fn a_field_borrows_an_owned_argument_below_instrument() {
     #[async_trait]
     impl Source for Store {
         #[tracing::instrument(skip(self))]
-        #[traced(all, fields(store = self.0, name = &name))]
+        #[traced(fields(store = self.0, name = &name))]
         async fn read(&self, name: String) -> Maybe<u32> {
             Ok(name.parse()?)
         }
     }
     #[tracing::instrument]
-    #[traced(all, fields(name = &name))]
+    #[traced(fields(name = &name))]
     async fn later(name: String, mut more: u32) -> Maybe<u32> {
         more += 1;
         Ok(name.parse::<u32>()? + more)
     }
     #[tracing::instrument(err)]
-    #[traced(all, fields(name = &name))]
+    #[traced(fields(name = &name))]
     fn logged(name: String) -> Maybe<u32> {
         Ok(name.parse()?)
     }
@@ -362,13 +362,13 @@ fn a_field_borrows_an_owned_argument_below_instrument() {
 fn a_cache_beside_instrument_never_stores_a_field() {
     #[tracing::instrument]
     #[errframe::thread_local_cached(skip(request))]
-    #[traced(all, fields(request))]
+    #[traced(fields(request))]
     fn outside(request: u32) -> Maybe<u32> {
         fails()
     }
     #[errframe::thread_local_cached(skip(request))]
     #[tracing::instrument]
-    #[traced(all, fields(request))]
+    #[traced(fields(request))]
     fn inside(request: u32) -> Maybe<u32> {
         fails()
     }
@@ -380,16 +380,16 @@ fn a_cache_beside_instrument_never_stores_a_field() {
 #[test]
 #[allow(clippy::toplevel_ref_arg)]
 fn an_argument_may_have_cfg_or_a_pattern() {
-    #[traced(all, fields(id))]
+    #[traced(fields(id))]
     fn absent(id: u32, #[cfg(not(test))] name: String) -> Maybe<u32> {
         fails()
     }
-    #[traced(all, fields(id))]
+    #[traced(fields(id))]
     fn borrowed(id: u32, ref mut name: String) -> Maybe<u32> {
         name.push('x');
         Ok(name.parse()?)
     }
-    #[traced(all, fields(id))]
+    #[traced(fields(id))]
     fn named_twice(id: u32, mut pair @ (_, last): (u32, u32)) -> Maybe<u32> {
         pair.0 += last;
         Ok(fails()? + pair.0)

@@ -9,7 +9,7 @@ use crate::{Response, fails, names};
 
 type Answer<'a, T> = Pin<Box<dyn Future<Output = Maybe<T>> + Send + 'a>>;
 
-#[traced(all)]
+#[traced]
 mod returned {
     use super::*;
 
@@ -82,7 +82,7 @@ fn a_future_stays_send_and_grows_by_at_most_a_word() {
                 std::future::ready(Ok(padding)).await
             }
             function!(plain, $error);
-            function!(#[traced(all)] with_frames, $error);
+            function!(#[traced] with_frames, $error);
             let growth = size(with_frames(0)).saturating_sub(size(plain(0)));
             assert!(growth <= size_of::<usize>(), "{growth} bytes with {}", stringify!($error));
         })*};
@@ -94,18 +94,18 @@ fn a_future_stays_send_and_grows_by_at_most_a_word() {
 fn a_block_is_found_in_parentheses_in_a_fragment_and_under_an_opaque_output() {
     macro_rules! define {
         ($future:expr) => {
-            #[traced(all)]
+            #[traced]
             fn fragment() -> Answer<'static, u32> {
                 Box::pin($future)
             }
         };
     }
     define!(async { fails() });
-    #[traced(all)]
+    #[traced]
     fn enclosed() -> Answer<'static, u32> {
         (async { fails() }).boxed()
     }
-    #[traced(all)]
+    #[traced]
     fn opaque() -> Pin<Box<dyn Future<Output = Maybe<impl Sized>>>> {
         Box::pin(async { fails() })
     }
@@ -118,11 +118,11 @@ fn a_block_is_found_in_parentheses_in_a_fragment_and_under_an_opaque_output() {
 fn a_block_whose_output_is_not_known_to_be_the_functions_is_left_to_inference() {
     trait Job: Future<Output = Maybe<u32>> {}
     impl<F: Future<Output = Maybe<u32>>> Job for F {}
-    #[traced(all)]
+    #[traced]
     fn job() -> impl Job {
         async { Ok(fails()? + 1) }
     }
-    #[traced(all)]
+    #[traced]
     fn mapped(text: &str) -> impl Future<Output = Maybe<usize>> {
         async move { text.len() }.map(Ok)
     }

@@ -2,7 +2,7 @@ use errframe::{Maybe, traced};
 
 use crate::{fails, names};
 
-#[traced(all)]
+#[traced]
 mod module {
     use super::*;
 
@@ -35,9 +35,9 @@ mod module {
         result
     }
 
-    #[traced(all)]
+    #[traced]
     impl Store {
-        #[traced(all)]
+        #[traced]
         pub fn thrice() -> Maybe<u32> {
             Ok(Self::plain()? + 1)
         }
@@ -70,7 +70,7 @@ fn attributes_inside_one_another_give_one_frame() {
     struct Plain;
     #[traced]
     impl Plain {
-        #[traced(all)]
+        #[traced]
         fn all(early: bool) -> Maybe<u32> {
             if early {
                 fails()?;
@@ -83,7 +83,7 @@ fn attributes_inside_one_another_give_one_frame() {
 
 #[test]
 fn a_trait_has_its_provided_methods_traced() {
-    #[traced(all)]
+    #[traced]
     trait Load {
         fn load(&self) -> Maybe<u32> {
             fails()

@@ -1,4 +1,4 @@
-//! `#[traced(all)]` names each function that a failure leaves, and changes nothing else.
+//! `#[traced]` names each function that a failure leaves, and changes nothing else.
 #![deny(warnings)]
 #![allow(
     clippy::manual_async_fn,

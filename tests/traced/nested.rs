@@ -9,7 +9,7 @@ use crate::{codes, fails, names};
 
 #[test]
 fn a_question_mark_in_a_closure_or_a_block_adds_a_frame_to_an_error() {
-    #[traced(all)]
+    #[traced]
     fn outer(way: u32) -> Maybe<u32> {
         let closure = || Ok(fails()? + 1);
         match way {
@@ -26,7 +26,7 @@ fn a_question_mark_in_a_closure_or_a_block_adds_a_frame_to_an_error() {
 
 #[test]
 fn a_closure_keeps_its_types_and_captures_nothing_more() {
-    #[traced(all)]
+    #[traced]
     fn run(text: &str) -> Maybe<u32> {
         let foreign = || Ok(text.parse::<u32>()? + 1);
         let foreign: Result<u32, ParseIntError> = foreign();
@@ -46,7 +46,7 @@ fn a_closure_keeps_its_types_and_captures_nothing_more() {
 
 #[test]
 fn a_function_that_cannot_fail_still_has_its_closures_traced() {
-    #[traced(all)]
+    #[traced]
     fn all_of() -> Vec<Maybe<u32>> {
         (0..1).map(|n| Ok(fails()? + n)).collect()
     }
@@ -55,7 +55,7 @@ fn a_function_that_cannot_fail_still_has_its_closures_traced() {
 
 #[test]
 fn a_question_mark_in_a_standard_macro_is_as_outside_it() {
-    #[traced(all)]
+    #[traced]
     fn expand(way: u32) -> Maybe<usize> {
         let mut text = String::new();
         match way {
@@ -79,7 +79,7 @@ fn a_question_mark_in_a_standard_macro_is_as_outside_it() {
 
 #[test]
 fn macros_still_show_the_text_that_was_written() {
-    #[traced(all)]
+    #[traced]
     fn check(way: u32) -> Maybe<&'static str> {
         assert!(Maybe::<u32>::Ok(way)? != 0);
         ensure!(Maybe::<u32>::Ok(way)? > 1);
@@ -96,7 +96,7 @@ fn macros_still_show_the_text_that_was_written() {
 
 #[test]
 fn a_question_mark_deep_in_an_argument_leaves_the_text_around_it() {
-    #[traced(all)]
+    #[traced]
     fn check(way: u32) -> Maybe<char> {
         let one = Maybe::<u32>::Ok(1);
         match way {
@@ -113,7 +113,7 @@ fn a_question_mark_deep_in_an_argument_leaves_the_text_around_it() {
 
 #[test]
 fn a_jump_out_of_an_argument_is_traced_and_shown_as_it_was_written() {
-    #[traced(all)]
+    #[traced]
     fn pick(way: u32) -> Maybe<u32> {
         'found: {
             just!(match way {
@@ -135,7 +135,7 @@ fn a_jump_out_of_an_argument_is_traced_and_shown_as_it_was_written() {
 
 #[test]
 fn a_return_in_a_closure_leaves_only_the_closure() {
-    #[traced(all)]
+    #[traced]
     fn outer(text: &str) -> Maybe<u32> {
         let length = |stop: bool| {
             if stop {
@@ -162,7 +162,7 @@ fn plain_traced_leaves_a_return_alone() {
 
 #[test]
 fn each_argument_of_a_macro_is_traced() {
-    #[traced(all)]
+    #[traced]
     fn pair() -> Maybe<String> {
         Ok(format!("{}{}", Maybe::<u32>::Ok(1)?, fails()?))
     }
@@ -179,7 +179,7 @@ fn another_crates_macro_of_a_known_name_gets_its_tokens_as_they_were() {
             stringify!($first$mark)
         };
     }
-    #[traced(all)]
+    #[traced]
     fn text() -> Maybe<[&'static str; 2]> {
         Ok([other::format!(a?), vec![a? then b]])
     }
@@ -188,7 +188,7 @@ fn another_crates_macro_of_a_known_name_gets_its_tokens_as_they_were() {
 
 #[test]
 fn an_assertion_with_braces_panics_with_its_text_as_a_str() {
-    #[traced(all)]
+    #[traced]
     fn check(one: Maybe<u32>) -> Maybe {
         assert!([one?].iter().all(|n| { *n > 1 }));
         Ok(())

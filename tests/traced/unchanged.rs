@@ -23,7 +23,7 @@ fn an_exit_that_never_returns_raises_no_lint() {
             if let Some(value) = $option { value } else { continue }
         };
     }
-    #[traced(all)]
+    #[traced]
     fn choose(way: u32) -> Maybe<u32> {
         for attempt in [None, Some(1)] {
             if way > 3 {
@@ -47,7 +47,7 @@ fn an_exit_that_never_returns_raises_no_lint() {
 
 #[test]
 fn an_exit_is_still_coerced_and_inferred() {
-    #[traced(all)]
+    #[traced]
     fn boxed(way: u32) -> Maybe<Box<dyn Debug>> {
         match way {
             0 => Ok(Box::new(1)),
@@ -55,16 +55,16 @@ fn an_exit_is_still_coerced_and_inferred() {
             _ => Maybe::Ok(Box::new("text")),
         }
     }
-    #[traced(all)]
+    #[traced]
     fn collected() -> Maybe<Vec<u32>> {
         (0..2).map(Ok).collect()
     }
-    #[traced(all)]
+    #[traced]
     fn borrowed(map: &mut HashMap<u32, u32>) -> Maybe<&mut u32> {
         map.entry(1).or_insert(2);
         map.get_mut(&1).ok_or_else(|| unreachable!())
     }
-    #[traced(all)]
+    #[traced]
     fn opaque() -> Maybe<impl Iterator<Item = u32>> {
         collected().map(Vec::into_iter)
     }
@@ -75,7 +75,7 @@ fn an_exit_is_still_coerced_and_inferred() {
 
 #[test]
 fn a_name_in_the_body_does_not_hide_the_return_type() {
-    #[traced(all)]
+    #[traced]
     fn shadowing() -> Maybe<u32> {
         struct Maybe;
         let _ = Maybe;

@@ -35,7 +35,7 @@ fn main() -> ExitCode {
     exit_code(run(arguments.get_many("FILE").into_iter().flatten()))
 }
 
-#[traced(all)]
+#[traced]
 fn run<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Maybe {
     // The status goes on the whole: one that is attached inside a branch of a join does not count.
     let files: Vec<Vec<Entry>> =
@@ -53,7 +53,7 @@ fn run<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Maybe {
     }
 }
 
-#[traced(all)]
+#[traced]
 fn read_file(path: &Path) -> Maybe<Vec<Entry>> {
     let name = path.display();
     let text = fs::read_to_string(path).with_context(|| format!("cannot read {name}"))?;
@@ -65,7 +65,7 @@ fn read_file(path: &Path) -> Maybe<Vec<Entry>> {
     }))
 }
 
-#[traced(all)]
+#[traced]
 fn parse_line(line: &str) -> Maybe<Entry> {
     let (name, count) = line
         .rsplit_once(char::is_whitespace)

@@ -65,12 +65,12 @@ pub fn router(source: impl Source, settings: Settings) -> Router {
         .with_state(Arc::new(App { repository, names, greeting: settings.greeting }))
 }
 
-#[traced(all)]
+#[traced]
 async fn show(State(app): State<Arc<App>>, Path(id): Path<String>) -> Result<String, Failure> {
     Ok(app.name(parse_id(&id)?).await?)
 }
 
-#[traced(all)]
+#[traced]
 async fn greet(State(app): State<Arc<App>>, Path(id): Path<String>) -> Result<String, Failure> {
     let name = app.name(parse_id(&id)?).await?;
     // This `None` fails with the kind `NotFound`. The fault is ours, so it must not become a 404.
@@ -78,14 +78,14 @@ async fn greet(State(app): State<Arc<App>>, Path(id): Path<String>) -> Result<St
     Ok(format!("{greeting}, {name}"))
 }
 
-#[traced(all)]
+#[traced]
 fn parse_id(text: &str) -> Maybe<u32> {
     text.parse()
         .with_context(|| format!("`{text}` is not an id"))
         .attach(Reply(StatusCode::BAD_REQUEST, "an id is a whole number"))
 }
 
-#[traced(all)]
+#[traced]
 impl App {
     async fn name(&self, id: u32) -> Maybe<String> {
         self.names.get_or_await(&id, self.refresh(id)).await

@@ -23,7 +23,7 @@ fn main() -> ExitCode {
     exit_code(serve())
 }
 
-#[traced(all)]
+#[traced]
 #[tokio::main]
 async fn serve() -> Maybe {
     const USAGE: &str = "run `serve-users FOLDER PORT`; port 0 takes any that is free";

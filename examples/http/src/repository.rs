@@ -28,7 +28,7 @@ pub struct Repository {
 }
 
 impl Repository {
-    #[traced(all, fields(user = id))]
+    #[traced(fields(user = id))]
     pub async fn name(&self, id: u32) -> Maybe<String, Traced<RepoError>> {
         // `just!` and `?` find the variant through its `#[from]`. The kinds are for the log.
         let reading = timeout(self.timeout, self.source.read(id));

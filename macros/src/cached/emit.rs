@@ -20,7 +20,7 @@ use crate::type_syntax::{can_probe_for_maybe, inferred, peel};
 
 pub fn cached(scope: Scope, options: &Options, mut function: Function) -> TokenStream {
     let krate = options.krate.as_ref().map_or_else(|| quote!(::errframe), Path::to_token_stream);
-    let library = quote!(#krate::__private::cache);
+    let library = quote!(#krate::__private_0_1_2::cache);
     let module = match scope {
         Scope::ThreadLocal => quote!(#library::local),
         Scope::Shared => quote!(#library::shared),

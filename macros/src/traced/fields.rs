@@ -145,7 +145,7 @@ impl Wrapper<'_> {
 
     fn wrap(&self, body: &mut Block, moves: &TokenStream, new_self: Option<&TokenTree>) {
         let krate = self.krate;
-        let private = quote!(#krate::__private);
+        let private = quote!(#krate::__private_0_1_2);
         let error = local("error", Span::mixed_site());
         let (mut bindings, mut additions) = (quote!(), quote!(#error));
         let locals = self.fields.fields.iter().enumerate().map(|(index, (name, value))| {

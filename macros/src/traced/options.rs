@@ -35,9 +35,6 @@ impl Parse for Options {
                 input.parse::<Token![,]>()?;
             }
         }
-        if let Some(fields) = fields.as_ref().filter(|_| !all) {
-            return Err(Error::new(fields.span, "write `#[traced(all, fields(…))]`"));
-        }
-        Ok(Self { all, fields, krate: krate.unwrap_or_else(|| quote!(::errframe)) })
+        Ok(Self { all: true, fields, krate: krate.unwrap_or_else(|| quote!(::errframe)) })
     }
 }

@@ -41,7 +41,7 @@ impl Output {
     /// Returns an expression of the library's `Returns` for this type.
     pub fn returns(&self, krate: &TokenStream) -> TokenStream {
         let ty = if self.has_macro() { parse_quote!(_) } else { inferred(&self.declared) };
-        quote!(#krate::__private::Returns::<#ty>::TYPE)
+        quote!(#krate::__private_0_1_2::Returns::<#ty>::TYPE)
     }
 
     /// Returns whether `returns` leaves a part of the type for the compiler to infer.
@@ -66,7 +66,7 @@ impl Output {
             Some(output) => output.clone(),
             None if self.is_partly_inferred() => return None,
             // An alias, such as `BoxFuture`.
-            None => parse_quote!(<#future_type as #krate::__private::Future>::Output),
+            None => parse_quote!(<#future_type as #krate::__private_0_1_2::Future>::Output),
         };
         Some((future, Self { declared, is_sync: false }))
     }

@@ -75,7 +75,7 @@ impl<'a> Rewriter<'a> {
     pub fn site(&mut self, position: &Position) -> TokenStream {
         self.rewrites += 1;
         let (krate, site) = (&self.options.krate, self.sites.add(position.at, &position.code));
-        if position.is_macro { quote!(#krate::__private::AtMacro(#site)) } else { site }
+        if position.is_macro { quote!(#krate::__private_0_1_2::AtMacro(#site)) } else { site }
     }
 
     /// Returns the local for the return type, with a span whose errors point `at` the user's token.
@@ -92,7 +92,7 @@ impl<'a> Rewriter<'a> {
         self.visit_expr_mut(&mut question.expr);
         let function = if self.is_nested || !self.output.may_fail() {
             let krate = &self.options.krate;
-            quote!(#krate::__private::pass_unconverted)
+            quote!(#krate::__private_0_1_2::pass_unconverted)
         } else {
             let returns = self.returns(position.at);
             if self.options.all { quote!(#returns.pass_all) } else { quote!(#returns.pass) }

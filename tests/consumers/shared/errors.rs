@@ -81,12 +81,12 @@ impl Reader {
     }
 }
 
-#[traced(all)]
+#[traced]
 fn typed(word: &str) -> Maybe<u8, Traced<ParseIntError>> {
     Ok(word.parse()?)
 }
 
-#[traced(all, fields(word))]
+#[traced(fields(word))]
 fn by_every_exit(word: &str) -> Maybe<u8> {
     let parse = || -> Maybe<u8> { Ok(typed(word)?) };
     match word {

@@ -8,9 +8,9 @@ use cargo_metadata::{
 };
 use glob::Pattern;
 
-use crate::Outcome;
-use crate::arguments::{Action, Arguments};
-use crate::dependency::{Dependency, FACADE};
+use super::Outcome;
+use super::arguments::{Action, Arguments};
+use super::dependency::{Dependency, FACADE};
 
 pub struct Workspace {
     /// Every target of every member. Those that are not selected matter too: a file that one of

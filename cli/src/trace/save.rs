@@ -5,8 +5,8 @@ use std::io::{self, Write};
 
 use tempfile::{NamedTempFile, TempPath};
 
-use crate::plan::Change;
-use crate::{Outcome, shown};
+use super::plan::Change;
+use super::{Outcome, shown};
 
 /// Writes every new text beside its file before it renames the first, so that a full disk or a
 /// read-only file stops the run with nothing changed.

@@ -3,7 +3,7 @@
 use syn::visit::{self, Visit};
 use syn::{File, Item, UseTree};
 
-use crate::fallible::yielded;
+use super::fallible::yielded;
 
 #[derive(Default)]
 pub struct Names {

@@ -5,7 +5,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, File, Item, LitStr, Macro, Token};
 
-use crate::attributes::{is_test_code, last_segment};
+use super::attributes::{is_test_code, last_segment};
 
 pub fn is_named(call: &Macro, name: &str) -> bool {
     last_segment(&call.path) == name

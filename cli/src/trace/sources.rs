@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::outline::{Destination, Link, Module, Outline};
-use crate::workspace::Crate;
-use crate::{Outcome, place, shown};
+use super::outline::{Destination, Link, Module, Outline};
+use super::workspace::Crate;
+use super::{Outcome, place, shown};
 
 const SKIP_ADVICE: &str = "or write `// errframe: skip` above its `mod`. No file was changed.";
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
 
-use crate::{Outcome, shown};
+use super::{Outcome, shown};
 
 /// Fails if git has changes to any of the files, or does not track one. A file that is ignored,
 /// or in no repository, passes.

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use crate::dependency::Dependency;
-use crate::fallible::ResultNames;
-use crate::outline::Spot;
-use crate::sources::{Source, Sources, User};
-use crate::text::{self, Edit};
-use crate::{place, shown};
+use super::dependency::Dependency;
+use super::fallible::ResultNames;
+use super::outline::Spot;
+use super::sources::{Source, Sources, User};
+use super::text::{self, Edit};
+use super::{place, shown};
 
 #[derive(Default)]
 pub struct Plan<'a> {

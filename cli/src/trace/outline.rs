@@ -11,9 +11,9 @@ use syn::{
     ItemMacro, ItemMod, ItemTrait, Macro, Signature, StmtMacro, TraitItem, TraitItemFn,
 };
 
-use crate::fallible::Signs;
-use crate::names::Names;
-use crate::{attributes, macro_calls, text};
+use super::fallible::Signs;
+use super::names::Names;
+use super::{attributes, macro_calls, text};
 
 #[derive(Default)]
 pub struct Outline {

@@ -11,8 +11,8 @@ use syn::{
     Signature, Stmt, Type, TypeParamBound, TypePath,
 };
 
-use crate::attributes::last_segment;
-use crate::macro_calls;
+use super::attributes::last_segment;
+use super::macro_calls;
 
 /// Types that `?` works on, though not to pass on an error of their own.
 const NOT_RESULTS: [&str; 2] = ["Option", "ControlFlow"];

@@ -1,9 +1,8 @@
 //! The command line.
 
-use std::env;
 use std::path::PathBuf;
 
-use clap::{Arg, ArgAction, Command, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Action {
@@ -21,15 +20,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// Reads the process's arguments, and exits on a mistake or after printing the help.
-    pub fn parse() -> Self {
-        let mut words: Vec<_> = env::args_os().collect();
-        // Cargo passes the subcommand's name on. Someone who runs the binary leaves it out.
-        if words.get(1).is_some_and(|word| word == "errframe") {
-            words.remove(1);
-        }
-        let matches = command().get_matches_from(words);
-        let trace = matches.subcommand_matches("trace").expect("clap requires the one subcommand");
+    pub fn from_matches(trace: &ArgMatches) -> Self {
         Self {
             action: match (trace.get_flag("check"), trace.get_flag("remove")) {
                 (true, _) => Action::Check,
@@ -44,10 +35,10 @@ impl Arguments {
     }
 }
 
-fn command() -> Command {
+pub fn command() -> Command {
     let option = |name: &'static str, help: &'static str| Arg::new(name).long(name).help(help);
     let flag = |name, help| option(name, help).action(ArgAction::SetTrue);
-    let trace = Command::new("trace")
+    Command::new("trace")
         .about("Put #[traced(all)] on each function, impl and trait that can fail")
         .after_help("To keep an item or a module as it is, write `// errframe: skip` above it.")
         .args([
@@ -63,12 +54,5 @@ fn command() -> Command {
                 .value_name("PATH")
                 .value_parser(value_parser!(PathBuf)),
             flag("allow-dirty", "Write to files even if they have uncommitted changes"),
-        ]);
-    Command::new("cargo-errframe")
-        .bin_name("cargo errframe")
-        .version(env!("CARGO_PKG_VERSION"))
-        .about("Tools for programs that use errframe")
-        .subcommand_required(true)
-        .arg_required_else_help(true)
-        .subcommand(trace)
+        ])
 }

@@ -1,0 +1,1 @@
+//! What cargo errframe run links into a program to follow its failures.

@@ -1,0 +1,1 @@
+//! Sends an errframe error to Sentry, with its whole path.

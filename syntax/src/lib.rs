@@ -1,0 +1,1 @@
+//! What errframe's macros and its tool both read from Rust source.
