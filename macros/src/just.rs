@@ -8,7 +8,7 @@ use crate::arguments::{
     is_plain, local, refuse_late_kind, span_at, split_first, split_kind, string_literal,
 };
 use crate::site_tokens::site;
-use crate::source_text::one_line;
+use crate::source_text::site_text;
 
 pub fn expand_just(krate: &TokenStream, input: TokenStream) -> Result<TokenStream> {
     expand(krate, input, OnFailure::Return)
@@ -32,7 +32,7 @@ fn expand(krate: &TokenStream, input: TokenStream, on_failure: OnFailure) -> Res
     let private = quote!(#krate::__private_0_1_2);
     let value = local("value", Span::mixed_site());
     let failure = local("failure", span_at(&expression));
-    let site = site(krate, None, Some(&one_line(&expression)));
+    let site = site(krate, None, Some(&site_text(&expression)));
     let mut error = quote!(#private::fail(#failure, #site));
     let is_bare = message.is_empty() && kind.is_none();
     if !message.is_empty() {

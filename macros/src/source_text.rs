@@ -1,9 +1,6 @@
-//! An expression's source text, on one line.
-//!
-//! `Span::source_text` covers one token, and spans cannot be joined, so the text is put together
-//! from the tokens and their positions.
+//! Source text, as the user wrote it before `#[traced]` added to it.
 
-use proc_macro::{Delimiter, Group, Spacing, Span, TokenStream, TokenTree};
+use proc_macro::{Delimiter, Group, TokenStream, TokenTree};
 
 use crate::site_tokens::FUNCTION_TABLE;
 
@@ -11,82 +8,32 @@ use crate::site_tokens::FUNCTION_TABLE;
 /// of a block that has the rewritten one.
 pub const WRITTEN_JUMP: &str = "__ERRFRAME_WRITTEN";
 
-/// Returns `tokens` as they were written, without comments and line breaks.
+/// Returns `tokens` on one line.
 pub fn one_line(tokens: &proc_macro2::TokenStream) -> String {
-    let mut line = Line::default();
-    line.add_all(tokens.clone().into());
-    line.text
+    errframe_syntax::source_text::one_line(&as_written(tokens.clone().into()).into(), locate)
 }
 
-#[derive(Default)]
-struct Line {
-    text: String,
-    /// The line and column at which the last token ended.
-    end: (usize, usize),
-    /// The last token is the first half of an operator or a lifetime.
-    joint: bool,
+/// Returns `tokens` on one line, with no string literal's contents.
+pub fn site_text(tokens: &proc_macro2::TokenStream) -> String {
+    errframe_syntax::source_text::site_text(&as_written(tokens.clone().into()).into(), locate)
 }
 
-impl Line {
-    fn add_all(&mut self, tokens: TokenStream) {
-        for token in tokens {
-            if let Some(written) = traced_operand(&token).or_else(|| traced_jump(&token)) {
-                self.add_all(written);
-                continue;
-            }
-            let TokenTree::Group(group) = &token else {
-                self.add(&token.to_string(), token.span());
-                self.joint = matches!(token, TokenTree::Punct(p) if p.spacing() == Spacing::Joint);
-                continue;
-            };
-            let (open, close) = match group.delimiter() {
-                Delimiter::Parenthesis => ("(", ")"),
-                Delimiter::Bracket => ("[", "]"),
-                Delimiter::Brace => ("{", "}"),
-                Delimiter::None => {
-                    self.add_all(group.stream());
-                    continue;
-                }
-            };
-            self.add(open, group.span_open());
-            self.add_all(group.stream());
-            // A comma that ends the last line of a list is only layout.
-            if group.span_close().line() != self.end.0 && self.text.ends_with(',') {
-                self.text.pop();
-            }
-            self.add(close, group.span_close());
-        }
-    }
+pub fn locate(span: proc_macro2::Span) -> [(usize, usize); 2] {
+    [span.unwrap(), span.unwrap().end()].map(|at| (at.line(), at.column()))
+}
 
-    fn add(&mut self, token: &str, span: Span) {
-        if self.wants_space(token, (span.line(), span.column())) {
-            self.text.push(' ');
-        }
-        for (index, part) in token.lines().enumerate() {
-            // Only a string literal has several lines.
-            self.text.push_str(if index == 0 { "" } else { " " });
-            self.text.push_str(if index == 0 { part } else { part.trim_start() });
-        }
-        let end = span.end();
-        self.end = (end.line(), end.column());
-        self.joint = false;
-    }
-
-    fn wants_space(&self, token: &str, start: (usize, usize)) -> bool {
-        let Some(last) = self.text.chars().next_back() else {
-            return false;
+fn as_written(tokens: TokenStream) -> TokenStream {
+    let restore =
+        |token: TokenTree| match (traced_operand(&token).or_else(|| traced_jump(&token)), token) {
+            (Some(written), _) => as_written(written),
+            (None, TokenTree::Group(group)) => {
+                let mut restored = Group::new(group.delimiter(), as_written(group.stream()));
+                restored.set_span(group.span());
+                TokenTree::Group(restored).into()
+            }
+            (None, token) => token.into(),
         };
-        if self.joint || start == self.end {
-            return false;
-        }
-        if start == (self.end.0, self.end.1 + 1) {
-            return true;
-        }
-        // The tokens are on different lines, or a macro has brought them together.
-        let is_call = matches!(token, "(" | "[") && (last.is_alphanumeric() || last == '!');
-        let clings = matches!(token, "." | "?" | "," | ";" | ")" | "]");
-        !(is_call || clings || matches!(last, '(' | '[' | '.') || self.text.ends_with("::"))
-    }
+    tokens.into_iter().map(restore).collect()
 }
 
 /// `#[traced(all)]` rewrites `operand?` in a macro's arguments to `(function(operand, site))?`. Given

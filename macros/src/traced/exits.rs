@@ -6,12 +6,13 @@ use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Block, Expr, ExprMacro, Lifetime, Stmt};
 
-use super::exit_walk::ExitWalk;
-use super::position::{Position, unary_call};
 use super::rewrite::Rewriter;
-use super::targets::Targets;
 use crate::arguments::is_punct;
 use crate::attributes::is_cfg;
+use errframe_syntax::exits::BreakTargets as Targets;
+use errframe_syntax::exits::ExitWalk;
+use errframe_syntax::position::Position;
+use errframe_syntax::tokens::unary_call;
 
 /// Macros that never give a value, and so need no site.
 const DIVERGING: [&str; 5] = ["bail", "panic", "todo", "unimplemented", "unreachable"];
@@ -67,7 +68,7 @@ impl ExitWalk for Rewriter<'_> {
             *value = syn::parse2(bare)
                 .unwrap_or_else(|error| Expr::Verbatim(error.into_compile_error()));
         }
-        let position = Position::of(value, true);
+        let position = Position::of(value, crate::source_text::locate);
         let may_diverge = may_diverge && !matches!(value, Expr::Path(_) | Expr::Field(_));
         self.visit_expr_mut(value);
         let (returns, site) = (self.returns(position.at), self.site(&position));

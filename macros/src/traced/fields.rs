@@ -8,11 +8,11 @@ use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::{Block, Error, Expr, FnArg, ItemFn, Pat, Result, Signature, Stmt, Token, Type, token};
 
-use super::exit_walk::for_each_exit;
 use super::moved_body::{self, Mover};
 use super::output::Output;
 use crate::arguments::{local, span_at};
 use crate::type_syntax::{has_word, is_primitive, peel};
+use errframe_syntax::exits::for_each_exit;
 
 const FORM: &str = "write this option as `fields(id, name = expression, …)`";
 

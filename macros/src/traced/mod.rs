@@ -5,16 +5,13 @@
 //! `exit_walk` finds the exits for both.
 
 mod body;
-mod exit_walk;
 mod exits;
 mod fields;
 mod macro_arguments;
 mod moved_body;
 mod options;
 mod output;
-mod position;
 mod rewrite;
-mod targets;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};

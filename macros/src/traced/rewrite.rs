@@ -7,15 +7,15 @@ use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprTry, Item, Macro, Type};
 
-use super::exit_walk::ExitWalk;
 use super::macro_arguments;
 use super::options::Options;
 use super::output::Output;
-use super::position::Position;
-use super::targets::Targets;
 use crate::arguments::{first_span, local};
 use crate::site_tokens::{FUNCTION_TABLE, SiteTable};
 use crate::source_text::WRITTEN_JUMP;
+use errframe_syntax::exits::BreakTargets as Targets;
+use errframe_syntax::exits::ExitWalk;
+use errframe_syntax::position::Position;
 
 /// Names the local that stands for the body's return type.
 pub fn returns_name() -> Ident {
@@ -87,7 +87,7 @@ impl<'a> Rewriter<'a> {
     }
 
     fn rewrite_question(&mut self, question: &mut ExprTry) {
-        let position = Position::of(&question.expr, self.options.all);
+        let position = Position::of(&question.expr, crate::source_text::locate);
         let start = first_span(&question.expr);
         self.visit_expr_mut(&mut question.expr);
         let function = if self.is_nested || !self.output.may_fail() {

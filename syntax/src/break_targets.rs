@@ -5,7 +5,7 @@ use syn::{Expr, ExprBreak, Label};
 
 /// The loops and labelled blocks around a walk, innermost last.
 #[derive(Default)]
-pub struct Targets(Vec<Target>);
+pub struct BreakTargets(Vec<Target>);
 
 /// What a `break` can leave.
 struct Target {
@@ -15,7 +15,7 @@ struct Target {
     is_exit: bool,
 }
 
-impl Targets {
+impl BreakTargets {
     /// Goes into `expression`, whether or not a `break` can leave it. `is_exit` says that its value is
     /// the body's.
     pub fn enter(&mut self, expression: &Expr, is_exit: bool) {
@@ -30,6 +30,7 @@ impl Targets {
         self.0.push(Target { label, is_loop, is_exit });
     }
 
+    /// Comes out of the expression that was entered last.
     pub fn leave(&mut self) {
         self.0.pop();
     }
@@ -43,6 +44,7 @@ impl Targets {
         self.0.iter().rev().find(is_target).is_some_and(|target| target.is_exit)
     }
 
+    /// Tells whether the walk is inside a loop.
     pub fn has_loop(&self) -> bool {
         self.0.iter().any(|target| target.is_loop)
     }

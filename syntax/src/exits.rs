@@ -1,15 +1,18 @@
 //! Finds a body's exits, the expressions that give it its value: the tail, and the value of a `return`
 //! or of a `break` to the tail. In an `if` or a `match`, each arm is an exit of its own.
 
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Item, Stmt};
+use syn::{Block, Expr, ExprMacro, Item, Stmt};
 
-use super::targets::Targets;
+pub use crate::break_targets::BreakTargets;
+use crate::tokens::{last_segment, split_attributes, unary_call};
 
 /// A walk that tells exits from the code around them, which goes to its `VisitMut` methods.
 pub trait ExitWalk: VisitMut {
     /// The loops and labelled blocks that the walk is in.
-    fn targets(&mut self) -> &mut Targets;
+    fn targets(&mut self) -> &mut BreakTargets;
 
     /// Visits a block whose value is the body's.
     fn visit_exit_block(&mut self, block: &mut Block);
@@ -62,19 +65,95 @@ pub trait ExitWalk: VisitMut {
     }
 }
 
+/// When a statement gives its block its value.
+pub enum Tail {
+    /// In no build.
+    Never,
+    /// Whenever it is compiled.
+    Always,
+    /// Unless this `cfg` condition holds, which compiles one of the statements after it.
+    Unless(TokenStream),
+}
+
+/// Tells for each statement of `block` when it is the tail.
+pub fn tails(block: &Block) -> Vec<Tail> {
+    let mut later = Some(Vec::new());
+    let backwards = block.stmts.iter().rev().map(|statement| {
+        let Some(conditions) = &mut later else { return Tail::Never };
+        let tail = match statement {
+            Stmt::Expr(_, None) | Stmt::Macro(syn::StmtMacro { semi_token: None, .. }) => {
+                if conditions.is_empty() {
+                    Tail::Always
+                } else {
+                    Tail::Unless(quote!(any(#(#conditions),*)))
+                }
+            }
+            _ => Tail::Never,
+        };
+        match cfg_condition(statement) {
+            Some(condition) => conditions.push(condition),
+            None => later = None,
+        }
+        tail
+    });
+    let mut tails: Vec<_> = backwards.collect();
+    tails.reverse();
+    tails
+}
+
+/// Returns the expression that `statement` would give its block as the last one.
+pub fn as_tail(statement: &Stmt) -> Option<Expr> {
+    match statement {
+        Stmt::Expr(tail, None) => Some(tail.clone()),
+        Stmt::Macro(tail) if tail.semi_token.is_none() => {
+            Some(Expr::Macro(ExprMacro { attrs: tail.attrs.clone(), mac: tail.mac.clone() }))
+        }
+        _ => None,
+    }
+}
+
+/// Returns the condition under which `statement` is compiled, if it has one.
+fn cfg_condition(statement: &Stmt) -> Option<TokenStream> {
+    let (attributes, _) = split_attributes(statement.to_token_stream());
+    let cfgs = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+    let conditions: Vec<_> =
+        cfgs.filter_map(|cfg| cfg.meta.require_list().ok()).map(|list| &list.tokens).collect();
+    (!conditions.is_empty()).then(|| quote!(all(#(all(#conditions)),*)))
+}
+
+/// Returns `false` for an exit that is plainly a success, has no value, or has some other type.
+pub fn can_be_failure(value: &Expr) -> bool {
+    const DIVERGING: [&str; 5] = ["bail", "panic", "todo", "unimplemented", "unreachable"];
+    match value {
+        Expr::Call(_) => match unary_call(value) {
+            Some((name, inner)) if name == "Some" || name == "Ready" => can_be_failure(inner),
+            Some((name, _)) => name != "Ok",
+            None => true,
+        },
+        Expr::Macro(call) => !DIVERGING.contains(&&*last_segment(&call.mac.path)),
+        Expr::Path(name) => !matches!(&*last_segment(&name.path), "None" | "Pending"),
+        Expr::Group(group) => can_be_failure(&group.expr),
+        Expr::Paren(paren) => can_be_failure(&paren.expr),
+        Expr::Await(_) | Expr::Field(_) | Expr::Index(_) | Expr::MethodCall(_) => true,
+        Expr::Binary(_) | Expr::Try(_) | Expr::Unary(_) => true,
+        Expr::Block(_) | Expr::If(_) | Expr::Loop(_) | Expr::Match(_) | Expr::Unsafe(_) => true,
+        _ => false,
+    }
+}
+
 /// Calls `visit` with each exit of `body`. Under `#[cfg]`, any statement with no semicolon may be the
 /// tail, so `visit` gets those too. One that is not the tail has the type `()`, so it is never a future.
 pub fn for_each_exit(body: &mut Block, visit: &mut dyn FnMut(&mut Expr)) {
-    EachExit { visit, targets: Targets::default() }.visit_exit_block(body);
+    EachExit { visit, targets: BreakTargets::default() }.visit_exit_block(body);
 }
 
 struct EachExit<'a> {
     visit: &'a mut dyn FnMut(&mut Expr),
-    targets: Targets,
+    targets: BreakTargets,
 }
 
 impl ExitWalk for EachExit<'_> {
-    fn targets(&mut self) -> &mut Targets {
+    fn targets(&mut self) -> &mut BreakTargets {
         &mut self.targets
     }
 

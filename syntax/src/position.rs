@@ -4,11 +4,14 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprMethodCall};
 
-use crate::arguments::first_span;
-use crate::source_text::one_line;
+use crate::source_text::{Locate, site_text};
+use crate::tokens::{first_span, unary_call};
 
+/// The place and the text of a site.
 pub struct Position {
+    /// The token whose line and column the frame shows.
     pub at: Span,
+    /// One line, with no string literal's contents.
     pub code: String,
     /// The failure comes from a macro call at this position, which may have recorded it.
     pub is_macro: bool,
@@ -16,30 +19,29 @@ pub struct Position {
 
 impl Position {
     /// Describes the operand of a `?`, or a value that is returned.
-    pub fn of(expression: &Expr, is_traced_all: bool) -> Self {
+    pub fn of(expression: &Expr, locate: Locate) -> Self {
         // `context` adds a frame of its own, at its name. The report makes one line of two frames
         // that stand there, under the message, which the text therefore need not repeat.
         if let Some(call) = context_call(expression) {
-            let code = one_line(&call.receiver.to_token_stream());
+            let code = site_text(&call.receiver.to_token_stream(), locate);
             return Self { at: call.method.span(), code, is_macro: false };
         }
         // The `?`s of one chain all start at its head. Each later one stands at its own call instead.
-        if let Some(tokens) = last_call_after_question(expression).filter(|_| is_traced_all) {
-            return Self { code: one_line(&tokens), at: first_span(tokens), is_macro: false };
+        if let Some(tokens) = last_call_after_question(expression) {
+            return Self {
+                code: site_text(&tokens, locate),
+                at: first_span(tokens),
+                is_macro: false,
+            };
         }
-        let from_macro = starting_with_macro(expression).filter(|_| is_traced_all);
+        let from_macro = starting_with_macro(expression);
         let tokens = from_macro.unwrap_or(expression).to_token_stream();
-        Self { code: one_line(&tokens), at: first_span(tokens), is_macro: from_macro.is_some() }
+        Self {
+            code: site_text(&tokens, locate),
+            at: first_span(tokens),
+            is_macro: from_macro.is_some(),
+        }
     }
-}
-
-/// Returns the last name in the path of the function that `expression` calls with one argument, and that
-/// argument.
-pub fn unary_call(expression: &Expr) -> Option<(String, &Expr)> {
-    let Expr::Call(call) = expression else { return None };
-    let Expr::Path(callee) = &*call.func else { return None };
-    let argument = call.args.first().filter(|_| call.args.len() == 1)?;
-    Some((callee.path.segments.last()?.ident.to_string(), argument))
 }
 
 /// Returns the call of `context` that `expression` ends with, apart from details, which add no frame.
