@@ -11,7 +11,7 @@
 
 use alloc::vec::Vec;
 use core::cell::Cell;
-use core::{iter, mem, ptr};
+use core::{iter, mem};
 
 use triomphe::{Arc, UniqueArc};
 
@@ -109,9 +109,9 @@ impl<L: Label> List<L> {
         Arc::get_mut(&mut self.0)
     }
 
-    /// Returns whether both lists end in the same node.
-    pub(crate) fn shares_last(&self, other: &Self) -> bool {
-        ptr::eq(self.head().last(), other.head().last())
+    /// Returns whether another handle, or another node, points to the head.
+    pub(crate) fn is_shared(&self) -> bool {
+        !self.0.is_unique()
     }
 
     /// Adds `item` in front: in place where nobody can tell, and otherwise in a new node.
@@ -172,6 +172,13 @@ impl<L: Label> Draft<L> {
         self
     }
 
+    /// Gives the node the items of another.
+    #[cfg(feature = "cache")]
+    pub(crate) fn with_items_of(mut self, other: &Node<L>) -> Self {
+        (self.0.slots, self.0.len) = (other.slots, other.len);
+        self
+    }
+
     /// Makes a list of this node alone.
     #[inline]
     pub(crate) fn alone(self) -> List<L> {
@@ -181,7 +188,7 @@ impl<L: Label> Draft<L> {
     /// Puts this node in front of `tail`.
     #[inline]
     pub(crate) fn over(mut self, tail: List<L>) -> List<L> {
-        self.0.tail_was_shared = !tail.0.is_unique();
+        self.0.tail_was_shared = tail.is_shared();
         // A draft has no tail to drop, which the compiler cannot see.
         mem::forget(self.0.tail.replace(tail));
         self.alone()

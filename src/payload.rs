@@ -37,6 +37,9 @@ pub(crate) trait Role<V> {
     /// Boxes the value, if it is a standard error.
     const INTO_ERROR: Option<fn(V) -> BoxedError> = None;
 
+    /// Names the value's type, if it is a standard error.
+    const TYPE_NAME: Option<fn() -> &'static str> = None;
+
     /// Returns `None` if the value is a detail, which is not a message.
     fn payload(value: &V) -> Option<Payload<'_>>;
 }
@@ -61,6 +64,7 @@ pub(crate) enum AsError {}
 
 impl<E: StdError + Send + Sync + 'static> Role<E> for AsError {
     const INTO_ERROR: Option<fn(E) -> BoxedError> = Some(|error| Box::new(error));
+    const TYPE_NAME: Option<fn() -> &'static str> = Some(core::any::type_name::<E>);
 
     fn payload(error: &E) -> Option<Payload<'_>> {
         Some(Payload::Error(error))

@@ -126,7 +126,7 @@ impl Error {
     }
 
     #[inline]
-    fn with_detail_value<D: Send + Sync + 'static>(self, detail: D) -> Self {
+    pub(super) fn with_detail_value<D: Send + Sync + 'static>(self, detail: D) -> Self {
         Draft::new().holding::<D, AsDetail>(detail).in_front_of(self)
     }
 }

@@ -1,14 +1,12 @@
 //! Getting typed values back out of an error.
 
-use alloc::collections::BTreeSet;
-use alloc::vec::Vec;
 use core::error::Error as StdError;
 use core::fmt::{Debug, Display};
-use core::{iter, ptr};
+use core::iter;
 
-use super::Error;
 use super::node::Node;
 use super::sources::{Sources, io_contents};
+use super::{Error, Segment, Walk};
 use crate::payload::BoxedError;
 use crate::raw::Value;
 
@@ -85,23 +83,7 @@ impl Error {
     /// It goes outermost first, takes branches in order, and visits a shared node once.
     #[must_use]
     pub fn find<E: StdError + 'static>(&self) -> Option<&E> {
-        let mut next = self.head();
-        let mut waiting: Vec<&Node> = Vec::new();
-        let mut seen = BTreeSet::new();
-        let mut in_branch = false;
-        loop {
-            // Only branches can meet again, so a plain list needs no record.
-            for node in
-                next.nodes().take_while(|node| !in_branch || seen.insert(ptr::from_ref(*node)))
-            {
-                if let Some(found) = find_in(node) {
-                    return Some(found);
-                }
-                waiting.extend(node.branches().iter().rev().map(Self::head));
-            }
-            next = waiting.pop()?;
-            in_branch = true;
-        }
+        Walk::new(self.head()).flat_map(Segment::nodes).find_map(find_in)
     }
 
     /// Takes out the outermost value, if it is a foreign error that no clone shares.
@@ -121,7 +103,7 @@ impl Error {
     /// Returns the value that downcasts see, and how many nodes lie above it.
     fn locate<E: Display + Debug + Send + Sync + 'static>(&self) -> Option<(usize, &E)> {
         for (depth, node) in self.nodes().enumerate() {
-            let Some(value) = &node.label.value else { continue };
+            let Some(value) = node.held() else { continue };
             if let Some(found) = peek(value) {
                 return Some((depth, found));
             }
@@ -146,7 +128,11 @@ impl Error {
         for _ in 0..depth {
             node = node.tail_mut()?.head_mut()?;
         }
-        Some(&mut node.label.value)
+        let label = &mut node.label;
+        match label.rare.as_mut().and_then(|rare| rare.original.as_mut()) {
+            Some(original) => Some(&mut original.head_mut()?.label.value),
+            None => Some(&mut label.value),
+        }
     }
 }
 

@@ -139,8 +139,8 @@ impl Node {
         Some(ErrorFrame { place, message_of: (index == 0).then_some(self) })
     }
 
-    fn decoded_sites(&self) -> &[DecodedSite] {
-        self.label.rare.as_ref().map_or(&[], |rare| &rare.decoded_sites)
+    pub(super) fn decoded_sites(&self) -> &[DecodedSite] {
+        self.original().label.rare.as_ref().map_or(&[], |rare| &rare.decoded_sites)
     }
 
     /// In `.map_err(Error::from)`, or at a `?` that returns a `Poll`, the caller is a line of the

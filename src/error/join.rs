@@ -3,9 +3,12 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::node::{Draft, Step};
-use super::{Error, Maybe};
+use super::node::{Draft, Node, Step};
+use super::{Error, Maybe, outermost_in_each};
+use crate::kind::ErrorKind;
 use crate::payload::AsContext;
+
+const FEW_BRANCHES: usize = 16;
 
 /// The message of a join.
 struct Count(usize);
@@ -26,7 +29,8 @@ impl Error {
     /// assert_eq!(error.branches()[1].to_string(), "no port");
     /// ```
     ///
-    /// A join is a new origin, with one frame and the kind [`Other`](crate::ErrorKind::Other).
+    /// A join is a new origin, with one frame. Its kind is the one that all its branches have, or else
+    /// [`Other`](ErrorKind::Other).
     /// [`frames`](Self::frames), [`chain`](Self::chain) and the downcasts stop at it;
     /// [`find`](Self::find) and the report go on into the branches.
     #[must_use]
@@ -47,8 +51,22 @@ fn join_at(mut errors: Vec<Error>, step: Step) -> Option<Error> {
         return errors.pop();
     }
     let mut draft = Draft::at(step).holding::<_, AsContext>(Count(errors.len()));
+    draft.label().kind = shared_kind(&errors);
     draft.label().rare.get_or_insert_default().branches = errors;
     Some(draft.originate())
+}
+
+/// Returns the kind that all of `errors` have, unless that is `Other`.
+fn shared_kind(errors: &[Error]) -> Option<ErrorKind> {
+    let first = errors.first().map(Error::kind).filter(|kind| *kind != ErrorKind::Other)?;
+    // Asking each in turn allocates nothing, but reads a tail again for each one that shares it.
+    let all_have_it = if errors.len() <= FEW_BRANCHES {
+        errors.iter().all(|error| error.kind() == first)
+    } else {
+        let mut setters = outermost_in_each(errors, |node| node.kind().is_some());
+        setters.all(|node| node.and_then(Node::kind) == Some(first))
+    };
+    all_have_it.then_some(first)
 }
 
 /// Collects every value, or else [joins](Error::join) every failure.

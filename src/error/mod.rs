@@ -3,6 +3,7 @@
 //! This folder alone knows what a node holds. The rest of the crate makes and reads errors through
 //! the operations that are `pub(crate)` here.
 
+mod cache_mark;
 mod chain;
 mod convert;
 mod decoded;
@@ -14,13 +15,17 @@ mod messages;
 mod node;
 mod sites;
 mod sources;
+#[cfg(feature = "cache")]
+mod stored;
 mod traced;
 pub(crate) mod transparent;
 mod view;
+mod walk;
 
 use core::error::Error as StdError;
 use core::fmt::{Debug, Display};
 use core::panic::{RefUnwindSafe, UnwindSafe};
+use core::ptr;
 
 pub use self::chain::Chain;
 #[cfg(feature = "serde")]
@@ -32,6 +37,9 @@ use self::node::Draft;
 pub(crate) use self::node::{Node, Step, Trace};
 use self::sources::{Sources, StopAt};
 pub use self::traced::Traced;
+#[cfg(any(feature = "cache", feature = "serde"))]
+pub(crate) use self::walk::fold_outwards;
+pub(crate) use self::walk::{BranchNumber, Segment, SegmentEnd, Walk, outermost_in_each};
 #[cfg(feature = "backtrace")]
 use crate::backtrace::Backtrace;
 use crate::kind::ErrorKind;
@@ -172,7 +180,21 @@ impl Error {
     /// ```
     #[must_use]
     pub fn same_origin(&self, other: &Self) -> bool {
-        self.trace.shares_last(&other.trace)
+        ptr::eq(self.head().last().original(), other.head().last().original())
+    }
+
+    /// Returns the name of the type of the standard error at the origin, as [`core::any::type_name`]
+    /// gives it. A message, a join, a boxed error and a decoded one have none.
+    ///
+    /// ```
+    /// # use errframe::Error;
+    /// let error = Error::new(std::fmt::Error).context("printing");
+    /// assert_eq!(error.type_name(), Some("core::fmt::Error"));
+    /// assert_eq!(Error::msg("disk full").type_name(), None);
+    /// ```
+    #[must_use]
+    pub fn type_name(&self) -> Option<&'static str> {
+        self.head().last().held()?.type_name()
     }
 
     /// Returns the native stack at the origin, if one was captured. See

@@ -48,6 +48,10 @@ pub(super) struct RareLabel {
     pub(super) decoded_sites: Vec<DecodedSite>,
     #[cfg(feature = "backtrace")]
     pub(super) backtrace: Option<Backtrace>,
+    /// In a copy for a cache, the node that holds this one's value, decoded sites and backtrace.
+    pub(super) original: Option<Trace>,
+    /// The copy of the tail that was made for a cache.
+    pub(super) tail_without_fields: Option<Trace>,
 }
 
 impl Node {
@@ -63,21 +67,40 @@ impl Node {
 
     /// Returns the standard error that this node holds.
     pub(crate) fn foreign_error(&self) -> Option<&(dyn StdError + Send + Sync + 'static)> {
-        self.label.foreign_error()
+        self.original().label.foreign_error()
+    }
+
+    /// Returns the node that this one is a copy of, or else this one.
+    pub(super) fn original(&self) -> &Self {
+        self.copied_from().map_or(self, Trace::head)
+    }
+
+    pub(super) fn copied_from(&self) -> Option<&Trace> {
+        self.label.rare.as_ref()?.original.as_ref()
+    }
+
+    /// Returns the node's value, whatever its type.
+    pub(super) fn held(&self) -> Option<&Value> {
+        self.original().label.value.as_ref()
+    }
+
+    #[cfg(any(feature = "cache", feature = "serde"))]
+    pub(crate) fn adds_no_frame_or_kind(&self) -> bool {
+        self.frame_count() == 0 && self.kind().is_none()
     }
 
     pub(super) fn payload(&self) -> Option<Payload<'_>> {
-        self.label.value.as_ref()?.payload()
+        self.held()?.payload()
     }
 
     /// Returns the node's value, if it is a `V`.
     pub(super) fn value<V: 'static>(&self) -> Option<&V> {
-        self.label.value.as_ref()?.downcast_ref()
+        self.held()?.downcast_ref()
     }
 
     #[cfg(feature = "backtrace")]
     pub(super) fn backtrace(&self) -> Option<&Backtrace> {
-        self.label.rare.as_ref()?.backtrace.as_ref()
+        self.original().label.rare.as_ref()?.backtrace.as_ref()
     }
 }
 
@@ -113,6 +136,7 @@ impl Label for ErrorLabel {
     fn give_up_lists(&mut self, orphans: &mut Vec<Trace>) {
         if let Some(rare) = self.rare.take() {
             orphans.extend(rare.branches.into_iter().map(|branch| branch.trace));
+            orphans.extend(rare.original.into_iter().chain(rare.tail_without_fields));
         }
     }
 

@@ -27,6 +27,7 @@ struct Room(UnsafeCell<MaybeUninit<[usize; 3]>>);
 
 struct Shape {
     type_id: fn() -> TypeId,
+    type_name: Option<fn() -> &'static str>,
     payload: unsafe fn(&Room) -> Option<Payload<'_>>,
     into_error: fn(Value) -> Result<BoxedError, Value>,
     drop: Option<unsafe fn(&mut Room)>,
@@ -53,6 +54,7 @@ impl Value {
         let shape = const {
             &Shape {
                 type_id: TypeId::of::<V>,
+                type_name: R::TYPE_NAME,
                 payload: Room::payload::<V, R>,
                 into_error: |value| match R::INTO_ERROR {
                     Some(into_error) => value.downcast().map(into_error),
@@ -76,6 +78,11 @@ impl Value {
     /// Boxes the value, if its role is that of a standard error.
     pub(crate) fn into_error(self) -> Result<BoxedError, Self> {
         (self.shape.into_error)(self)
+    }
+
+    /// Names the value's type, if its role is that of a standard error.
+    pub(crate) fn type_name(&self) -> Option<&'static str> {
+        self.shape.type_name.map(|name| name())
     }
 
     pub(crate) fn is<V: 'static>(&self) -> bool {

@@ -1,10 +1,8 @@
 //! From an error to a flat list of nodes.
 
 use alloc::borrow::Cow;
-use alloc::collections::BTreeMap;
 use alloc::string::ToString;
 use alloc::vec::Vec;
-use core::ptr;
 
 use serde::ser::{self, SerializeSeq};
 use serde::{Serialize, Serializer};
@@ -12,7 +10,7 @@ use serde::{Serialize, Serializer};
 use super::document;
 use super::limits::{Size, TooLarge};
 use super::schema::{Field, Frame, InDocument, Kind, WireNode};
-use crate::error::{Detail, Error, Node, Traced};
+use crate::error::{Detail, Error, Node, Traced, fold_outwards};
 use crate::lenient::Lenient;
 
 /// Writes the messages as text, with the kinds, fields, help, frames and branches. A node that
@@ -48,57 +46,19 @@ type Outgoing<'a> = WireNode<Cow<'a, str>, FramesOf<'a>, Vec<u32>>;
 #[derive(Default)]
 struct NodeList<'a> {
     nodes: Vec<Outgoing<'a>>,
-    /// Only a node inside a branch can be met twice, so only those are here.
-    index_of: BTreeMap<*const Node, u32>,
     size: Size,
     has_details: bool,
-}
-
-enum Task<'a> {
-    /// Schedules those nodes of a branch that are not yet listed.
-    Branch(&'a Node),
-    /// Lists a node whose tail and branches are listed.
-    List { node: &'a Node, in_branch: bool },
 }
 
 impl<'a> NodeList<'a> {
     fn of(error: &'a Error) -> Result<Self, TooLarge> {
         let mut list = Self::default();
-        let mut tasks = Vec::new();
-        // The indexes of finished tails and branches, each waiting for the node that refers to it.
-        let mut finished = Vec::new();
-        list.schedule(error.head(), false, &mut tasks, &mut finished);
-        while let Some(task) = tasks.pop() {
-            match task {
-                Task::Branch(head) => list.schedule(head, true, &mut tasks, &mut finished),
-                Task::List { node, in_branch } => {
-                    let tail = node.tail().and_then(|_| finished.pop());
-                    let first_branch = finished.len() - node.branches().len();
-                    let index = list.add(node, tail, finished.drain(first_branch..).collect())?;
-                    finished.push(index);
-                    if in_branch {
-                        list.index_of.insert(ptr::from_ref(node), index);
-                    }
-                }
-            }
-        }
+        fold_outwards(
+            error,
+            |_| false,
+            |rest, tail, branches| list.add(rest.head(), tail, branches),
+        )?;
         Ok(list)
-    }
-
-    fn schedule(
-        &self,
-        head: &'a Node,
-        in_branch: bool,
-        tasks: &mut Vec<Task<'a>>,
-        finished: &mut Vec<u32>,
-    ) {
-        for node in head.nodes() {
-            if let Some(index) = self.index_of.get(&ptr::from_ref(node)) {
-                return finished.push(*index);
-            }
-            tasks.push(Task::List { node, in_branch });
-            tasks.extend(node.branches().iter().rev().map(|branch| Task::Branch(branch.head())));
-        }
     }
 
     /// Lists a node, and returns the index that stands for it. Its detail, and each source of its
@@ -122,8 +82,7 @@ impl<'a> NodeList<'a> {
         let mut messages = node.messages();
         if let Some(tail) = tail
             && messages.texts.is_empty()
-            && node.kind().is_none()
-            && node.frame_count() == 0
+            && node.adds_no_frame_or_kind()
         {
             // Nothing more of this node crosses the wire. It may hold an attachment.
             return Ok(tail);
