@@ -16,8 +16,11 @@ class Crate:
     failures: Failures
     # A library has no program of its own, and gets the one in drivers/.
     program: str = "driver"
-    # Whether its dependencies pass it anyhow's errors, so that the whole build has to move.
-    patched: bool = False
+    # Whether it moves by its own dependency line, and not by the README's patch.
+    moves_alone: bool = False
+    # Whether it ends by printing the error with `{:?}`, which shows the trace.
+    prints_report: bool = True
+    # What follows `cargo test`.
     test_options: tuple[str, ...] = ()
     # What its tests need in the manifest, and publishing took out.
     manifest: str = ""
@@ -124,13 +127,40 @@ def bindgen(_program: Path, folder: Path) -> Iterator[list[str]]:
     yield ["good.wasm", "good.wasm/out"]
 
 
+def llvm_cov(_program: Path, _folder: Path) -> Iterator[list[str]]:
+    for options in ["--no-such-flag", "--json --lcov", "--fail-under-lines=many",
+                    "report --manifest-path=absent/Cargo.toml"]:
+        yield ["llvm-cov", *options.split()]
+
+
+def rathole(_program: Path, folder: Path) -> Iterator[list[str]]:
+    # None is valid, so the program ends before it opens a socket.
+    server = '[server]\nbind_addr = "127.0.0.1:0"\n'
+    service = '[server.services.a]\nbind_addr = "127.0.0.1:0"\n'
+    texts = {
+        "syntax": "[server",
+        "empty": "",
+        "token": server + service,
+        "tls": f'{server}default_token = "t"\n{service}[server.transport]\ntype = "tls"\n',
+    }
+    yield ["absent.toml"]
+    for name, text in texts.items():
+        (folder / f"{name}.toml").write_text(text)
+        yield [f"{name}.toml"]
+
+
 CRATES = [
-    Crate("rustfix", "0.6.1", rustfix),
+    Crate("rustfix", "0.6.1", rustfix, moves_alone=True),
     Crate("hexyl", "0.17.0", hexyl, program="hexyl"),
     # Its tests race for one port, and one of them connects to hosts on the internet.
     Crate("bore-cli", "0.6.0", bore, program="bore",
-          test_options=("--test-threads=1", "--skip", "invalid_address")),
+          test_options=("--", "--test-threads=1", "--skip", "invalid_address")),
     Crate("protobuf-parse", "3.7.2", protobuf),
     Crate("wit-parser", "0.264.0", wit, manifest='[dev-dependencies.wit-parser]\npath = "."\n'),
-    Crate("wasm-bindgen-cli-support", "0.2.130", bindgen, patched=True),
+    Crate("wasm-bindgen-cli-support", "0.2.130", bindgen),
+    # A dependency returns anyhow's errors to it. Its other tests would install a rustup component.
+    Crate("cargo-llvm-cov", "0.9.4", llvm_cov, program="cargo-llvm-cov", prints_report=False,
+          test_options=("--lib", "--bins")),
+    # Its build script uses anyhow too, and its lock file is from 2023.
+    Crate("rathole", "0.5.0", rathole, program="rathole"),
 ]
