@@ -215,11 +215,6 @@ impl<L: Label> Spares<L> {
         node
     }
 
-    #[cfg(feature = "std")]
-    pub(crate) fn free(&self) {
-        while self.take().is_some() {}
-    }
-
     #[inline]
     pub(crate) fn keep(&self, node: Draft<L>) {
         let len = self.len.get();

@@ -19,7 +19,7 @@ pub(crate) enum Detail<'a> {
     Help(&'a str),
 }
 
-struct Attachment<A>(A);
+pub(super) struct Attachment<A>(pub(super) A);
 
 /// The name and then the value, in one allocation.
 struct Field {
@@ -65,7 +65,7 @@ impl Error {
     ///
     /// It stops at a [join](Self::join), whose branches each have their own.
     pub fn attachments<A: Send + Sync + 'static>(&self) -> impl Iterator<Item = &A> {
-        self.nodes().filter_map(Node::value).map(|Attachment(value)| value)
+        self.nodes().filter_map(Node::attachment)
     }
 
     /// Adds a named fact for logs. The value is formatted now.
@@ -138,6 +138,10 @@ impl Field {
 }
 
 impl Node {
+    pub(crate) fn attachment<A: 'static>(&self) -> Option<&A> {
+        self.value().map(|Attachment(value)| value)
+    }
+
     /// Returns the field or the help that this node holds. Such a node has no message.
     pub(crate) fn detail(&self) -> Option<Detail<'_>> {
         match self.value().map(Field::split) {

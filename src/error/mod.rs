@@ -13,12 +13,13 @@ mod frames;
 mod join;
 mod messages;
 mod node;
+#[cfg_attr(not(feature = "std"), path = "probe_without_std.rs")]
+pub(crate) mod probe;
 mod sites;
 mod sources;
 #[cfg(feature = "cache")]
 mod stored;
 mod traced;
-pub(crate) mod transparent;
 mod view;
 mod walk;
 
@@ -35,9 +36,10 @@ pub use self::frames::{ErrorFrame, Frames};
 pub use self::join::collect_all;
 use self::node::Draft;
 pub(crate) use self::node::{Node, Step, Trace};
+pub(crate) use self::probe as transparent;
 use self::sources::{Sources, StopAt};
 pub use self::traced::Traced;
-#[cfg(any(feature = "cache", feature = "serde"))]
+#[cfg(any(feature = "std", feature = "serde"))]
 pub(crate) use self::walk::fold_outwards;
 pub(crate) use self::walk::{BranchNumber, Segment, SegmentEnd, Walk, outermost_in_each};
 #[cfg(feature = "backtrace")]
@@ -267,7 +269,7 @@ impl Error {
     /// As `new_at`, but stores a `Traced` like any other value.
     #[inline]
     fn holding_at<E: StdError + Send + Sync + 'static>(error: E, step: Step) -> Self {
-        let may_hold_ours = transparent::may_hold_ours(&error);
+        let may_hold_ours = probe::may_hold_ours(&error);
         let draft = Draft::at(step).holding::<E, AsError>(error);
         if may_hold_ours { Self::finish_foreign(draft) } else { draft.originate() }
     }
@@ -277,7 +279,7 @@ impl Error {
     #[inline(never)]
     fn finish_foreign(mut draft: Draft) -> Self {
         let error = draft.label().foreign_error();
-        match error.and_then(|error| Sources::walk(error, StopAt::Any).into_trace()) {
+        match error.and_then(|error| Sources::walk(error, StopAt::Any).ours().cloned()) {
             Some(trace) => draft.in_front_of(Self { trace }),
             None => draft.originate(),
         }

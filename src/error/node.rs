@@ -10,6 +10,7 @@ use core::panic::Location;
 
 use super::Error;
 use super::decoded::DecodedSite;
+use super::details::Attachment;
 #[cfg(feature = "backtrace")]
 use crate::backtrace::Backtrace;
 use crate::kind::ErrorKind;
@@ -112,6 +113,14 @@ impl ErrorLabel {
         }
     }
 
+    /// Without `std`, returns the value if it is itself an error. With it, `raw/nested_drops.rs` sees
+    /// to these and to every other value that owns one.
+    #[inline]
+    fn held_error(&self) -> Option<&Error> {
+        let value = self.value.as_ref().filter(|_| cfg!(not(feature = "std")))?;
+        value.downcast_ref().or_else(|| value.downcast_ref().map(|Attachment(error)| error))
+    }
+
     #[cfg(feature = "backtrace")]
     #[cold]
     #[inline(never)]
@@ -129,11 +138,13 @@ impl Label for ErrorLabel {
 
     #[inline]
     fn may_own_lists(&self) -> bool {
-        self.rare.is_some()
+        self.rare.is_some() || self.held_error().is_some()
     }
 
     #[inline]
     fn give_up_lists(&mut self, orphans: &mut Vec<Trace>) {
+        // With this handle waiting, the value's own is not the last.
+        orphans.extend(self.held_error().map(|error| error.trace.clone()));
         if let Some(rare) = self.rare.take() {
             orphans.extend(rare.branches.into_iter().map(|branch| branch.trace));
             orphans.extend(rare.original.into_iter().chain(rare.tail_without_fields));
@@ -153,12 +164,12 @@ impl Label for ErrorLabel {
 
     #[inline]
     fn take_spare() -> Option<Draft> {
-        take_spare(Spares::take)
+        with_spares(Spares::take)?
     }
 
     #[inline]
     fn keep_spare(node: Draft) {
-        keep_spare(|spares| spares.keep(node));
+        with_spares(|spares| spares.keep(node));
     }
 }
 

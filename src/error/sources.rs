@@ -6,7 +6,7 @@ use core::ptr;
 use smallvec::SmallVec;
 
 use super::node::{Node, Trace};
-use super::transparent;
+use super::probe;
 
 /// The most links that are followed from one foreign error.
 const MAX_LINKS: usize = 1024;
@@ -45,8 +45,22 @@ pub(super) enum StopAt {
 impl<'a> Sources<'a> {
     /// Walks from the foreign error in `node`, if it holds one, up to where its tail takes over.
     pub(super) fn of(node: &'a Node) -> Option<Self> {
-        let stop_at = if node.tail().is_some() { StopAt::Any } else { StopAt::None };
-        Some(Self::walk(node.foreign_error()?, stop_at))
+        let error = node.foreign_error()?;
+        let Some(tail) = node.original().tail() else {
+            return Some(Self::walk(error, StopAt::None));
+        };
+        let sources = Self::walk(error, StopAt::Any);
+        if sources.ours().is_none_or(|ours| ptr::eq(ours.head(), tail.head())) {
+            return Some(sources);
+        }
+        // The error inside was changed through `downcast_mut`, and now says more than the tail.
+        let mut sources = Self::walk(error, StopAt::None);
+        let first_of_tail = tail.head().nodes().find_map(Node::link);
+        let is_in_tail = |link: &Link<'_>| first_of_tail.is_some_and(|it| ptr::addr_eq(it, *link));
+        if let Some(own) = sources.links.iter().position(is_in_tail) {
+            sources.links.truncate(own);
+        }
+        Some(sources)
     }
 
     pub(super) fn walk(mut link: Link<'a>, stop_at: StopAt) -> Self {
@@ -63,11 +77,11 @@ impl<'a> Sources<'a> {
             }
             links.push(link);
             if stop_at == StopAt::Any
-                && let Some(trace) = transparent::content(link)
+                && let Some(trace) = probe::behind_transparent(link)
             {
                 break End::Transparent(trace);
             }
-            match link.source() {
+            match if stop_at == StopAt::None { link.source() } else { probe::source_of(link) } {
                 Some(source) => link = source,
                 None => break End::Root,
             }
@@ -76,9 +90,9 @@ impl<'a> Sources<'a> {
     }
 
     /// Returns the error of ours that the walk stopped at.
-    pub(super) fn into_trace(self) -> Option<Trace> {
-        match self.end {
-            End::Source(trace) => Some(trace.clone()),
+    pub(super) fn ours(&self) -> Option<&Trace> {
+        match &self.end {
+            End::Source(trace) => Some(trace),
             End::Transparent(trace) => Some(trace),
             End::Root | End::Cut => None,
         }
@@ -89,8 +103,9 @@ impl Node {
     /// Returns whether this node holds a transparent wrapper, whose message is that of the tail.
     /// Readers skip it: asking it would walk the tail, and a long run of them would recurse.
     pub(super) fn repeats_tail(&self) -> bool {
-        self.tail().is_some()
-            && self.foreign_error().is_some_and(|error| transparent::content(error).is_some())
+        let Some(tail) = self.original().tail() else { return false };
+        let inside = self.foreign_error().and_then(|error| probe::behind_transparent(error));
+        inside.is_some_and(|inside| ptr::eq(inside.head(), tail.head()))
     }
 }
 

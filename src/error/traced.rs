@@ -7,7 +7,7 @@ use core::marker::PhantomData;
 use core::ops::Deref;
 
 use super::node::{Node, Step};
-use super::{Error, transparent};
+use super::{Error, probe};
 use crate::kind::ErrorKind;
 use crate::payload::Payload;
 
@@ -51,6 +51,17 @@ use crate::payload::Payload;
 /// If `E` is `From<Error>`, they also take a message, and `just!` takes an `Option`. An `Error` that
 /// was made from an `E`, as by `port(text).context(…)`, is then retyped and not wrapped.
 ///
+/// The type is exact, and does not coerce to one with other lifetimes:
+///
+/// ```compile_fail
+/// # use errframe::Traced;
+/// struct Hook<F>(F);
+///
+/// fn narrow(error: Traced<Hook<fn(&u8)>>) -> Traced<Hook<fn(&'static u8)>> {
+///     error
+/// }
+/// ```
+///
 /// # Limits
 ///
 /// - If `E` is `From<Traced<E>>`, the macros cannot choose a conversion: convert by hand.
@@ -63,7 +74,8 @@ use crate::payload::Payload;
 pub struct Traced<E> {
     /// Invariant: `made_from::<E>` finds a value in it.
     error: Error,
-    made_from: PhantomData<fn() -> E>,
+    /// Not covariant: a subtype of `E` has another `TypeId`, by which the value would not be found.
+    made_from: PhantomData<fn(E) -> E>,
 }
 
 impl<E: StdError + Send + Sync + 'static> Traced<E> {
@@ -192,7 +204,7 @@ pub(super) fn untyped_clone<F: StdError>(error: &F) -> Option<Error> {
     // the list comes from asking the value, so a type of the same name does no harm.
     let is_traced = size_of::<F>() == size_of::<Error>()
         && type_name::<F>().starts_with(concat!(module_path!(), "::Traced<"));
-    is_traced.then(|| transparent::source_forwarded_to(error))?.map(Error::from_trace)
+    is_traced.then(|| probe::source_forwarded_to(error))?.map(Error::from_trace)
 }
 
 /// What `?` calls. It adds a frame for the `?`.

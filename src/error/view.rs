@@ -1,7 +1,8 @@
 //! An error as a `dyn Error`.
 //!
-//! A [`Trace`] is the view of a whole error, and is recognised when it comes back. A [`Node`] is
-//! the view of one message in a chain. It is not recognised, since it stands for only a part of the path.
+//! A typed value stands for itself. For any other error, and to a probe, a [`Trace`] is the view of
+//! the whole, and is recognised when it comes back. A [`Node`] is the view of one message in a chain.
+//! It is not recognised, since it stands for only a part of the path.
 
 use alloc::string::ToString;
 use core::error::Error as StdError;
@@ -10,13 +11,17 @@ use core::ops::Deref;
 
 use super::node::{Node, Trace};
 use super::sources::Link;
-use super::{Error, transparent};
+use super::{Error, probe};
 use crate::lenient::Lenient;
 use crate::payload::Payload;
 
+/// Transparent wrappers forward `source()` to each other by recursion. Around this many, `deref` gives
+/// the list, which steps over them in a loop.
+const MAX_FORWARDS: usize = 64;
+
 impl Node {
     /// Returns this node's message, if it has one. A foreign error stands for itself.
-    fn link(&self) -> Option<Link<'_>> {
+    pub(super) fn link(&self) -> Option<Link<'_>> {
         Some(match self.payload()? {
             Payload::Error(error) => error,
             Payload::Context(_) | Payload::Message(_) => self,
@@ -48,7 +53,7 @@ impl StdError for Node {
 
 impl StdError for Trace {
     fn source(&self) -> Option<Link<'_>> {
-        if transparent::answer_source(self) {
+        if probe::answer_source(self) {
             return None;
         }
         let mut with_own_message = self.head().nodes().filter(|node| !node.repeats_tail());
@@ -56,23 +61,34 @@ impl StdError for Trace {
     }
 }
 
-/// An opaque view with the outermost message and its sources. Downcast the `Error`, not the view.
+/// The standard error that this one was made from, so `*error` downcasts and prints as that does.
+///
+/// Under a context, for a message and without `std`, it is an opaque error with the outermost message
+/// and its sources.
 impl Deref for Error {
     type Target = dyn StdError + Send + Sync + 'static;
 
     fn deref(&self) -> &Self::Target {
-        &self.trace
+        if probe::wants_list() {
+            return &self.trace;
+        }
+        let with_message = || self.nodes().filter(|node| node.payload().is_some());
+        let wrappers = with_message().take_while(|node| node.repeats_tail());
+        match with_message().next().and_then(Node::foreign_error) {
+            Some(typed) if wrappers.take(MAX_FORWARDS).count() < MAX_FORWARDS => typed,
+            _ => &self.trace,
+        }
     }
 }
 
 impl AsRef<dyn StdError + Send + Sync> for Error {
     fn as_ref(&self) -> &(dyn StdError + Send + Sync + 'static) {
-        &self.trace
+        &**self
     }
 }
 
 impl AsRef<dyn StdError> for Error {
     fn as_ref(&self) -> &(dyn StdError + 'static) {
-        &self.trace
+        &**self
     }
 }

@@ -159,7 +159,7 @@ pub(crate) fn outermost_in_each<'a>(
 ///
 /// `combine` gets the list that starts at a node, and the `T`s of its tail and its branches. It gets
 /// no tail for a node at which `stop` holds, since the walk goes no further there.
-#[cfg(any(feature = "cache", feature = "serde"))]
+#[cfg(any(feature = "std", feature = "serde"))]
 pub(crate) fn fold_outwards<'a, T: Clone + Default, E>(
     error: &'a Error,
     stop: impl Fn(&Node) -> bool,

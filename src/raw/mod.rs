@@ -3,6 +3,8 @@
 //! `docs/performance.md` gives what they gain, and `scripts/sanitize` checks them.
 #![allow(unsafe_code)]
 
+#[cfg(feature = "std")]
+mod nested_drops;
 mod release;
 mod rows;
 mod same_type;

@@ -6,6 +6,8 @@ use core::any::TypeId;
 use core::cell::UnsafeCell;
 use core::mem::{self, ManuallyDrop, MaybeUninit};
 
+#[cfg(feature = "std")]
+use super::nested_drops::{NestedDrop, drop_in_turn};
 use super::spare_blocks::{drop_box, drop_string, new_box};
 use crate::payload::{BoxedError, Payload, Role};
 
@@ -30,7 +32,7 @@ struct Shape {
     type_name: Option<fn() -> &'static str>,
     payload: unsafe fn(&Room) -> Option<Payload<'_>>,
     into_error: fn(Value) -> Result<BoxedError, Value>,
-    drop: Option<unsafe fn(&mut Room)>,
+    drop: Option<unsafe fn(&mut Value)>,
 }
 
 // SAFETY: a shared `Value` gives out only shared references to a `V` that is `Sync` (3).
@@ -63,7 +65,7 @@ impl Value {
                 drop: if fits::<V>() && !mem::needs_drop::<V>() {
                     None
                 } else {
-                    Some(Room::drop_value::<V>)
+                    Some(Self::drop_as::<V>)
                 },
             }
         };
@@ -106,6 +108,22 @@ impl Value {
         // SAFETY: the type was just checked (1, 2), and `self` is not dropped (4).
         Ok(unsafe { ManuallyDrop::new(self).room.take() })
     }
+
+    /// Requires that `self` was made for a `V`, and is not used again.
+    unsafe fn drop_as<V: 'static>(&mut self) {
+        if TypeId::of::<V>() == TypeId::of::<String>() {
+            // SAFETY: the caller vouches for a `V`, which is a `String`.
+            return drop_string(unsafe { self.room.take() });
+        }
+        #[cfg(feature = "std")]
+        let _nested = match mem::needs_drop::<V>().then(NestedDrop::enter) {
+            // SAFETY: `self` is not used again, so this moves it.
+            Some(None) => return drop_in_turn(unsafe { core::ptr::read(self) }),
+            entered => entered,
+        };
+        // SAFETY: the caller vouches for the contents.
+        unsafe { self.room.drop_value::<V>() };
+    }
 }
 
 impl Drop for Value {
@@ -113,7 +131,7 @@ impl Drop for Value {
     fn drop(&mut self) {
         if let Some(drop) = self.shape.drop {
             // SAFETY: the function was made for the type in the room (1, 2), still there (4).
-            unsafe { drop(&mut self.room) };
+            unsafe { drop(self) };
         }
     }
 }
@@ -141,10 +159,7 @@ impl Room {
 
     unsafe fn drop_value<V: 'static>(&mut self) {
         let room = self.0.get();
-        if TypeId::of::<V>() == TypeId::of::<String>() {
-            // SAFETY: the caller vouches for a `V`, which is a `String`, and does not use it again.
-            drop_string(unsafe { self.take() });
-        } else if fits::<V>() {
+        if fits::<V>() {
             // SAFETY: the caller vouches for the contents, and does not use them again.
             unsafe { room.cast::<V>().drop_in_place() };
         } else {
