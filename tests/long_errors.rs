@@ -152,6 +152,50 @@ fn details() {
 }
 
 #[test]
+fn errors_that_are_each_a_value_of_the_next() {
+    without_leaks(|_| {
+        drop(build(100_000, |error| origin().attach(error)));
+        drop(build(100_000, |error| origin().context(error)));
+        drop(build(100_000, Error::msg));
+    });
+}
+
+#[test]
+#[cfg(feature = "std")]
+fn errors_that_are_each_hidden_in_a_value_of_the_next() {
+    #[derive(Debug, thiserror::Error)]
+    #[error("retries")]
+    struct Retries(Vec<Error>, [u8; 64]);
+
+    without_leaks(|_| {
+        drop(build(100_000, |error| origin().attach(Mutex::new(Some(error)))));
+        drop(build(100_000, |error| {
+            Retries(vec![origin().attach(vec![1]), error], [0; 64]).into()
+        }));
+    });
+}
+
+#[test]
+#[cfg(feature = "std")]
+fn a_destructor_that_panics_deep_inside_leaves_no_value_undropped() {
+    struct Explodes;
+    impl Drop for Explodes {
+        fn drop(&mut self) {
+            std::panic::resume_unwind(Box::new(()));
+        }
+    }
+
+    without_leaks(|_| {
+        for depth in 10..70 {
+            let wrap = |error| origin().attach(vec![error]);
+            let inner = origin().attach((Explodes, build(100, wrap)));
+            let error = (0..depth).fold(inner, |error, _| wrap(error));
+            assert!(std::panic::catch_unwind(|| drop(error)).is_err());
+        }
+    });
+}
+
+#[test]
 fn nested_joins() {
     without_leaks(|_| {
         let error = build(MILLION / 2, |error| Error::join([Error::msg("other"), error]).unwrap());

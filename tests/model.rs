@@ -212,7 +212,8 @@ fn apply(handles: &mut Vec<(Error, Model)>, target: Index, step: &Step) {
             handles.push((error.clone(), model.clone()));
             let (other, other_model) = other.get(handles).clone();
             error = Error::join([error, other]).unwrap();
-            model = Model::new("2 errors".to_owned(), vec![model, other_model]);
+            let kind = if model.kind == other_model.kind { model.kind } else { ErrorKind::Other };
+            model = Model { kind, ..Model::new("2 errors".to_owned(), vec![model, other_model]) };
         }
         Step::Boxed => {
             error = Error::from_boxed(error.into());

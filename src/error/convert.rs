@@ -7,8 +7,19 @@ use super::Error;
 use super::node::{Draft, Step, Trace};
 use crate::payload::{AsPointee, BoxedError};
 
-/// What `?` calls. It adds a frame for the `?`.
-impl<E: StdError + Send + Sync + 'static> From<E> for Error {
+/// Any standard error. It is a trait of ours only so that the compiler can say what to do about a
+/// type that is none. At a `?` the compiler shows the label alone.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a `std::error::Error`",
+    label = "`{Self}` is not a `std::error::Error`. If it is the real anyhow's, move the whole build with `[patch.crates-io]` (errframe's docs/from-anyhow.md); for a string or a box, use `just!(…)`"
+)]
+pub trait StandardError: StdError {}
+
+#[diagnostic::do_not_recommend]
+impl<E: StdError> StandardError for E {}
+
+/// What `?` calls, for any `std::error::Error`. It adds a frame for the `?`.
+impl<E: StandardError + Send + Sync + 'static> From<E> for Error {
     #[cold]
     #[track_caller]
     fn from(error: E) -> Self {

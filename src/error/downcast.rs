@@ -126,6 +126,10 @@ impl Error {
     pub(super) fn unshared_at(&mut self, depth: usize) -> Option<&mut Option<Value>> {
         let mut node = self.trace.head_mut()?;
         for _ in 0..depth {
+            // What a node remembers for the caches is no clone, and can be worked out again.
+            if let Some(rare) = &mut node.label.rare {
+                rare.tail_without_fields = None;
+            }
             node = node.tail_mut()?.head_mut()?;
         }
         let label = &mut node.label;

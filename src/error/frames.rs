@@ -6,7 +6,7 @@ use core::iter::FusedIterator;
 use core::panic::Location;
 
 use super::Error;
-use super::decoded::DecodedSite;
+use super::decoded::Document;
 use super::node::Node;
 use crate::site::Site;
 
@@ -35,7 +35,8 @@ pub struct ErrorFrame<'a> {
 enum Place<'a> {
     Site(Site),
     Caller(&'a Location<'static>),
-    Decoded(&'a DecodedSite),
+    /// The index of a site in the document.
+    Decoded(&'a Document, u32),
 }
 
 impl<'a> ErrorFrame<'a> {
@@ -64,7 +65,7 @@ impl<'a> ErrorFrame<'a> {
         match self.place {
             Place::Site(site) => site.function(),
             Place::Caller(_) => None,
-            Place::Decoded(site) => site.function.as_deref(),
+            Place::Decoded(from, site) => from.text_at(from.sites[site as usize].function),
         }
     }
 
@@ -75,7 +76,7 @@ impl<'a> ErrorFrame<'a> {
         match self.place {
             Place::Site(site) => site.code(),
             Place::Caller(_) => None,
-            Place::Decoded(site) => site.code.as_deref(),
+            Place::Decoded(from, site) => from.text_at(from.sites[site as usize].code),
         }
     }
 
@@ -89,7 +90,7 @@ impl<'a> ErrorFrame<'a> {
     /// Returns whether the frame lies in another program's source.
     #[cfg(feature = "std")]
     pub(crate) fn is_decoded(&self) -> bool {
-        matches!(self.place, Place::Decoded(_))
+        matches!(self.place, Place::Decoded(..))
     }
 
     /// Returns whether both frames name one place, by what they say of it.
@@ -109,7 +110,10 @@ impl<'a> ErrorFrame<'a> {
         match self.place {
             Place::Site(site) => site.position(),
             Place::Caller(caller) => (caller.file(), caller.line(), caller.column()),
-            Place::Decoded(site) => (&site.file, site.line, site.column),
+            Place::Decoded(from, site) => {
+                let site = &from.sites[site as usize];
+                (from.text_at(site.file).unwrap_or_default(), site.line, site.column)
+            }
         }
     }
 }
@@ -126,7 +130,8 @@ impl Node {
 
     /// Counts the frames that come before the items.
     fn first_item_index(&self) -> usize {
-        self.decoded_sites().len() + usize::from(self.caller().is_some())
+        let decoded = self.decoded().map_or(0, |decoded| decoded.sites().1.len());
+        decoded + usize::from(self.caller().is_some())
     }
 
     /// Returns a frame by its distance from the innermost.
@@ -134,13 +139,12 @@ impl Node {
         let place = match (index.checked_sub(self.first_item_index()), self.caller()) {
             (Some(item), _) => Place::Site(*self.items().get(item)?),
             (None, Some(caller)) => Place::Caller(caller),
-            (None, None) => Place::Decoded(self.decoded_sites().get(index)?),
+            (None, None) => {
+                let (document, mut sites) = self.decoded()?.sites();
+                Place::Decoded(document, sites.nth(index)?)
+            }
         };
         Some(ErrorFrame { place, message_of: (index == 0).then_some(self) })
-    }
-
-    pub(super) fn decoded_sites(&self) -> &[DecodedSite] {
-        self.original().label.rare.as_ref().map_or(&[], |rare| &rare.decoded_sites)
     }
 
     /// In `.map_err(Error::from)`, or at a `?` that returns a `Poll`, the caller is a line of the

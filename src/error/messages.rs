@@ -4,7 +4,7 @@ use core::fmt::Display;
 
 use smallvec::SmallVec;
 
-use super::decoded::DecodedMessage;
+use super::decoded::Decoded;
 use super::node::Node;
 use super::sources::{End, Sources};
 
@@ -27,7 +27,7 @@ impl Node {
             messages.cut = matches!(end, End::Cut);
         } else if let Some(payload) = self.payload() {
             messages.texts.push(payload.text());
-            messages.cut = self.value::<DecodedMessage>().is_some_and(|decoded| decoded.cut);
+            messages.cut = self.decoded().is_some_and(Decoded::is_cut);
         }
         messages
     }
@@ -38,6 +38,6 @@ impl Node {
         if let Some(backtrace) = self.backtrace() {
             return Some(backtrace);
         }
-        Some(self.value::<DecodedMessage>()?.backtrace.as_ref()?)
+        self.decoded()?.native_stack()
     }
 }

@@ -30,7 +30,7 @@ use core::ptr;
 
 pub use self::chain::Chain;
 #[cfg(feature = "serde")]
-pub(crate) use self::decoded::{DecodedMessage, DecodedNode, DecodedSite};
+pub(crate) use self::decoded::{DecodedNode, DecodedSite, Document, Span};
 pub(crate) use self::details::Detail;
 pub use self::frames::{ErrorFrame, Frames};
 pub use self::join::collect_all;

@@ -9,7 +9,6 @@ use core::mem;
 use core::panic::Location;
 
 use super::Error;
-use super::decoded::DecodedSite;
 use super::details::Attachment;
 #[cfg(feature = "backtrace")]
 use crate::backtrace::Backtrace;
@@ -38,6 +37,8 @@ pub(crate) struct ErrorLabel {
     /// Where a function such as `context` was called.
     pub(super) caller: Option<&'static Location<'static>>,
     pub(super) kind: Option<ErrorKind>,
+    /// Whether the value is a `Decoded`. Readers of frames ask this far more often than it is so.
+    pub(super) is_decoded: bool,
     pub(super) rare: Option<Box<RareLabel>>,
 }
 
@@ -45,11 +46,9 @@ pub(crate) struct ErrorLabel {
 #[derive(Default)]
 pub(super) struct RareLabel {
     pub(super) branches: Vec<Error>,
-    /// Innermost first.
-    pub(super) decoded_sites: Vec<DecodedSite>,
     #[cfg(feature = "backtrace")]
     pub(super) backtrace: Option<Backtrace>,
-    /// In a copy for a cache, the node that holds this one's value, decoded sites and backtrace.
+    /// In a copy for a cache, the node that holds this one's value and backtrace.
     pub(super) original: Option<Trace>,
     /// The copy of the tail that was made for a cache.
     pub(super) tail_without_fields: Option<Trace>,
@@ -155,9 +154,10 @@ impl Label for ErrorLabel {
     fn clear(&mut self) {
         // Every field is named, so that a new one does not compile until it is handled. A field that
         // stayed would show in the next failure that reuses the node.
-        let Self { value, caller, kind, rare } = self;
+        let Self { value, caller, kind, is_decoded, rare } = self;
         *caller = None;
         *kind = None;
+        *is_decoded = false;
         *rare = None;
         *value = None;
     }

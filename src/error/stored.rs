@@ -71,8 +71,7 @@ fn without_fields(
         return None;
     }
     let tail = tail.or_else(|| node.tail().cloned());
-    let has_content =
-        !node.has_field() && node.held().is_some() || !node.decoded_sites().is_empty();
+    let has_content = !node.has_field() && node.held().is_some();
     if !has_content && node.adds_no_frame_or_kind() {
         return tail;
     }
@@ -90,4 +89,77 @@ fn without_fields(
         Some(tail) => copy.over(tail),
         None => copy.alone(),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::string::ToString;
+    use alloc::vec::Vec;
+    use alloc::{format, vec};
+    use core::fmt;
+
+    use crate::error::{Error, Node, Segment, Walk};
+    use crate::kind::ErrorKind;
+
+    fn nodes(error: &Error) -> Vec<&Node> {
+        Walk::new(error.head()).flat_map(Segment::nodes).collect()
+    }
+
+    fn fields(error: &Error) -> usize {
+        nodes(error).into_iter().filter(|node| node.has_field()).count()
+    }
+
+    #[test]
+    fn a_copy_has_all_but_the_fields() {
+        let inner = Error::new(fmt::Error).with_field("user", "ana").with_kind(ErrorKind::TimedOut);
+        let mut first = inner.context(7_u8).with_help("wait").attach(1_u8).with_field("id", 2);
+        let copy = first.copy_for_store();
+
+        assert_eq!((fields(&first), fields(&copy)), (2, 0));
+        assert!(copy.head().is_cache_mark() && !first.nodes().any(Node::is_cache_mark));
+        assert_eq!(
+            format!("{copy:#} {:?}", copy.frames()),
+            format!("{first:#} {:?}", first.frames())
+        );
+        assert_eq!((copy.kind(), copy.attachment()), (ErrorKind::TimedOut, Some(&1_u8)));
+        assert!(copy.help().eq(["wait"]) && copy.is::<u8>() && copy.same_origin(&first));
+
+        drop(copy);
+        assert!(first.downcast::<fmt::Error>().is_ok());
+    }
+
+    #[test]
+    fn branches_lose_their_fields_and_still_share_their_nodes() {
+        let mut first = Error::msg("origin").with_field("user", "ana").context("shared");
+        for _ in 0..100 {
+            first = Error::join([first.clone().with_field("side", "left"), first]).unwrap();
+        }
+        let copy = first.copy_for_store();
+        assert_eq!((fields(&first), fields(&copy), nodes(&copy).len()), (101, 0, 103));
+        assert!(copy.same_origin(&first) && copy.branches()[0].same_origin(&first.branches()[1]));
+        assert_eq!(copy.to_string(), "2 errors");
+    }
+
+    #[test]
+    fn caches_inside_each_other_copy_each_node_once() {
+        let mut first = Error::msg("origin");
+        let mut stored = vec![first.copy_for_store()];
+        for level in 0..20_000 {
+            first = first.with_field("level", level).context("deeper");
+            stored.push(first.copy_for_store());
+        }
+        let outermost = stored.last().unwrap();
+        assert_eq!((fields(outermost), outermost.chain().count()), (0, 20_001));
+        // Each has its mark, and one node that the copy before it lacks.
+        assert_eq!(nodes(&Error::join(stored).unwrap()).len(), 1 + 2 * 20_001);
+    }
+
+    #[test]
+    fn a_copy_that_is_stored_again_does_not_grow() {
+        let mut copy = Error::msg("origin").with_field("user", "ana").copy_for_store();
+        for _ in 0..100 {
+            copy = copy.copy_for_store().with_field("user", "bo").copy_for_store();
+        }
+        assert_eq!(nodes(&copy).len(), 2);
+    }
 }

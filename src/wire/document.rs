@@ -12,7 +12,14 @@ use core::fmt;
 
 use serde::de::{self, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::ser::SerializeStruct;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserializer, Serialize, Serializer};
+
+use super::read::{Form, NodeList};
+use super::seeds::{Key, KeyAmong};
+
+const KEYS: &[&str] = &["version", "nodes", "positional_version"];
+const VERSION_KEY: Key = Key::Name(0);
+const NODES_KEY: Key = Key::Name(1);
 
 const VERSION: u32 = 1;
 const POSITIONAL_VERSION_WITH_DETAILS: u32 = 2;
@@ -31,72 +38,58 @@ pub(super) fn write<S: Serializer>(
     document.end()
 }
 
-/// Reads a document's list of nodes as an `N`, or as a `Plain` where the nodes are known to have no
-/// place for details. A version that is not known is refused before what follows it is read.
-pub(super) fn read<'de, D, N, Plain>(
-    deserializer: D,
-    from_plain: fn(Plain) -> N,
-) -> Result<N, D::Error>
-where
-    D: Deserializer<'de>,
-    N: Deserialize<'de>,
-    Plain: Deserialize<'de>,
-{
-    let keys = &["version", "nodes", "positional_version"];
-    deserializer.deserialize_struct("Error", keys, DocumentVisitor { from_plain })
+/// Reads a document's list of nodes. A version that is not known is refused before what follows it
+/// is read.
+pub(super) fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<NodeList, D::Error> {
+    deserializer.deserialize_struct("Error", KEYS, DocumentVisitor)
 }
 
-struct DocumentVisitor<N, Plain> {
-    from_plain: fn(Plain) -> N,
-}
+struct DocumentVisitor;
 
-impl<'de, N: Deserialize<'de>, Plain: Deserialize<'de>> Visitor<'de> for DocumentVisitor<N, Plain> {
-    type Value = N;
+impl<'de> Visitor<'de> for DocumentVisitor {
+    type Value = NodeList;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("an errframe error, with `version` and `nodes`")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut values: A) -> Result<N, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut values: A) -> Result<NodeList, A::Error> {
         let version = values.next_element()?.ok_or_else(|| de::Error::missing_field("version"))?;
-        let nodes = if positional_has_details(version)? {
-            let Ok(Some(VERSION)) = values.next_element() else {
-                return Err(de::Error::custom("the error starts as version 2, but is not one"));
-            };
-            values.next_element()?
-        } else {
-            values.next_element()?.map(self.from_plain)
-        };
+        let has_details = positional_has_details(version)?;
+        if has_details && !matches!(values.next_element(), Ok(Some(VERSION))) {
+            return Err(de::Error::custom("the error starts as version 2, but is not one"));
+        }
+        let nodes = values.next_element_seed(Form::ByPosition { has_details })?;
         nodes.ok_or_else(|| de::Error::missing_field("nodes"))
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<N, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<NodeList, A::Error> {
         let (mut has_version, mut nodes) = (false, None);
         // Where keys are positions, `positional_version` moves the others along by one.
         let mut nodes_position = 1;
-        while let Some(key) = entries.next_key()? {
+        while let Some(key) = entries.next_key_seed(KeyAmong(KEYS))? {
             match key {
-                DocumentKey::Version if has_version => {
+                VERSION_KEY if has_version => {
                     return Err(de::Error::duplicate_field("version"));
                 }
-                DocumentKey::Version => match entries.next_value()? {
+                VERSION_KEY => match entries.next_value()? {
                     VERSION => has_version = true,
                     other => return Err(unknown_version(other, "version 1")),
                 },
-                DocumentKey::Position(0) => {
-                    nodes_position += u64::from(positional_has_details(entries.next_value()?)?);
+                Key::Position(0) => {
+                    nodes_position += usize::from(positional_has_details(entries.next_value()?)?);
                     has_version = true;
                 }
-                DocumentKey::Position(other) if other != nodes_position => {
+                Key::Position(other) if other != nodes_position => {
                     entries.next_value::<IgnoredAny>()?;
                 }
-                DocumentKey::Nodes | DocumentKey::Position(_) if nodes.is_some() => {
+                NODES_KEY | Key::Position(_) if nodes.is_some() => {
                     return Err(de::Error::duplicate_field("nodes"));
                 }
-                DocumentKey::Nodes | DocumentKey::Position(_) => {
-                    nodes = Some(entries.next_value()?)
+                NODES_KEY | Key::Position(_) => {
+                    nodes = Some(entries.next_value_seed(Form::ByName)?);
                 }
-                DocumentKey::Other => {
+                Key::Name(_) | Key::Unknown => {
                     entries.next_value::<IgnoredAny>()?;
                 }
             }
@@ -121,44 +114,4 @@ fn unknown_version<E: de::Error>(version: u32, known: &str) -> E {
     E::custom(format_args!(
         "the error is in format version {version}, and this errframe reads {known}"
     ))
-}
-
-enum DocumentKey {
-    Version,
-    Nodes,
-    Other,
-    /// Some formats, such as packed CBOR, write a field's position in place of its name.
-    Position(u64),
-}
-
-impl<'de> Deserialize<'de> for DocumentKey {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_identifier(KeyVisitor)
-    }
-}
-
-struct KeyVisitor;
-
-impl Visitor<'_> for KeyVisitor {
-    type Value = DocumentKey;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the name of a field")
-    }
-
-    fn visit_u64<E>(self, position: u64) -> Result<DocumentKey, E> {
-        Ok(DocumentKey::Position(position))
-    }
-
-    fn visit_str<E: de::Error>(self, name: &str) -> Result<DocumentKey, E> {
-        self.visit_bytes(name.as_bytes())
-    }
-
-    fn visit_bytes<E>(self, name: &[u8]) -> Result<DocumentKey, E> {
-        Ok(match name {
-            b"version" => DocumentKey::Version,
-            b"nodes" => DocumentKey::Nodes,
-            _ => DocumentKey::Other,
-        })
-    }
 }

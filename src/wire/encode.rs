@@ -1,15 +1,14 @@
 //! From an error to a flat list of nodes.
 
-use alloc::borrow::Cow;
-use alloc::string::ToString;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use serde::ser::{self, SerializeSeq};
+use serde::ser::{self, SerializeSeq, SerializeStruct};
 use serde::{Serialize, Serializer};
 
 use super::document;
 use super::limits::{Size, TooLarge};
-use super::schema::{Field, Frame, InDocument, Kind, WireNode};
+use super::schema::{NODE, PLAIN_NODE, kind_name};
 use crate::error::{Detail, Error, Node, Traced, fold_outwards};
 use crate::lenient::Lenient;
 
@@ -20,9 +19,6 @@ use crate::lenient::Lenient;
 /// let json = serde_json::to_string(&errframe::format_err!("disk full")).unwrap();
 /// assert!(json.starts_with(r#"{"version":1,"nodes":[{"message":"disk full","#));
 /// ```
-///
-/// In a format without field names, such as postcard or bincode, errframe's first release refuses an
-/// error that has fields or help. Upgrade the programs that read errors before those that write them.
 ///
 /// It fails for an error that is too large to be read back: one of over 4,000,000 nodes, frames or
 /// branches, or over 512 MiB of text. Each field and each help is a node.
@@ -40,12 +36,23 @@ impl<E> Serialize for Traced<E> {
     }
 }
 
-type Outgoing<'a> = WireNode<Cow<'a, str>, FramesOf<'a>, Vec<u32>>;
+/// A node as it is written.
+#[derive(Default)]
+struct WireNode<'a> {
+    message: Option<String>,
+    /// The node whose kind and frames this one has.
+    own: Option<&'a Node>,
+    tail: Option<u32>,
+    branches: Vec<u32>,
+    cut: bool,
+    backtrace: Option<String>,
+    detail: Option<Detail<'a>>,
+}
 
 /// The nodes are all listed before any is written, because binary formats need their number first.
 #[derive(Default)]
 struct NodeList<'a> {
-    nodes: Vec<Outgoing<'a>>,
+    nodes: Vec<WireNode<'a>>,
     size: Size,
     has_details: bool,
 }
@@ -69,15 +76,14 @@ impl<'a> NodeList<'a> {
         mut tail: Option<u32>,
         branches: Vec<u32>,
     ) -> Result<u32, TooLarge> {
-        if let Some(detail) = node.detail() {
+        let over = |tail| WireNode { tail, ..WireNode::default() };
+        if let detail @ Some(_) = node.detail() {
             self.has_details = true;
-            tail = Some(self.push(match detail {
-                Detail::Field { name, value } => {
-                    let field = Some(Field { name: name.into(), value: value.into() });
-                    WireNode { field, tail, ..BLANK }
-                }
-                Detail::Help(help) => WireNode { help: Some(help.into()), tail, ..BLANK },
-            })?);
+            tail = Some(self.push(WireNode { detail, ..over(tail) })?);
+        } else if node.is_cache_mark() {
+            // Two blank nodes in a row, which readers that know of no mark pass over.
+            let first = self.push(over(tail))?;
+            tail = Some(self.push(over(Some(first)))?);
         }
         let mut messages = node.messages();
         if let Some(tail) = tail
@@ -87,48 +93,90 @@ impl<'a> NodeList<'a> {
             // Nothing more of this node crosses the wire. It may hold an attachment.
             return Ok(tail);
         }
-        let backtrace = node.native_stack().map(|stack| stack.to_string().into());
-        let mut next = WireNode { tail, branches, cut: messages.cut, backtrace, ..BLANK };
+        let backtrace = node.native_stack().map(|stack| stack.to_string());
+        let mut next = WireNode { branches, cut: messages.cut, backtrace, ..over(tail) };
         loop {
-            next.message = messages.texts.pop().map(|text| Lenient(text).to_string().into());
+            next.message = messages.texts.pop().map(|text| Lenient(text).to_string());
             if messages.texts.is_empty() {
                 break;
             }
-            next = WireNode { tail: Some(self.push(next)?), ..BLANK };
+            next = over(Some(self.push(next)?));
         }
         for frame in node.frames() {
             let text = Size::of_text([Some(frame.file()), frame.function(), frame.code()]);
             self.size.add(Size { frames: 1, ..text })?;
         }
-        self.push(WireNode { kind: node.kind().map(Kind), frames: FramesOf(Some(node)), ..next })
+        self.push(WireNode { own: Some(node), ..next })
     }
 
-    fn push(&mut self, node: Outgoing<'a>) -> Result<u32, TooLarge> {
-        let text = Size::of_text(node.texts().map(|text| text.map(AsRef::as_ref)));
-        self.size.add(Size { nodes: 1, branches: node.branches.len(), ..text })?;
+    fn push(&mut self, node: WireNode<'a>) -> Result<u32, TooLarge> {
+        let (name, value) = node.field().map(|Field { name, value }| (name, value)).unzip();
+        let texts = [node.message.as_deref(), node.backtrace.as_deref(), name, value, node.help()];
+        self.size.add(Size { nodes: 1, branches: node.branches.len(), ..Size::of_text(texts) })?;
         self.nodes.push(node);
         // The limit on nodes is far below `u32::MAX`.
         Ok(self.nodes.len() as u32 - 1)
     }
 }
 
-impl Serialize for NodeList<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.nodes.iter().map(|node| InDocument(node, self.has_details)))
+impl WireNode<'_> {
+    fn field(&self) -> Option<Field<'_>> {
+        let Detail::Field { name, value } = self.detail? else { return None };
+        Some(Field { name, value })
+    }
+
+    fn help(&self) -> Option<&str> {
+        let Detail::Help(help) = self.detail? else { return None };
+        Some(help)
     }
 }
 
-const BLANK: Outgoing<'static> = WireNode {
-    message: None,
-    kind: None,
-    frames: FramesOf(None),
-    tail: None,
-    branches: Vec::new(),
-    cut: false,
-    backtrace: None,
-    field: None,
-    help: None,
-};
+impl Serialize for NodeList<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let has_details = self.has_details;
+        serializer.collect_seq(self.nodes.iter().map(|node| InDocument { node, has_details }))
+    }
+}
+
+struct InDocument<'a> {
+    node: &'a WireNode<'a>,
+    has_details: bool,
+}
+
+impl Serialize for InDocument<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { node, has_details } = *self;
+        let layout = if has_details { NODE } else { PLAIN_NODE };
+        let mut written = serializer.serialize_struct(layout.name, layout.fields.len())?;
+        written.serialize_field("message", &node.message)?;
+        written.serialize_field("kind", &node.own.and_then(Node::kind).map(kind_name))?;
+        written.serialize_field("frames", &FramesOf(node.own))?;
+        written.serialize_field("tail", &node.tail)?;
+        written.serialize_field("branches", &node.branches)?;
+        written.serialize_field("cut", &node.cut)?;
+        written.serialize_field("backtrace", &node.backtrace)?;
+        if has_details {
+            written.serialize_field("field", &node.field())?;
+            written.serialize_field("help", &node.help())?;
+        }
+        written.end()
+    }
+}
+
+#[derive(Serialize)]
+struct Field<'a> {
+    name: &'a str,
+    value: &'a str,
+}
+
+#[derive(Serialize)]
+struct Frame<'a> {
+    file: &'a str,
+    line: u32,
+    column: u32,
+    function: Option<&'a str>,
+    code: Option<&'a str>,
+}
 
 struct FramesOf<'a>(Option<&'a Node>);
 

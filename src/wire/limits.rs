@@ -7,7 +7,7 @@ use core::fmt::{self, Display};
 const MAX_COUNT: usize = 4_000_000;
 
 /// The most bytes of text, all strings together.
-const MAX_TEXT: usize = 512 << 20;
+pub(super) const MAX_TEXT: usize = 512 << 20;
 
 /// How much an error, or a part of one, holds.
 #[derive(Clone, Copy, Default)]

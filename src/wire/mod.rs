@@ -1,8 +1,9 @@
 //! The serialized form of an error, which `docs/wire-format.md` specifies.
 
-mod bounded;
 mod decode;
 mod document;
 mod encode;
 mod limits;
+mod read;
 mod schema;
+mod seeds;

@@ -119,3 +119,12 @@ fn a_destructor_that_panics_or_fails_leaks_nothing_behind_it() {
     assert_eq!(Arc::strong_count(&owners), 1);
     assert_eq!(messages(&Error::msg("next")), ["next"]);
 }
+
+#[test]
+fn the_type_name_is_that_of_the_standard_error_at_the_origin() {
+    let error = Error::new(Request(Status(1))).context(Status(2)).with_field("id", 7);
+    assert_eq!(error.type_name(), Some("errors::Request"));
+    assert_eq!(errframe::Traced::new(Status(1)).type_name(), Some("errors::Status"));
+    assert_eq!(Error::join([error.clone(), error]).unwrap().type_name(), None);
+    assert_eq!(Error::msg(Status(1)).type_name(), None);
+}

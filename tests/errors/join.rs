@@ -62,3 +62,18 @@ fn collect_all_sees_failures_past_a_collection_that_stops_early() {
     let result: Maybe<Option<Vec<u8>>> = collect_all([Ok(None), Err(Error::msg("late"))]);
     assert_eq!(result.unwrap_err().to_string(), "late");
 }
+
+#[test]
+fn a_join_has_the_kind_that_all_its_branches_share() {
+    let missing = format_err!(kind: ErrorKind::NotFound, "no user");
+    for count in [1, 2, 100] {
+        let like = || (0..count).map(|_| missing.clone().context("loading"));
+        let collected: Maybe = collect_all(like().map(Err::<(), _>));
+        let error = collected.unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::NotFound);
+        assert_eq!(Error::join(like().chain([error])).unwrap().kind(), ErrorKind::NotFound);
+        for unlike in [Error::msg("no kind"), missing.clone().with_kind(ErrorKind::TimedOut)] {
+            assert_eq!(Error::join(like().chain([unlike])).unwrap().kind(), ErrorKind::Other);
+        }
+    }
+}

@@ -2,6 +2,7 @@
 
 mod context;
 mod corners;
+mod deref;
 mod details;
 mod downcast;
 mod ensure;

@@ -173,8 +173,8 @@ fn a_million_need_no_stack() {
 }
 
 #[test]
-fn bincode_with_a_limit_takes_real_errors_and_refuses_a_huge_stated_string() {
-    let config = bincode::config::standard().with_limit::<{ 1 << 20 }>();
+fn bincode_takes_real_errors_and_refuses_a_huge_stated_string() {
+    let config = bincode::config::standard();
     let decode = |bytes: &[u8]| bincode::serde::decode_from_slice::<Error, _>(bytes, config);
     let without_details = plain(|| try_!(None::<()>)).unwrap_err();
     for sent in [without_details.clone().with_field("id", 7), without_details] {
@@ -182,9 +182,11 @@ fn bincode_with_a_limit_takes_real_errors_and_refuses_a_huge_stated_string() {
         let (received, length) = decode(&bytes).unwrap();
         assert_eq!((texts(&received), length), (texts(&sent), bytes.len()));
     }
-    // Version 1, one node, and a message that claims 2^62 bytes.
-    let refusal = decode(&[1, 1, 1, 253, 0, 0, 0, 0, 0, 0, 0, 64]).unwrap_err();
-    assert!(matches!(refusal, bincode::error::DecodeError::LimitExceeded));
+    // Version 1, one node, and a message, a kind or a frame's file that claims 2^62 bytes.
+    for start in [&[1, 1, 1][..], &[1, 1, 0, 1], &[1, 1, 0, 0, 1]] {
+        let refusal = decode(&[start, &[253, 0, 0, 0, 0, 0, 0, 0, 64]].concat()).unwrap_err();
+        assert!(matches!(refusal, bincode::error::DecodeError::UnexpectedEnd { .. }));
+    }
 }
 
 #[test]

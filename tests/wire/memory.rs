@@ -70,6 +70,16 @@ fn memory_is_in_proportion_to_the_input() {
         assert_eq!(kept, 0, "{shape}, cut short");
     }
 
+    // Each of these stands for three nodes. Were they within the limit, the input would end early.
+    let full =
+        postcard::to_stdvec(&(node("", 0, Some(0), vec![]), Some(("", "")), Some(""))).unwrap();
+    let origin = postcard::to_stdvec(&(node("", 0, None, vec![]), None::<()>, None::<()>)).unwrap();
+    let start = postcard::to_stdvec(&(2u32, 1u32, 4_000_000u32)).unwrap();
+    let bytes = [start, origin, full.repeat(1_400_000)].concat();
+    let region = Region::new(ALLOCATOR);
+    assert_eq!(postcard::from_bytes::<Error>(&bytes).err(), Some(postcard::Error::SerdeDeCustom));
+    assert!(region.change().bytes_allocated < 200 << 20, "refused only once it was built");
+
     // Four million nodes, frames, branches and bytes of text are promised, and none is there.
     let promise = [0x80, 0x92, 0xf4, 0x01];
     for start in [&[1][..], &[1, 1, 0, 0], &[1, 1, 0, 0, 0, 0], &[1, 1, 1]] {

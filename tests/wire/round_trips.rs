@@ -253,3 +253,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn two_blank_nodes_mark_what_came_from_a_cache_and_one_does_not() {
+    let blanks_written = |nodes: &str| {
+        let written = serde_json::to_value(from_nodes(nodes).unwrap()).unwrap();
+        written["nodes"].as_array().unwrap().iter().filter(|it| it["message"].is_null()).count()
+    };
+    assert_eq!(blanks_written(r#"{"message": "a"}, {"tail": 0}, {"tail": 1}"#), 2);
+    // The first release wrote this for a context over a transparent wrapper.
+    assert_eq!(blanks_written(r#"{"message": "a"}, {"tail": 0}, {"message": "b", "tail": 1}"#), 0);
+}
