@@ -1,17 +1,18 @@
 //! What an item's attributes say: when it is compiled, where its file is, whether it is traced.
 
+use errframe_syntax::tokens::{is_punct, last_segment};
 use proc_macro2::{TokenStream, TokenTree};
-use syn::{Attribute, Expr, ExprLit, Lit, Meta, Path};
+use syn::{Attribute, Expr, ExprLit, Lit, Meta};
 
 /// An attribute, which may have stood inside `cfg_attr`.
-struct Applied {
+struct Unfolded {
     meta: Meta,
     always: bool,
 }
 
 /// Returns the attributes that can apply outside tests.
-fn applied(attributes: &[Attribute]) -> Vec<Applied> {
-    fn unfold(meta: Meta, always: bool, found: &mut Vec<Applied>) {
+fn unfolded(attributes: &[Attribute]) -> Vec<Unfolded> {
+    fn unfold(meta: Meta, always: bool, found: &mut Vec<Unfolded>) {
         match meta {
             Meta::List(list) if list.path.is_ident("cfg_attr") => {
                 let mut parts = split_at_commas(list.tokens).into_iter();
@@ -22,7 +23,7 @@ fn applied(attributes: &[Attribute]) -> Vec<Applied> {
                     }
                 }
             }
-            meta => found.push(Applied { meta, always }),
+            meta => found.push(Unfolded { meta, always }),
         }
     }
     let mut found = Vec::new();
@@ -33,9 +34,13 @@ fn applied(attributes: &[Attribute]) -> Vec<Applied> {
 }
 
 /// Evaluates a `cfg` predicate for a build without tests. `None` means that it depends on more.
-fn outside_tests(predicate: TokenStream) -> Option<bool> {
+pub fn outside_tests(predicate: TokenStream) -> Option<bool> {
     match &predicate.into_iter().collect::<Vec<_>>()[..] {
-        [TokenTree::Ident(name)] => (name == "test" || name == "doctest").then_some(false),
+        [TokenTree::Ident(name)] => match &*name.to_string() {
+            "true" => Some(true),
+            "false" | "test" | "doctest" => Some(false),
+            _ => None,
+        },
         [TokenTree::Ident(operator), TokenTree::Group(operands)] => {
             let values: Vec<_> =
                 split_at_commas(operands.stream()).into_iter().map(outside_tests).collect();
@@ -57,15 +62,15 @@ fn outside_tests(predicate: TokenStream) -> Option<bool> {
 
 fn split_at_commas(tokens: TokenStream) -> Vec<TokenStream> {
     let tokens: Vec<_> = tokens.into_iter().collect();
-    (tokens.split(|token| matches!(token, TokenTree::Punct(mark) if mark.as_char() == ',')))
+    (tokens.split(|token| is_punct(token, ',')))
         .filter(|part| !part.is_empty())
         .map(|part| part.iter().cloned().collect())
         .collect()
 }
 
-/// Returns whether the item is compiled for tests alone.
-pub fn is_test_code(attributes: &[Attribute]) -> bool {
-    applied(attributes).into_iter().filter(|one| one.always).any(|one| match one.meta {
+/// Returns whether the item is compiled for tests alone, or never.
+pub fn is_left_out(attributes: &[Attribute]) -> bool {
+    unfolded(attributes).into_iter().filter(|one| one.always).any(|one| match one.meta {
         Meta::List(list) if list.path.is_ident("cfg") => outside_tests(list.tokens) == Some(false),
         // `#[test]`, and its kin such as `#[tokio::test]`.
         meta => last_segment(meta.path()) == "test" || meta.path().is_ident("bench"),
@@ -75,13 +80,13 @@ pub fn is_test_code(attributes: &[Attribute]) -> bool {
 /// Returns whether the last segment of any attribute's path is one of `names`.
 pub fn has_any(attributes: &[Attribute], names: &[impl AsRef<str>]) -> bool {
     let is_listed = |name: String| names.iter().any(|listed| listed.as_ref() == name);
-    applied(attributes).iter().any(|one| is_listed(last_segment(one.meta.path())))
+    unfolded(attributes).iter().any(|one| is_listed(last_segment(one.meta.path())))
 }
 
 /// Returns each `#[path]` that a module may have. `None` stands for having none.
 pub fn module_paths(attributes: &[Attribute]) -> Vec<Option<String>> {
     let mut paths = Vec::new();
-    for Applied { meta, always } in applied(attributes) {
+    for Unfolded { meta, always } in unfolded(attributes) {
         if let Meta::NameValue(pair) = meta
             && pair.path.is_ident("path")
             && let Expr::Lit(ExprLit { lit: Lit::Str(path), .. }) = pair.value
@@ -99,9 +104,4 @@ pub fn module_paths(attributes: &[Attribute]) -> Vec<Option<String>> {
 /// Returns whether it is a doc comment, or `#[doc = …]`.
 pub fn is_documentation(attribute: &Attribute) -> bool {
     matches!(&attribute.meta, Meta::NameValue(pair) if pair.path.is_ident("doc"))
-}
-
-/// Returns the last name in a path, such as that of an attribute, a macro or a type.
-pub fn last_segment(path: &Path) -> String {
-    path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
 }

@@ -64,9 +64,20 @@ impl Dependency {
 
     /// Spells the attribute. An `absolute` path finds the crate even where its name is shadowed.
     pub fn attribute(&self, absolute: bool) -> String {
+        self.spell(absolute, false)
+    }
+
+    /// Returns every spelling that `--remove` takes off. `all` changes nothing of its meaning.
+    pub fn spellings(&self) -> [String; 4] {
+        [(false, false), (false, true), (true, false), (true, true)]
+            .map(|(absolute, with_all)| self.spell(absolute, with_all))
+    }
+
+    fn spell(&self, absolute: bool, with_all: bool) -> String {
         let path = format!("{}{}", if absolute { "::" } else { "" }, self.name);
-        let short = format!("{path}::traced(all)");
-        let long = format!("{path}::traced(all, crate = {path})");
+        let (alone, first) = if with_all { ("(all)", "all, ") } else { ("", "") };
+        let short = format!("{path}::traced{alone}");
+        let long = format!("{path}::traced({first}crate = {path})");
         let call = if self.name == "errframe" { &short } else { &long };
         let Some(condition) = &self.condition else {
             return format!("#[{call}]");
@@ -75,6 +86,15 @@ impl Dependency {
         let fits = condition.len() + ", ".len() + call.len() <= RUSTFMT_ARGUMENTS_WIDTH;
         format!("#[cfg_attr({condition}, {})]", if fits { call } else { &long })
     }
+}
+
+/// Returns a package's ordinary dependency on one of `names`.
+pub fn declared<'a>(
+    package: &'a Package,
+    names: &[&str],
+) -> Option<&'a cargo_metadata::Dependency> {
+    (package.dependencies.iter())
+        .find(|one| one.kind == DependencyKind::Normal && names.contains(&one.name.as_str()))
 }
 
 /// Returns a predicate for each feature that turns an optional dependency on.

@@ -1,9 +1,28 @@
-//! The names that a file declares or imports, in any of its scopes.
+//! The names that a file declares, imports or uses, in any of its scopes.
 
+use std::collections::HashSet;
+
+use errframe_syntax::fallible::yielded;
+use errframe_syntax::tokens::{has_token, has_word, is_punct, split_attributes};
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::{File, Item, UseTree};
+use syn::{Item, UseTree};
 
-use super::fallible::yielded;
+use super::attributes;
+
+/// errframe's names that a crate can use without having any of its errors.
+const NOT_ERRORS: [&str; 9] = [
+    "Cache",
+    "CacheBuilder",
+    "CacheHandle",
+    "CacheStats",
+    "ErrorKind",
+    "self",
+    "shared_cached",
+    "thread_local_cached",
+    "traced",
+];
 
 #[derive(Default)]
 pub struct Names {
@@ -13,13 +32,47 @@ pub struct Names {
     pub aliases: Vec<(String, String)>,
     /// The names that would hide a crate of the same name.
     pub shadowing: Vec<String>,
+    /// The crates that it declares with `extern crate`.
+    pub extern_crates: Vec<String>,
+    /// The crates and modules from which, outside tests, it takes more than [`NOT_ERRORS`].
+    pub drawn_on: HashSet<String>,
+    pub mentions_maybe: bool,
 }
 
 impl Names {
-    pub fn of(file: &File) -> Self {
+    pub fn of(items: &[Item]) -> Self {
         let mut names = Self::default();
-        names.visit_file(file);
+        for item in items {
+            names.visit_item(item);
+            let (attributes, tokens) = split_attributes(item.to_token_stream());
+            if !attributes::is_left_out(&attributes) {
+                names.mentions_maybe |= has_word(tokens.clone(), "Maybe");
+                names.find_paths(tokens);
+            }
+        }
         names
+    }
+
+    /// Reads tokens and not syntax, since a path in a macro counts too.
+    fn find_paths(&mut self, tokens: TokenStream) {
+        let may_be_error = |token: &TokenTree| match token {
+            TokenTree::Ident(name) => !NOT_ERRORS.iter().any(|other| name == other),
+            other => is_punct(other, '*'),
+        };
+        let tokens: Vec<_> = tokens.into_iter().collect();
+        for at in 0..tokens.len() {
+            match &tokens[at..] {
+                [TokenTree::Group(group), ..] => self.find_paths(group.stream()),
+                [TokenTree::Ident(from), first, second, taken, ..]
+                    if is_punct(first, ':')
+                        && is_punct(second, ':')
+                        && has_token(taken.clone().into(), &may_be_error) =>
+                {
+                    self.drawn_on.insert(from.to_string());
+                }
+                _ => {}
+            }
+        }
     }
 
     /// Returns what `traced` is called here.
@@ -58,7 +111,12 @@ impl Visit<'_> for Names {
             Item::Enum(item) => self.types.push(item.ident.to_string()),
             Item::Mod(item) => self.shadowing.push(item.ident.to_string()),
             Item::ExternCrate(item) => {
+                self.extern_crates.push(item.ident.to_string());
                 self.shadowing.extend(item.rename.as_ref().map(|(_, name)| name.to_string()));
+                // What is then taken from it does not begin with its name.
+                if item.rename.is_some() || attributes::has_any(&item.attrs, &["macro_use"]) {
+                    self.drawn_on.insert(item.ident.to_string());
+                }
             }
             Item::Type(item) => {
                 let originals = yielded(&item.ty, &[], false).into_iter();

@@ -1,191 +1,134 @@
-//! The files of the workspace's crates, found as rustc finds them.
+//! The files of the workspace's crates.
 
-use std::collections::{BTreeMap, HashSet};
-use std::fs;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::{fs, io};
 
-use super::outline::{Destination, Link, Module, Outline};
+use super::module_files::ModuleFile;
+use super::outline::{Destination, Outline};
 use super::workspace::Crate;
-use super::{Outcome, place, shown};
-
-const SKIP_ADVICE: &str = "or write `// errframe: skip` above its `mod`. No file was changed.";
+use super::{reader, shown};
 
 #[derive(Default)]
 pub struct Sources<'a> {
     /// By canonical path, so that a file reached in two ways is there once.
     pub files: BTreeMap<PathBuf, Source<'a>>,
+    pub crates: Vec<Rc<CrateFacts<'a>>>,
 }
 
+#[derive(Default)]
 pub struct Source<'a> {
     pub text: String,
+    pub read_error: Option<io::Error>,
     pub outline: Outline,
-    /// The crates that compile it.
-    pub users: Vec<User<'a>>,
+    /// The line of each reference that leads to no file, and the paths that were tried.
+    pub missing_files: BTreeSet<(usize, String)>,
+    pub compiled_by: Vec<Rc<CrateFacts<'a>>>,
 }
 
-pub struct User<'a> {
+/// What a crate's files say together.
+pub struct CrateFacts<'a> {
     pub krate: &'a Crate,
     /// The names of its dependencies that something in the crate may hide.
-    pub hidden: Vec<&'a str>,
+    pub shadowed: Vec<&'a str>,
     /// The crates that its root declares with `extern crate`.
     pub extern_crates: Vec<String>,
-}
-
-/// A file to read, and where its own modules lie.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Visit {
-    file: PathBuf,
-    folders: Folders,
-    is_conditional: bool,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Folders {
-    /// What a `#[path]` starts from.
-    for_paths: PathBuf,
-    /// Where `mod name;` looks. It is `a/` in `a.rs`, unless that was reached by a `#[path]`.
-    for_names: PathBuf,
-}
-
-impl Folders {
-    fn both(folder: PathBuf) -> Self {
-        Self { for_paths: folder.clone(), for_names: folder }
-    }
-
-    /// Canonical, so that modules which name each other by `../` come round to the same visit.
-    fn beside(file: &Path) -> Self {
-        let folder = file.parent().unwrap_or(file);
-        Self::both(folder.canonicalize().unwrap_or_else(|_| folder.to_owned()))
-    }
-
-    fn inside(&self, module: &Module) -> Vec<Self> {
-        let folder = |path: &Option<String>| match path {
-            Some(path) => self.for_paths.join(path),
-            None => self.for_names.join(&module.name),
-        };
-        module.paths.iter().map(folder).map(Self::both).collect()
-    }
-
-    /// Returns each file that `mod name;` may mean here.
-    fn files_of(&self, module: &Module) -> Vec<(PathBuf, Self)> {
-        let mut files = Vec::new();
-        for path in &module.paths {
-            let file = match path {
-                Some(path) => self.for_paths.join(path),
-                None => {
-                    let own = self.for_names.join(&module.name);
-                    let flat = own.with_extension("rs");
-                    files.push((
-                        flat.clone(),
-                        Self { for_names: own.clone(), ..Self::beside(&flat) },
-                    ));
-                    own.join("mod.rs")
-                }
-            };
-            files.push((file.clone(), Self::beside(&file)));
-        }
-        files
-    }
+    /// Whether it names errframe's error types, or something that makes them. A file that
+    /// cannot be read or parsed may.
+    pub names_errors: bool,
 }
 
 impl<'a> Sources<'a> {
-    /// Reads and parses every file. Only a fault in a selected crate is a failure.
-    pub fn read(crates: &'a [Crate]) -> Outcome<Self> {
+    pub fn read(crates: &'a [Crate]) -> Self {
         let mut sources = Self::default();
         for krate in crates {
-            sources.read_crate(krate)?;
+            let files = sources.follow_modules(krate);
+            let read: Vec<_> = files.iter().map(|file| &sources.files[file]).collect();
+            let facts = Rc::new(CrateFacts::of(krate, &read));
+            for file in files {
+                sources.files.entry(file).or_default().compiled_by.push(Rc::clone(&facts));
+            }
+            sources.crates.push(facts);
         }
-        Ok(sources)
+        sources
     }
 
-    fn read_crate(&mut self, krate: &'a Crate) -> Outcome {
-        let root = krate.root.clone();
-        let mut pending =
-            vec![Visit { folders: Folders::beside(&root), file: root, is_conditional: false }];
-        let (mut visited, mut files) = (HashSet::new(), Vec::new());
-        while let Some(visit) = pending.pop() {
-            if !visited.insert(visit.clone()) {
+    /// Reads a crate's files, and returns their keys, the root's first.
+    fn follow_modules(&mut self, krate: &Crate) -> Vec<PathBuf> {
+        let mut pending = vec![(ModuleFile::at(&krate.root), false)];
+        let (mut visited, mut keys) = (HashSet::new(), Vec::new());
+        while let Some((file, is_conditional)) = pending.pop() {
+            if !visited.insert((file.clone(), is_conditional)) {
                 continue;
             }
-            let followed = self.load(&visit.file).and_then(|file| {
-                if !files.contains(&file) {
-                    files.push(file.clone());
+            let key = file.path.canonicalize().unwrap_or_else(|_| file.path.clone());
+            let source = self.files.entry(key.clone()).or_insert_with(|| Source::read(&key));
+            for reference in &source.outline.file_references {
+                let is_conditional = is_conditional
+                    || reference.is_conditional
+                    || matches!(&reference.to, Destination::Module(it) if it.paths.len() > 1);
+                let (found, absent): (Vec<_>, Vec<_>) =
+                    (file.candidates(reference, &krate.package_folder).into_iter())
+                        .partition(|candidate| candidate.path.is_file());
+                // Another platform's file may be missing from a package that builds.
+                if found.is_empty() && !is_conditional {
+                    let tried: Vec<_> = absent.iter().map(|file| shown(&file.path)).collect();
+                    source.missing_files.insert((reference.line, tried.join(" or ")));
                 }
-                let mut links = self.files[&file].outline.links.iter();
-                links.try_for_each(|link| follow(&visit, link, &mut pending))
-            });
-            if krate.is_selected {
-                followed?;
+                pending.extend(found.into_iter().map(|file| (file, is_conditional)));
+            }
+            if !keys.contains(&key) {
+                keys.push(key);
             }
         }
-
-        // A glob import can carry a name into any module, so one file decides for the whole crate.
-        let outlines: Vec<_> = files.iter().map(|file| &self.files[file].outline).collect();
-        let is_hidden = |name: &&str| {
-            (outlines.iter())
-                .any(|one| one.has_no_prelude || one.names.shadowing.iter().any(|it| it == name))
-        };
-        let hidden: Vec<_> =
-            krate.dependencies.iter().map(|one| &*one.name).filter(is_hidden).collect();
-        let extern_crates = outlines.first().map_or(Vec::new(), |root| root.extern_crates.clone());
-        for file in files {
-            let user = User { krate, hidden: hidden.clone(), extern_crates: extern_crates.clone() };
-            self.files.entry(file).and_modify(|source| source.users.push(user));
-        }
-        Ok(())
-    }
-
-    /// Returns the file's key.
-    fn load(&mut self, file: &Path) -> Outcome<PathBuf> {
-        let unreadable =
-            |error| format!("cannot read {}: {error}\nPut that right, {SKIP_ADVICE}", shown(file));
-        let file = file.canonicalize().map_err(unreadable)?;
-        if !self.files.contains_key(&file) {
-            let text = fs::read_to_string(&file).map_err(unreadable)?;
-            let outline = Outline::of(&text).map_err(|error| {
-                let start = error.span().start();
-                format!(
-                    "cannot parse {}:{}: {error}\nFix the file (`cargo check` says more), \
-                     {SKIP_ADVICE}",
-                    place(&file, start.line),
-                    start.column + 1,
-                )
-            });
-            // The parser keeps a copy of each text for as long as its spans may be used.
-            proc_macro2::extra::invalidate_current_thread_spans();
-            self.files.insert(file.clone(), Source { text, outline: outline?, users: Vec::new() });
-        }
-        Ok(file)
+        keys
     }
 }
 
-fn follow(from: &Visit, link: &Link, pending: &mut Vec<Visit>) -> Outcome {
-    let mut is_conditional = from.is_conditional || link.is_conditional;
-    let candidates = match &link.to {
-        Destination::Included(path) => {
-            let file = Folders::beside(&from.file).for_paths.join(path);
-            vec![(file.clone(), Folders::beside(&file))]
+impl Source<'_> {
+    fn read(file: &Path) -> Self {
+        match fs::read_to_string(file) {
+            Ok(text) => {
+                let outline = reader::outline(&text);
+                // The parser keeps a copy of each text for as long as its spans may be used.
+                proc_macro2::extra::invalidate_current_thread_spans();
+                Self { text, outline, ..Self::default() }
+            }
+            Err(error) => Self { read_error: Some(error), ..Self::default() },
         }
-        Destination::Module(module) => {
-            is_conditional |= link.inside.iter().chain([module]).any(|one| one.paths.len() > 1);
-            let folders = link.inside.iter().fold(vec![from.folders.clone()], |outer, inline| {
-                outer.iter().flat_map(|folders| folders.inside(inline)).collect()
-            });
-            folders.iter().flat_map(|folders| folders.files_of(module)).collect()
+    }
+}
+
+impl<'a> CrateFacts<'a> {
+    fn of(krate: &'a Crate, files: &[&Source<'_>]) -> Self {
+        let outlines: Vec<_> = files.iter().map(|file| &file.outline).collect();
+        let dependencies = krate.dependencies.iter().map(|one| &*one.name);
+        // A glob import can carry a name into any module, so one file decides for the whole crate.
+        let is_shadowed = |name: &&str| {
+            (outlines.iter())
+                .any(|one| one.has_no_prelude || one.names.shadowing.iter().any(|it| it == name))
+        };
+        let names = || outlines.iter().map(|outline| &outline.names);
+        let is_drawn_on = |dependency: &str| {
+            names().any(|names| {
+                names.drawn_on.contains(dependency)
+                    || names.aliases.iter().any(|(_, original)| original == dependency)
+            })
+        };
+        // A `Maybe` that the crate does not declare is errframe's, by whichever path it came.
+        let declares_maybe = names().any(|names| {
+            names.types.iter().chain(names.aliases.iter().map(|it| &it.0)).any(|it| it == "Maybe")
+        });
+        Self {
+            krate,
+            shadowed: dependencies.clone().filter(is_shadowed).collect(),
+            extern_crates: names().next().map_or(Vec::new(), |root| root.extern_crates.clone()),
+            names_errors: files
+                .iter()
+                .any(|it| it.read_error.is_some() || it.outline.syntax_error.is_some())
+                || dependencies.clone().any(is_drawn_on)
+                || names().any(|names| names.mentions_maybe) && !declares_maybe,
         }
-    };
-    // Another platform's file may be missing from a package that builds.
-    if !is_conditional && !candidates.iter().any(|(file, _)| file.is_file()) {
-        let tried: Vec<_> = candidates.iter().map(|(file, _)| shown(file)).collect();
-        return Err(format!(
-            "{}: cannot find {}\nAdd the file, {SKIP_ADVICE}",
-            place(&from.file, link.line),
-            tried.join(" or "),
-        ));
     }
-    for (file, folders) in candidates.into_iter().filter(|(file, _)| file.is_file()) {
-        let file = folders.for_paths.join(file.file_name().unwrap_or_default());
-        pending.push(Visit { file, folders, is_conditional });
-    }
-    Ok(())
 }

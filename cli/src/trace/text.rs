@@ -55,17 +55,3 @@ fn line_end(text: &str, at: usize) -> &'static str {
     let end = text[at..].find('\n').map(|ahead| at + ahead).or_else(|| text.rfind('\n'));
     if end.is_some_and(|end| text[..end].ends_with('\r')) { "\r\n" } else { "\n" }
 }
-
-/// Returns whether `// errframe: skip` is among the comments, attributes and blank lines that
-/// directly precede the token at `head`. The item's first attribute is at `start`.
-pub fn has_skip_comment(text: &str, start: usize, head: usize) -> bool {
-    let is_skip = |line: &str| {
-        let comment = line.trim_start().strip_prefix("//").map(str::trim_start);
-        let rest = comment.and_then(|comment| comment.strip_prefix("errframe:"));
-        let reason = rest.and_then(|rest| rest.trim_start().strip_prefix("skip"));
-        reason.is_some_and(|reason| !reason.starts_with(char::is_alphanumeric))
-    };
-    let is_comment_or_blank = |line: &&str| line.trim().is_empty() || line.trim().starts_with("//");
-    let above = text[..start].trim_start_matches(BOM).lines().rev().take_while(is_comment_or_blank);
-    above.chain(text[start..head].lines()).any(is_skip)
-}

@@ -1,8 +1,6 @@
 //! What the command writes compiles against the real errframe, and gives the whole path.
 
-use std::path::{Path, PathBuf};
-
-use crate::support::{Project, Run, manifest};
+use crate::support::{Project, Run, manifest, root, target};
 
 /// `ERRORS` stands for the path to the dependency.
 const PROGRAM: &str = r#"
@@ -40,20 +38,6 @@ fn main() {
 }
 "#;
 
-fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
-}
-
-/// Outlasts the scratch packages, so that errframe is built once.
-fn target() -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("traced-programs")
-}
-
-fn cargo(project: &Project, arguments: &[&str]) -> Run {
-    let mut command = project.command(env!("CARGO"));
-    Run::of(command.env("CARGO_TARGET_DIR", target()).args(arguments).arg("--offline")).succeeded()
-}
-
 #[test]
 fn every_spelling_compiles_without_a_warning_and_names_each_function() {
     let root = root();
@@ -71,11 +55,9 @@ fn every_spelling_compiles_without_a_warning_and_names_each_function() {
         ("patched", "2021", "anyhow = '1'".to_owned(), "anyhow", ""),
     ];
 
-    let project = Project::new(&[("shim/src/lib.rs", "pub use errframe_anyhow::*;")]);
-    let shim = manifest("anyhow", &format!("errframe-anyhow = {{ {facade} }}"));
-    project.write("shim/Cargo.toml", shim.replace("1.2.3", "1.999.0"));
     let workspace = "[workspace]\nmembers = ['apps/*']\nresolver = '3'\n";
-    project.write("Cargo.toml", format!("{workspace}[patch.crates-io]\nanyhow.path = 'shim'"));
+    let patch = format!("[patch.crates-io]\nanyhow.path = '{}'", root.join("patch").display());
+    let project = Project::new(&[("Cargo.toml", &format!("{workspace}{patch}"))]);
     for (name, edition, dependency, path, prelude) in &members {
         let manifest = manifest(name, dependency).replace("2021", edition);
         project.write(&format!("apps/{name}/Cargo.toml"), manifest);
@@ -83,9 +65,8 @@ fn every_spelling_compiles_without_a_warning_and_names_each_function() {
         project.write(&format!("apps/{name}/src/main.rs"), program);
     }
 
-    cargo(&project, &["generate-lockfile"]);
     assert_eq!(project.trace(&[]).succeeded().stderr, "");
-    cargo(&project, &["build"]);
+    project.cargo(&["build"]).succeeded();
     for (name, ..) in members {
         let run = Run::of(&mut std::process::Command::new(target().join("debug").join(name)));
         assert_eq!(run.succeeded().stdout, "load read nested fail ", "{name}");
@@ -99,5 +80,5 @@ fn values_are_dropped_in_the_same_order_in_edition_2021() {
     let project = Project::library(&format!("#![deny(warnings)]\n{tests}"));
     let dependency = format!("errframe.path = '{}'", root().display());
     project.write("Cargo.toml", manifest("drop-order", &dependency));
-    assert!(cargo(&project, &["test", "--lib"]).stdout.contains("3 passed"));
+    assert!(project.cargo(&["test", "--lib"]).succeeded().stdout.contains("3 passed"));
 }

@@ -4,7 +4,7 @@ use crate::support::{Project, Run};
 
 #[track_caller]
 fn assert_marks(text: &str) {
-    assert_eq!(Project::library(text).round_trip(), "");
+    assert_eq!(Project::library(&format!("use errframe::Error;{text}")).round_trip(), "");
 }
 
 #[test]
@@ -18,6 +18,8 @@ pub async fn result() -> io::Result<u8> { other().await }
 #[T]
 fn polled() -> Poll<Option<Result<u8, E>>> { other() }
 fn plain() -> u8 { 1 }
+#[T]
+fn next() -> Option<Maybe<u8>> { other() }
 fn optional() -> Option<u8> { Some(other()? + 1) }
 fn list() -> Vec<Result<u8, E>> { Vec::new() }
 #[T]
@@ -97,6 +99,10 @@ fn boxed() -> BoxFuture<'static, Maybe> { async { other().await }.boxed() }
 fn aliased() -> Reply { Box::pin(async { other().await }) }
 #[T]
 fn wrapped() -> Later<Maybe> { Box::pin(async { other().await }) }
+#[T]
+fn forwarded() -> impl Future<Output = Maybe> { other() }
+#[T]
+impl Stream for A { type Item = Maybe; fn poll_next() -> Poll<Option<Self::Item>> { other() } }
 fn number() -> impl Future<Output = u8> { async { 1 } }
 ",
     );
@@ -112,6 +118,8 @@ fn closure() { run(|| { other()?; Ok(()) }); }
 fn block() -> Option<Task> { Some(spawn(async { other().await?; Ok(()) })) }
 #[T]
 fn in_a_macro() { let _ = vec![|| Ok(other()?)]; }
+#[T]
+fn in_an_arm() { spawn(async { select! { it = other() => it?, } Ok(()) }); }
 fn neither() { run(|| 1); }
 ",
     );
@@ -163,53 +171,18 @@ fn block() { #[cfg(test)] { fn f() -> Maybe { other() } } }
 }
 
 #[test]
-fn an_item_with_either_form_of_the_attribute_is_left_alone() {
+fn an_item_that_has_the_attribute_is_left_alone() {
     assert_marks(
         "
 use errframe::traced as followed;
 #[traced] fn plain() -> Maybe { other() }
-#[errframe::traced] impl A { fn f() -> Maybe { other() } }
+#[errframe::traced(crate = errframe)] impl A { fn f() -> Maybe { other() } }
 #[traced(all)] fn imported() -> Maybe { other() }
 #[followed] fn renamed() -> Maybe { other() }
 #[errframe::traced(all, fields(id))] fn fields(id: u8) -> Maybe { other() }
 #[cfg_attr(debug_assertions, traced)] fn sometimes() -> Maybe { other() }
 #[errframe::traced(all)] mod whole { fn f() -> Maybe { other() } }
 impl B { #[traced] fn f() -> Maybe { other() } #[T] fn g() -> Maybe { other() } }
-",
-    );
-}
-
-#[test]
-fn the_skip_comment_keeps_an_item_and_all_it_holds() {
-    assert_marks(
-        "
-// errframe: skip
-fn above() -> Maybe { fn nested() -> Maybe { other() } nested() }
-#[T]
-fn next() -> Maybe { other() }
-// errframe: skip, since it is hot
-/// Documented.
-#[inline]
-fn above_the_docs() -> Maybe { other() }
-/// Documented.
-// errframe: skip
-fn below_the_docs() -> Maybe { other() }
-// errframe: skip
-mod missing;
-// errframe: skip
-#[errframe::traced(all)]
-impl A { fn f() -> Maybe { other() } }
-impl B {
-    // errframe: skip
-    fn f() -> Maybe { other() }
-    #[T]
-    fn g() -> Maybe { other() }
-    fn h() {}
-}
-/// errframe: skip
-// errframe: skipping is not asked for
-#[T]
-fn mentioned() -> Maybe { other() }
 ",
     );
 }
@@ -222,6 +195,7 @@ macro_rules! getter { ($name:ident) => { fn $name() -> Maybe { other() } }; }
 wrap! { impl A { fn f() -> Maybe { other() } } }
 macro_rules! declare { ($name:ident) => { mod $name; }; }
 macro_rules! harmless { () => { fn f() -> u8 { 1 } mod inline {} }; }
+#[T] fn plain() -> Maybe { other() }
 ",
     )
     .round_trip();
@@ -229,7 +203,7 @@ macro_rules! harmless { () => { fn f() -> u8 { 1 } mod inline {} }; }
         "src/lib.rs:1: left alone: a `const fn`",
         "src/lib.rs:2: left alone: the functions inside `getter!`",
         "src/lib.rs:3: left alone: the functions inside `wrap!`",
-        "src/lib.rs:4: left alone: the modules that are declared by `declare!`",
+        "src/lib.rs:4: not seen: the files that are named by `declare!`",
     ];
     assert_eq!(notes.lines().count(), expected.len(), "{notes}");
     assert!(notes.lines().zip(expected).all(|(note, start)| note.contains(start)), "{notes}");
@@ -306,9 +280,10 @@ arguments! { fn f(&self, given: Maybe) -> u8 { 1 } fn Maybe() {} }
 pointers! { fn f(#[test] callback: fn() -> u8) -> Maybe { other() } }
 words! { let a; mod $name {} }
 path! { \"missing.rs\" }
+#[T] impl B { fn f() -> Maybe { other() } more! { fn g() -> Maybe { other() } } }
 ",
     )
     .round_trip();
     let named: Vec<_> = notes.lines().filter_map(|note| note.split('`').nth(1)).collect();
-    assert_eq!(named, ["methods!", "local!", "repeated!", "pointers!"]);
+    assert_eq!(named, ["methods!", "local!", "repeated!", "pointers!", "more!"]);
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{ATTRIBUTE, FALLIBLE, Project, Run};
+use crate::support::{ATTRIBUTE, FALLIBLE, Project};
 
 /// The faulty file is between two good ones, in whichever order they are read.
 fn three_modules(middle: &str) -> Project {
@@ -22,9 +22,8 @@ fn a_file_that_does_not_parse_stops_the_run() {
 }
 
 #[test]
-fn a_missing_or_unreadable_file_stops_the_run() {
+fn an_unreadable_file_stops_the_run() {
     let project = three_modules("mod gone;");
-    project.trace(&[]).assert_refused(&["b.rs:1: cannot find", "gone.rs"]);
     project.write("src/b/gone.rs", b"// caf\xe9");
     project.trace(&[]).assert_refused(&["cannot read", "gone.rs", "UTF-8"]);
     project.assert_untouched();
@@ -63,10 +62,7 @@ fn a_file_is_replaced_whole_and_keeps_its_mode_and_its_symbolic_links() {
 #[test]
 fn uncommitted_changes_are_not_written_over_unless_that_is_allowed() {
     let project = three_modules(FALLIBLE);
-    let git = |arguments: &[&str]| {
-        let settings = ["-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgSign=false"];
-        Run::of(project.command("git").args(settings).args(arguments)).succeeded();
-    };
+    let git = |arguments: &[&str]| project.git(arguments);
     let assert_refused = |options| {
         project.trace(options).assert_refused(&["uncommitted", "b.rs", "--allow-dirty"]);
     };

@@ -1,18 +1,28 @@
 //! Scratch packages. In their sources, `#[T]` marks where the attribute is expected.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
 
-pub const ATTRIBUTE: &str = "#[errframe::traced(all)]";
-pub const FACADE_ATTRIBUTE: &str = "#[anyhow::traced(all, crate = anyhow)]";
+pub const ATTRIBUTE: &str = "#[errframe::traced]";
+pub const FACADE_ATTRIBUTE: &str = "#[anyhow::traced(crate = anyhow)]";
 
 /// A function that can fail, as a whole file.
-pub const FALLIBLE: &str = "#[T]\npub fn f() -> Result<(), ()> {\n    Ok(())\n}\n";
+pub const FALLIBLE: &str = "#[T]\npub fn f() -> Maybe {\n    Ok(())\n}\n";
 /// The same, where the command must not go.
-pub const UNTOUCHED: &str = "pub fn f() -> Result<(), ()> {\n    Ok(())\n}\n";
+pub const UNTOUCHED: &str = "pub fn f() -> Maybe {\n    Ok(())\n}\n";
+
+/// The checkout of errframe.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// Outlasts the scratch packages, so that errframe is built once.
+pub fn target() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("traced-programs")
+}
 
 /// `rest` follows the `[dependencies]` header.
 pub fn manifest(name: &str, rest: &str) -> String {
@@ -89,18 +99,43 @@ impl Project {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    pub fn command(&self, program: &str) -> Command {
-        let mut command = Command::new(program);
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
         command.current_dir(self.folder.path());
+        command.env("CARGO_NET_OFFLINE", "true").env("CARGO_TARGET_DIR", target());
         command
     }
 
-    pub fn trace(&self, options: &[&str]) -> Run {
-        self.trace_in("", options)
+    pub fn cargo(&self, arguments: &[&str]) -> Run {
+        Run::of(self.command(env!("CARGO")).args(arguments))
     }
 
+    #[track_caller]
+    pub fn git(&self, arguments: &[&str]) {
+        let settings = ["-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgSign=false"];
+        Run::of(self.command("git").args(settings).args(arguments)).succeeded();
+    }
+
+    #[track_caller]
+    pub fn commit(&self) {
+        self.git(&["init"]);
+        self.git(&["add", "."]);
+        self.git(&["commit", "-m", "First"]);
+    }
+
+    /// Adds an empty package for others to depend on by path.
+    pub fn stub(&self, name: &str, dependencies: &str) {
+        self.write(&format!("{name}/Cargo.toml"), manifest(name, dependencies));
+        self.write(&format!("{name}/src/lib.rs"), "");
+    }
+
+    pub fn trace(&self, options: &[&str]) -> Run {
+        self.trace_in("", &[options, &["--allow-no-vcs"]].concat())
+    }
+
+    /// Unlike [`trace`](Self::trace), it passes no option but those given.
     pub fn trace_in(&self, folder: &str, options: &[&str]) -> Run {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-errframe"));
+        let mut command = self.command(env!("CARGO_BIN_EXE_cargo-errframe"));
         Run::of(command.current_dir(self.path(folder)).args(["errframe", "trace"]).args(options))
     }
 
