@@ -127,11 +127,11 @@ impl<'a> Plan<'a> {
         }
         let Some(SyntaxError { line, column, message }) = syntax_error else { return Ok(false) };
         let place = format!("{}:{column}", place(path, *line));
-        // The attribute reads what the parser here reads: no `try!`, and no trait object without `dyn`.
+        // The attribute has the same parser, which refuses `async` as a name, or a bare `Fn()` type.
         match source.compiled_by.iter().map(|one| one.krate.edition).min() {
             Some(edition) if edition < Edition::E2021 => self.gap(format!(
                 "{place}: left alone: the attribute cannot read this syntax of edition {edition} \
-                 ({message}); `cargo fix --edition` brings it up to date",
+                 ({message}); run `cargo fix --edition`, and then `cargo fix --allow-dirty`",
             )),
             _ => {
                 return Err(format!(

@@ -79,8 +79,8 @@ fn a_question_mark_in_a_macro_says_nothing_of_other_functions() {
     assert_marks(
         "
 #[T]
-fn catching() -> String { attempt!(other()?).unwrap_or_default() }
-fn name() -> String { String::new() }
+fn catching() -> Unknown { vec![other()?].into() }
+fn name() -> Unknown { other() }
 fn logging(id: u8) { debug!(?id); }
 ",
     );
@@ -195,7 +195,8 @@ macro_rules! getter { ($name:ident) => { fn $name() -> Maybe { other() } }; }
 wrap! { impl A { fn f() -> Maybe { other() } } }
 macro_rules! declare { ($name:ident) => { mod $name; }; }
 macro_rules! harmless { () => { fn f() -> u8 { 1 } mod inline {} }; }
-#[T] fn plain() -> Maybe { other() }
+#[T]
+fn plain() -> Maybe { other() }
 ",
     )
     .round_trip();
@@ -280,7 +281,8 @@ arguments! { fn f(&self, given: Maybe) -> u8 { 1 } fn Maybe() {} }
 pointers! { fn f(#[test] callback: fn() -> u8) -> Maybe { other() } }
 words! { let a; mod $name {} }
 path! { \"missing.rs\" }
-#[T] impl B { fn f() -> Maybe { other() } more! { fn g() -> Maybe { other() } } }
+#[T]
+impl B { fn f() -> Maybe { other() } more! { fn g() -> Maybe { other() } } }
 ",
     )
     .round_trip();

@@ -61,7 +61,7 @@ fn block() { mod inline { #[path = "named.rs"] mod other; } }
     let listed = Run::of(rustc.arg("--emit=dep-info=-")).succeeded().stdout;
     let canonical = |name: &str| project.path(name).canonicalize().unwrap();
     let compiled: Vec<_> =
-        listed.lines().next().unwrap().split(' ').skip(1).map(canonical).collect();
+        listed.lines().filter_map(|line| line.strip_suffix(':')).map(canonical).collect();
     assert_eq!(compiled.len(), parents.len() + 14);
 
     assert_eq!(project.trace(&[]).succeeded().stderr, "");
@@ -91,7 +91,8 @@ cfg_select! {
     all(unix, feature = "a") => { mod selected; include!("selected_part.rs"); },
     _ => { cfg_if! { if #[cfg(unix)] { #[T] fn nested() -> Maybe { other() } } } }
 }
-#[T] impl A {
+#[T]
+impl A {
     fn f() -> Maybe {
         cfg_if! { if #[cfg(unix)] { let a = 1; #[T] fn local() -> Maybe { other() } } }
         other()
@@ -147,7 +148,8 @@ fn a_file_that_only_some_configurations_name_may_be_missing() {
 #[cfg(false)] mod gone;
 #[cfg(false)] mod broken;
 #[cfg(any())] mod inline { mod gone; }
-#[T] fn f() -> Maybe { other() }
+#[T]
+fn f() -> Maybe { other() }
 "#;
     let project = Project::new(&[("src/lib.rs", library), ("src/broken.rs", "fn (")]);
     assert_eq!(project.round_trip(), "");
@@ -175,7 +177,7 @@ include!(concat!(env!("OUT_DIR"), "/known.rs"));
 fn a_file_in_old_syntax_is_left_with_advice_that_works_and_the_rest_is_traced() {
     let library = "#![allow(deprecated)]
 extern crate errframe;
-fn old() -> errframe::Maybe { try!(good::f()); Ok(()) }
+pub fn try() -> errframe::Maybe { try!(good::f()); Ok(()) }
 pub mod good;
 pub mod named;
 pub mod bare;

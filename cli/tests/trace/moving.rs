@@ -41,7 +41,8 @@ fn package(dependencies: &str) -> Project {
 
 /// `app` inherits anyhow from the workspace, and has it in its build script and in a dependency.
 fn whole_build() -> Project {
-    let program = "#[T] fn load() -> anyhow::Result<u8> { Ok(library::parse()? + 1) }
+    let program = "#[T]
+fn load() -> anyhow::Result<u8> { Ok(library::parse()? + 1) }
 fn main() { print!(\"{:?}\", load().unwrap_err()) }";
     let library = "use anyhow::Context;
 pub fn parse() -> anyhow::Result<u8> { \"x\".parse().context(\"parsing\") }";
@@ -67,7 +68,7 @@ fn the_patch_moves_a_workspace_with_its_dependencies_and_build_scripts() {
 
     project.trace(&[]).succeeded();
     let report = project.cargo(&["run"]).succeeded().stdout;
-    assert!(report.contains("at whole_build::load (app/src/main.rs:1:"), "{report}");
+    assert!(report.contains("at whole_build::load (app/src/main.rs:2:"), "{report}");
     assert!(report.contains("library/src/lib.rs:2:"), "{report}");
 }
 
@@ -142,7 +143,7 @@ fn the_advice_fits_what_the_manifests_have() {
 
 #[test]
 fn a_package_with_errframe_whose_errors_are_the_real_anyhows_is_told_of_the_patch() {
-    let project = Project::library("#[T] fn f() -> anyhow::Result<()> { Ok(()) }");
+    let project = Project::library("#[T]\nfn f() -> anyhow::Result<()> { Ok(()) }");
     let dependencies = format!("anyhow = '1'\nerrframe.path = '{}'", root().display());
     project.write("Cargo.toml", manifest("app", &dependencies));
     follow_advice(&project, &project.trace(&[]));

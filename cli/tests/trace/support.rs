@@ -75,7 +75,9 @@ impl Project {
             folder: TempDir::new().unwrap(),
             files: files.iter().map(|&(name, text)| (name.into(), text.into())).collect(),
         };
-        project.write("Cargo.toml", manifest("app", "errframe = '0.1'"));
+        if !files.iter().any(|(name, _)| name.ends_with("Cargo.toml")) {
+            project.write("Cargo.toml", manifest("app", "errframe = '0.1'"));
+        }
         for (name, text) in files {
             project.write(name, unmarked(text));
         }
