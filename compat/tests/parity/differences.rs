@@ -43,11 +43,6 @@ fn the_report_names_the_call_site() {
 }
 
 #[test]
-fn the_deref_view_cannot_be_downcast() {
-    assert_eq!(each!(|library| (*library::anyhow!(Status(1))).is::<Status>()), (true, false));
-}
-
-#[test]
 fn a_box_that_comes_back_is_the_error_again() {
     let found = each!(|library| {
         let error = library::Error::from_boxed(library::anyhow!(Status(1)).into());
@@ -99,7 +94,7 @@ fn the_report_of_a_missing_value_names_its_kind() {
 }
 
 #[test]
-fn the_deref_view_and_the_box_ignore_width() {
+fn the_deref_of_a_message_and_the_box_ignore_width() {
     let (theirs, ours) = each!(|library| {
         let error = library::anyhow!("no");
         let view = format!("{:>4}", &*error);
@@ -109,7 +104,7 @@ fn the_deref_view_and_the_box_ignore_width() {
 }
 
 #[test]
-fn the_deref_view_and_the_box_ignore_the_alternate_flag() {
+fn the_deref_of_a_message_and_the_box_ignore_the_alternate_flag() {
     #[derive(Debug)]
     struct Terse;
 
@@ -128,12 +123,12 @@ fn the_deref_view_and_the_box_ignore_the_alternate_flag() {
 }
 
 #[test]
-fn root_cause_and_the_chain_see_into_a_box() {
+fn root_cause_the_chain_and_the_deref_see_into_a_box() {
     let found = each!(|library| {
         let error = library::Error::from_boxed(Box::new(io::Error::other("no")));
-        (error.root_cause().is::<io::Error>(), error.chain().any(|link| link.is::<io::Error>()))
+        [error.root_cause(), error.chain().next().unwrap(), &*error].map(|it| it.is::<io::Error>())
     });
-    assert_eq!(found, ((false, false), (true, true)));
+    assert_eq!(found, ([false; 3], [true; 3]));
 }
 
 #[test]

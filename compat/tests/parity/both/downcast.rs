@@ -53,3 +53,16 @@ fn taking_one_value_drops_the_others() {
     drop((origin, context, error()));
     assert_eq!(owners(), (1, 1));
 }
+
+#[test]
+fn the_deref_and_a_source_field_are_the_typed_value() {
+    #[derive(Debug, thiserror::Error)]
+    #[error("outer")]
+    struct Outer(#[source] anyhow::Error);
+
+    let error = anyhow::Error::new(Status(1));
+    assert!((*error).is::<Status>());
+    assert_eq!(format!("{:?}", &*error), "Status(1)");
+    assert!(std::error::Error::source(&Outer(error)).unwrap().is::<Status>());
+    assert!(!(*anyhow::Error::new(Status(1)).context("fetching")).is::<Status>());
+}
