@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Sourced by the check scripts, which set `root`. They and public-api build in one directory with
-# one profile, so that each dependency is compiled as few times as it can be.
+# Sourced by the check scripts, which set `root`. They build in one directory with one profile,
+# so that each dependency is compiled as few times as it can be.
 CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target}/checks
 mkdir -p "$CARGO_TARGET_DIR"
 CARGO_TARGET_DIR=$(cd "$CARGO_TARGET_DIR" && pwd)

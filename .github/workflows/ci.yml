@@ -18,12 +18,12 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
-          # The wire format is checked against the first release, which is taken from the history.
+          # The API and the wire format are checked against releases, which are taken from the history.
           fetch-depth: 0
       - run: rustup toolchain install 1.88 1.95 --profile minimal && rustup default 1.95
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - run: .ci/run
       - run: target/tools/bin/cargo-deny --workspace --locked check advisories
 
@@ -40,7 +40,7 @@ jobs:
           - { os: ubuntu-latest, rust: stable }
           - { os: ubuntu-latest, rust: "1.88" }
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup toolchain install ${{ matrix.rust }} --profile minimal --no-self-update
       - run: cargo +${{ matrix.rust }} test --workspace --all-features --locked --no-fail-fast
 
@@ -49,6 +49,6 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup toolchain install nightly --profile minimal --component miri,rust-src
       - run: scripts/check-miri
