@@ -36,7 +36,7 @@ pub(crate) trait Label: Default + 'static {
     /// Moves the lists that the label owns to `orphans`.
     fn give_up_lists(&mut self, orphans: &mut Vec<List<Self>>);
 
-    /// Returns the label to its default.
+    /// Returns the label to its default. If it may own lists, it has given them up.
     fn clear(&mut self);
 
     /// Returns one of this thread's spare nodes.
@@ -159,6 +159,11 @@ impl<L: Label> Draft<L> {
         }))
     }
 
+    /// Drops the node, out of line.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn free(self) {}
+
     #[inline]
     pub(crate) fn label(&mut self) -> &mut L {
         &mut self.0.label
@@ -215,13 +220,14 @@ impl<L: Label> Spares<L> {
         node
     }
 
+    /// Takes `node`, if there is room for it.
     #[inline]
-    pub(crate) fn keep(&self, node: Draft<L>) {
+    pub(crate) fn keep(&self, node: &mut Option<Draft<L>>) {
         let len = self.len.get();
         if let Some(place) = self.nodes.get(len) {
             self.len.set(len + 1);
             // The place was empty, which the compiler cannot see.
-            mem::forget(place.replace(Some(node)));
+            mem::forget(place.replace(node.take()));
         }
     }
 }

@@ -153,12 +153,11 @@ impl Label for ErrorLabel {
     #[inline]
     fn clear(&mut self) {
         // Every field is named, so that a new one does not compile until it is handled. A field that
-        // stayed would show in the next failure that reuses the node.
-        let Self { value, caller, kind, is_decoded, rare } = self;
+        // stayed would show in the next failure that reuses the node. `give_up_lists` took `rare`.
+        let Self { value, caller, kind, is_decoded, rare: _ } = self;
         *caller = None;
         *kind = None;
         *is_decoded = false;
-        *rare = None;
         *value = None;
     }
 
@@ -169,7 +168,11 @@ impl Label for ErrorLabel {
 
     #[inline]
     fn keep_spare(node: Draft) {
-        with_spares(|spares| spares.keep(node));
+        let mut node = Some(node);
+        with_spares(|spares| spares.keep(&mut node));
+        if let Some(surplus) = node {
+            surplus.free();
+        }
     }
 }
 

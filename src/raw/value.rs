@@ -116,6 +116,15 @@ impl Value {
             return drop_string(unsafe { self.room.take() });
         }
         #[cfg(feature = "std")]
+        if TypeId::of::<V>() == TypeId::of::<std::io::Error>() {
+            // SAFETY: the caller vouches for a `V`, which is an `io::Error`.
+            let error = unsafe { self.room.get::<std::io::Error>() };
+            // The commonest error of all owns nothing unless it holds another.
+            if error.get_ref().is_none() {
+                return;
+            }
+        }
+        #[cfg(feature = "std")]
         let _nested = match mem::needs_drop::<V>().then(NestedDrop::enter) {
             // SAFETY: `self` is not used again, so this moves it.
             Some(None) => return drop_in_turn(unsafe { core::ptr::read(self) }),
