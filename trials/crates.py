@@ -129,7 +129,7 @@ def bindgen(_program: Path, folder: Path) -> Iterator[list[str]]:
 
 def llvm_cov(_program: Path, _folder: Path) -> Iterator[list[str]]:
     for options in ["--no-such-flag", "--json --lcov", "--fail-under-lines=many",
-                    "report --manifest-path=absent/Cargo.toml"]:
+                    "report --no-report"]:
         yield ["llvm-cov", *options.split()]
 
 
