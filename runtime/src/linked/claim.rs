@@ -1,0 +1,68 @@
+//! Decides which path belongs to a failure that a function has just been given.
+
+use super::journal::{self, Journal};
+use super::returned::{self, Record};
+use super::site::{self, ANYBODY, ASYNC, CLOSURE, INDIRECT, OR_CLOSURE, POLL, STORED};
+use super::source::{LOST, Source};
+use super::type_names::result_in;
+
+/// How many of the last failures are searched for a guess.
+const GUESSES: u32 = 64;
+
+/// Returns the path of a value that is a failure. `result` is the name of its type, if that is known.
+pub fn path_of(journal: &Journal, source: Source, site: u64, result: &'static str) -> Source {
+    if source.is_path() {
+        return source;
+    }
+    let mut guess = None;
+    let began = || journal.step(0, (journal::BEGAN, 0), ("", ""), result);
+    if let Some(height) = source.height() {
+        let mut records = returned::pop_to(height);
+        if let Some(newest) = records.clone().next() {
+            if is_of_callee(&newest, height, site, result) {
+                return newest.path;
+            }
+            // Untraced code stands between. It may have passed one of these on, or handled it.
+            let error = journal.error_hash(began());
+            let is_alike = |it: &Record| error == 0 || journal.error_hash(it.path.step()) == error;
+            let named = records.clone().find(|it| is_of_callee(it, height, site, result));
+            guess = named.or_else(|| records.find(is_alike)).map(|it| it.path.step());
+        }
+    }
+    if guess.is_none() && (source == LOST || site & STORED != 0) {
+        let error = journal.error_hash(began());
+        let mut alike = (journal.last_entries(GUESSES))
+            .filter(|it| !it.is_handled && error != 0 && journal.error_hash(it.step) == error);
+        guess = Some(alike.next().map_or(0, |it| it.step));
+    }
+    let lost = |guess| journal.step(guess, (journal::LOST, 0), ("", ""), result);
+    Source::path(guess.map_or_else(began, lost), 0)
+}
+
+/// Returns the path of a value that may hold a failure, if the callee recorded one.
+pub fn recorded_path(source: Source, site: u64, result: &'static str) -> Option<Source> {
+    let Some(height) = source.height() else { return Some(source).filter(|it| it.is_path()) };
+    let newest = returned::pop_to(height).next()?;
+    is_of_callee(&newest, height, site, result).then_some(newest.path)
+}
+
+/// Tells whether `record` is of the function that `site` called when the stack had this `height`.
+fn is_of_callee(record: &Record, height: u32, site: u64, result: &str) -> bool {
+    let callee = site::callee(site);
+    let is_named = record.key == callee
+        || callee & !ASYNC == ANYBODY && record.key & ASYNC == callee & ASYNC
+        || callee & ASYNC != 0 && record.key == POLL
+        || callee == POLL && record.key & ASYNC != 0
+        || site & OR_CLOSURE != 0 && record.key == CLOSURE;
+    if !is_named || site & INDIRECT != 0 {
+        return is_named;
+    }
+    // The callee is entered before anything else can fail. A future is entered at its first poll.
+    let is_first = record.entered_at == height || record.key & ASYNC != 0;
+    let is_same_type = std::ptr::eq(record.returns, result)
+        || record.returns.is_empty()
+        || result.is_empty()
+        || record.returns == result
+        || result_in(record.returns) == result_in(result);
+    is_first && is_same_type
+}

@@ -1,0 +1,99 @@
+//! Values that act when they are dropped, for the ways out that have no expression to wrap.
+
+use std::{mem, thread};
+
+use super::call::Call;
+use super::endings;
+use super::journal::Journal;
+use super::returned;
+use super::site::FAILS;
+use super::source::Source;
+
+/// Lives while a macro runs. It is dropped only if the macro jumps, as `bail!` does.
+pub struct InMacro {
+    call: Call,
+    source: Source,
+    site: u64,
+}
+
+impl Call {
+    /// Comes before a macro that may return.
+    #[inline]
+    pub fn in_macro(self, source: Source, site: u64) -> InMacro {
+        InMacro { call: self, source, site }
+    }
+}
+
+/// Wraps a macro, which did not jump if it gave a value.
+#[inline]
+pub fn past<T>(guard: InMacro, value: T) -> T {
+    mem::forget(guard);
+    value
+}
+
+impl Drop for InMacro {
+    #[inline]
+    fn drop(&mut self) {
+        jump(self.call, self.source, self.site);
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn jump(call: Call, source: Source, site: u64) {
+    match site & FAILS {
+        _ if thread::panicking() => {}
+        0 => call.may_fail(source, site),
+        _ => call.fail(source, site, ""),
+    }
+}
+
+/// Hides what fails in a destructor or a conversion, which run while another failure is leaving.
+pub struct InDestructor(u32);
+
+/// Begins such a body.
+#[inline]
+pub fn in_destructor() -> InDestructor {
+    InDestructor(returned::height())
+}
+
+impl Drop for InDestructor {
+    #[inline]
+    fn drop(&mut self) {
+        if returned::height() != self.0 {
+            hide(self.0);
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn hide(height: u32) {
+    let _ = returned::pop_to(height);
+}
+
+/// Reports a test that panics, with the last failures on its thread.
+pub struct InTest {
+    last_entry_before: u32,
+}
+
+/// Begins a test.
+pub fn in_test() -> InTest {
+    InTest { last_entry_before: Journal::own().map_or(0, Journal::last_entry) }
+}
+
+impl Drop for InTest {
+    fn drop(&mut self) {
+        const MOST: usize = 16;
+        let Some(journal) = Journal::own().filter(|_| thread::panicking()) else { return };
+        let entries =
+            journal.last_entries(journal.last_entry().wrapping_sub(self.last_entry_before));
+        let mut steps = Vec::new();
+        for entry in entries.filter(|entry| entry.thread == returned::thread()) {
+            if steps.len() < MOST && !steps.contains(&entry.step) {
+                steps.push(entry.step);
+            }
+        }
+        endings::write(journal, endings::TEST_PANICKED, &steps);
+    }
+}

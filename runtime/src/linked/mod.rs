@@ -1,0 +1,32 @@
+//! What rewritten code calls. The tool compiles this folder as a crate, so nothing here names `crate`.
+//!
+//! An error value has no identity, so its path travels beside it:
+//!
+//! 1. A function that fails adds a step to the path, and puts a record on its thread's stack.
+//! 2. A caller notes the height of that stack just before a call. If the call fails, it claims the top
+//!    record, provided that it is new, and has the name, the number of arguments and the type of the call.
+//! 3. Between a claim and the next way out, the path is in a local: a [`Source`].
+//!
+//! Success costs a load before a call, and a test of the result that the `?` would make anyway.
+
+mod call;
+mod claim;
+mod each;
+pub mod endings;
+mod guards;
+pub mod journal;
+#[allow(unsafe_code)]
+mod raw;
+mod returned;
+pub mod site;
+mod source;
+pub mod type_names;
+
+pub use std::any::type_name;
+pub use std::module_path;
+
+pub use self::call::{Call, Function, Layer, enter, handled, mark, start, unnamed};
+pub use self::each::{Each, each};
+pub use self::guards::{InDestructor, InMacro, InTest, in_destructor, in_test, past};
+pub use self::raw::{Polled, polled};
+pub use self::source::{LOST, NONE, Source, handed, now};

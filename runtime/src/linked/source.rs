@@ -1,0 +1,68 @@
+//! Where the path of a value is to be found, if that value is a failure.
+
+use super::returned;
+
+/// A path, or the place to look for one. The high half is a step, and the low half that path's entry in
+/// the journal, or 0. With step 0, the low half is the height of the thread's stack before a call.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Source(u64);
+
+/// The value has no path: it is no failure, or one that begins here.
+pub const NONE: Source = Source(u64::MAX);
+/// The value came out of something that cannot be followed.
+pub const LOST: Source = Source(u64::MAX - 1);
+
+/// Returns the source of what the next call gives.
+#[inline]
+pub fn now() -> Source {
+    Source(returned::height() as u64)
+}
+
+/// Returns the source of the argument of a closure that an adaptor has just called.
+#[inline]
+pub fn handed() -> Source {
+    returned::take_handed()
+}
+
+impl Source {
+    pub(super) fn path(step: u32, entry: u32) -> Self {
+        Self((step as u64) << 32 | entry as u64)
+    }
+
+    #[inline]
+    pub(super) fn step(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    pub(super) fn entry(self) -> u32 {
+        self.0 as u32
+    }
+
+    #[inline]
+    pub(super) fn height(self) -> Option<u32> {
+        if self.step() == 0 { Some(self.0 as u32) } else { None }
+    }
+
+    #[inline]
+    pub(super) fn is_path(self) -> bool {
+        self.step() != 0 && self.step() != u32::MAX
+    }
+
+    /// Tells whether this stands for a call, and some function has failed during it.
+    #[inline]
+    pub(super) fn has_records(self) -> bool {
+        self.step() == 0 && self != now()
+    }
+
+    /// For a value taken out of a container, where no path means that it was lost.
+    #[inline]
+    pub fn or_lost(self) -> Self {
+        if self == NONE { LOST } else { self }
+    }
+
+    /// For what an adaptor gives: the receiver's failure if it had one, and else that of the `call`.
+    #[inline]
+    pub fn or(self, call: Self) -> Self {
+        if self.is_path() || self == LOST && !call.has_records() { self } else { call }
+    }
+}
