@@ -11,7 +11,7 @@
 
 use alloc::vec::Vec;
 use core::cell::Cell;
-use core::{iter, mem};
+use core::{iter, mem, ptr};
 
 use triomphe::{Arc, UniqueArc};
 
@@ -35,6 +35,9 @@ pub(crate) trait Label: Default + 'static {
 
     /// Moves the lists that the label owns to `orphans`.
     fn give_up_lists(&mut self, orphans: &mut Vec<List<Self>>);
+
+    /// Returns whether readers must take the node for the last, although it still owns `tail`.
+    fn hides(&self, tail: &List<Self>) -> bool;
 
     /// Returns the label to its default. If it may own lists, it has given them up.
     fn clear(&mut self);
@@ -67,7 +70,13 @@ impl<L: Label> Node<L> {
     }
 
     pub(crate) fn tail(&self) -> Option<&List<L>> {
-        self.tail.as_ref()
+        self.tail.as_ref().filter(|tail| !self.label.hides(tail))
+    }
+
+    /// Returns whether `other` is this node or lies behind it, whatever the labels hide.
+    pub(crate) fn leads_to(&self, other: &Self) -> bool {
+        iter::successors(Some(self), |node| node.tail.as_ref().map(List::head))
+            .any(|node| ptr::eq(node, other))
     }
 
     pub(crate) fn tail_mut(&mut self) -> Option<&mut List<L>> {

@@ -47,7 +47,11 @@ impl Error {
     /// assert_eq!(error.to_string(), "disk full");
     /// ```
     pub fn downcast_mut<E: Display + Debug + Send + Sync + 'static>(&mut self) -> Option<&mut E> {
-        let value = self.unshared_value::<E>()?.as_mut()?;
+        let node = self.unshared_node(self.locate::<E>()?.0)?;
+        if node.foreign_error().is_some() && node.tail_mut().is_some() {
+            node.label.rare.get_or_insert_default().may_have_changed = true;
+        }
+        let value = node.label.value.as_mut()?;
         #[cfg(feature = "anyhow")]
         if !value.is::<E>() {
             return value.downcast_mut::<anyhow::Error>()?.downcast_mut();
@@ -67,7 +71,8 @@ impl Error {
     ///
     /// Gives the error back unchanged if it has no `E`, or if a clone shares the value.
     pub fn downcast<E: Display + Debug + Send + Sync + 'static>(mut self) -> Result<E, Self> {
-        let value = self.unshared_value::<E>().and_then(Option::take);
+        let depth = self.locate::<E>().map(|(depth, _)| depth);
+        let value = depth.and_then(|depth| self.unshared_at(depth)?.take());
         value.and_then(unpack).ok_or(self)
     }
 
@@ -115,15 +120,13 @@ impl Error {
         None
     }
 
-    fn unshared_value<E: Display + Debug + Send + Sync + 'static>(
-        &mut self,
-    ) -> Option<&mut Option<Value>> {
-        let (depth, _) = self.locate::<E>()?;
-        self.unshared_at(depth)
-    }
-
     /// Returns the value of the node at `depth`, if no clone shares that node.
     pub(super) fn unshared_at(&mut self, depth: usize) -> Option<&mut Option<Value>> {
+        Some(&mut self.unshared_node(depth)?.label.value)
+    }
+
+    /// Returns the node at `depth`, or the one that it is a copy of, if no clone shares it.
+    fn unshared_node(&mut self, depth: usize) -> Option<&mut Node> {
         let mut node = self.trace.head_mut()?;
         for _ in 0..depth {
             // What a node remembers for the caches is no clone, and can be worked out again.
@@ -132,11 +135,10 @@ impl Error {
             }
             node = node.tail_mut()?.head_mut()?;
         }
-        let label = &mut node.label;
-        match label.rare.as_mut().and_then(|rare| rare.original.as_mut()) {
-            Some(original) => Some(&mut original.head_mut()?.label.value),
-            None => Some(&mut label.value),
+        if node.copied_from().is_none() {
+            return Some(node);
         }
+        node.label.rare.as_mut()?.original.as_mut()?.head_mut()
     }
 }
 

@@ -10,6 +10,7 @@ use core::panic::Location;
 
 use super::Error;
 use super::details::Attachment;
+use super::sources::{Sources, StopAt};
 #[cfg(feature = "backtrace")]
 use crate::backtrace::Backtrace;
 use crate::kind::ErrorKind;
@@ -50,6 +51,8 @@ pub(super) struct RareLabel {
     pub(super) backtrace: Option<Backtrace>,
     /// In a copy for a cache, the node that holds this one's value and backtrace.
     pub(super) original: Option<Trace>,
+    /// The value is a wrapper around the tail, and `downcast_mut` has handed it out.
+    pub(super) may_have_changed: bool,
     /// The copy of the tail that was made for a cache.
     pub(super) tail_without_fields: Option<Trace>,
 }
@@ -112,6 +115,13 @@ impl ErrorLabel {
         }
     }
 
+    /// Returns whether the value holds `tail` among its sources, perhaps with more in front.
+    #[cold]
+    fn wraps(&self, tail: &Trace) -> bool {
+        let sources = self.foreign_error().map(|error| Sources::walk(error, StopAt::Any));
+        sources.is_some_and(|it| it.ours().is_some_and(|ours| ours.head().leads_to(tail.head())))
+    }
+
     /// Without `std`, returns the value if it is itself an error. With it, `raw/nested_drops.rs` sees
     /// to these and to every other value that owns one.
     #[inline]
@@ -148,6 +158,12 @@ impl Label for ErrorLabel {
             orphans.extend(rare.branches.into_iter().map(|branch| branch.trace));
             orphans.extend(rare.original.into_iter().chain(rare.tail_without_fields));
         }
+    }
+
+    /// A wrapper that was given another cause must not go on showing the old one.
+    #[inline]
+    fn hides(&self, tail: &Trace) -> bool {
+        self.rare.as_ref().is_some_and(|rare| rare.may_have_changed) && !self.wraps(tail)
     }
 
     #[inline]

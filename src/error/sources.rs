@@ -53,7 +53,7 @@ impl<'a> Sources<'a> {
         if sources.ours().is_none_or(|ours| ptr::eq(ours.head(), tail.head())) {
             return Some(sources);
         }
-        // The error inside was changed through `downcast_mut`, and now says more than the tail.
+        // The error inside was added to through `downcast_mut`, and now says more than the tail.
         let mut sources = Self::walk(error, StopAt::None);
         let first_of_tail = tail.head().nodes().find_map(Node::link);
         let is_in_tail = |link: &Link<'_>| first_of_tail.is_some_and(|it| ptr::addr_eq(it, *link));

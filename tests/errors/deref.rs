@@ -84,3 +84,18 @@ fn a_context_that_is_added_inside_a_wrapper_shows() {
         assert_eq!(format!("{error:#}"), format!("{text}later: status 1"));
     }
 }
+
+#[test]
+fn a_cause_that_is_replaced_inside_a_wrapper_no_longer_shows() {
+    for (wrap, text) in [(App::Source as fn(_) -> _, "source: "), (App::Transparent, "")] {
+        let mut error = Error::new(wrap(Error::msg("secret").with_field("id", 7))).context("why");
+        assert!(error.downcast_mut::<App>().is_some());
+        assert_eq!((error.frames().len(), error.fields().count()), (3, 1));
+
+        let (App::Source(inner) | App::Transparent(inner)) = error.downcast_mut().unwrap();
+        *inner = Error::new(Status(2)).context("hidden");
+        assert_eq!(format!("{error:#}"), format!("why: {text}hidden: status 2"));
+        assert!(!format!("{error:?} {error:#?}").contains("secret"));
+        assert!(error.root_cause().is::<Status>() && error.fields().next().is_none());
+    }
+}
