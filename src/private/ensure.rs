@@ -8,8 +8,8 @@ use crate::error::Error;
 use crate::kind::ErrorKind;
 use crate::site::Site;
 
-/// The most bytes of an operand that a message shows.
-const MAX_OPERAND_LEN: usize = 200;
+/// The most bytes of an operand that a message shows, as in anyhow.
+const MAX_OPERAND_LEN: usize = 40;
 
 /// What `ensure!` can test.
 #[diagnostic::on_unimplemented(
@@ -53,46 +53,53 @@ pub fn check_failed(text: &'static str, site: Site) -> Error {
 }
 
 /// As `check_failed`, with the operands if both can be shown.
+///
+/// `text` has `"…"` for each string literal. A literal that is an operand shows as one anyway, so
+/// `text_before_operands` has it as it was written. `is_enclosed` says that the comparison stands in
+/// parentheses or in a macro's fragment, where anyhow shows no operands.
 #[cold]
 #[inline(never)]
 #[must_use]
 pub fn comparison_failed(
-    text: &'static str,
+    &(text, text_before_operands, is_enclosed): &(&'static str, &'static str, bool),
     operands: Option<(impl Debug, impl Debug)>,
     site: Site,
 ) -> Error {
-    match operands {
-        Some((left, right)) => with_operands(text, &left, &right, site),
+    let message = |(left, right)| with_operands(text_before_operands, &left, &right, is_enclosed);
+    match operands.and_then(message) {
+        Some(message) => Error::msg_at_site(message, site).with_kind(ErrorKind::CheckFailed),
         None => check_failed(text, site),
     }
 }
 
-fn with_operands(text: &'static str, left: &dyn Debug, right: &dyn Debug, site: Site) -> Error {
-    let message = alloc::format!("{text} ({} vs {})", debug_prefix(left), debug_prefix(right));
-    Error::msg_at_site(message, site).with_kind(ErrorKind::CheckFailed)
+/// Quoted text may be a secret, so it shows only where anyhow shows it: if it is one short word.
+fn with_operands(
+    text: &str,
+    left: &dyn Debug,
+    right: &dyn Debug,
+    is_enclosed: bool,
+) -> Option<String> {
+    let (left, right) = (short_debug(left)?, short_debug(right)?);
+    let either_has = |a, b| left.bytes().chain(right.bytes()).any(|it| it == a || it == b);
+    let anyhow_shows = !is_enclosed && !either_has(b' ', b'\n');
+    (anyhow_shows || !either_has(b'"', b'\'')).then(|| alloc::format!("{text} ({left} vs {right})"))
 }
 
-/// Formats `operand`, and stops early if it is long or its `Debug` fails.
-fn debug_prefix(operand: &dyn Debug) -> String {
+/// Formats `operand`, and stops early if it is too long or its `Debug` fails.
+fn short_debug(operand: &dyn Debug) -> Option<String> {
     struct Bounded(String);
 
     impl Write for Bounded {
         fn write_str(&mut self, text: &str) -> fmt::Result {
-            for character in text.chars() {
-                if self.0.len() + character.len_utf8() > MAX_OPERAND_LEN {
-                    return Err(fmt::Error);
-                }
-                self.0.push(character);
+            if self.0.len() + text.len() > MAX_OPERAND_LEN {
+                return Err(fmt::Error);
             }
-            Ok(())
+            self.0.write_str(text)
         }
     }
 
     let mut text = Bounded(String::new());
-    if write!(text, "{operand:?}").is_err() {
-        text.0.push('…');
-    }
-    text.0
+    write!(text, "{operand:?}").ok().map(|()| text.0)
 }
 
 /// Chooses how the operands are shown. Method lookup takes the first `shown` that applies along the

@@ -1,14 +1,13 @@
 //! `{}` and `{:#}`: the messages alone, verbatim.
 
 use alloc::collections::BTreeMap;
-use alloc::rc::Rc;
-use alloc::string::ToString;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::{self, Display};
-use core::ptr;
+use core::{mem, ptr};
 
 use super::escape::shorten;
-use crate::error::{Error, Trace};
+use crate::error::{Error, Trace, outermost_in_each};
 use crate::lenient::Lenient;
 
 /// The most characters of a shared message that a later branch repeats.
@@ -28,11 +27,11 @@ pub(super) fn write_all(trace: &Trace, f: &mut fmt::Formatter<'_>) -> fmt::Resul
         f.write_str(if index == 0 { "" } else { ": " })?;
         Lenient(text).fmt(f)?;
     }
-    for (index, text) in outermost_of_each(trace.head().last().branches()).iter().enumerate() {
-        f.write_str(if index == 0 { ": " } else { "; " })?;
-        f.write_str(text)?;
-    }
-    Ok(())
+    let mut separator = ": ";
+    for_each_branch(trace.head().last().branches(), &mut |message| {
+        f.write_str(mem::replace(&mut separator, "; "))?;
+        f.write_str(message)
+    })
 }
 
 /// Returns the messages up to the origin, outermost first.
@@ -40,58 +39,41 @@ pub(super) fn messages(trace: &Trace) -> impl Iterator<Item = &dyn Display> {
     trace.head().nodes().flat_map(|node| node.messages().texts)
 }
 
-/// Returns the outermost message of each branch, and visits a node that they share once.
+/// Gives `write` the outermost message of each branch, and formats one that they share once.
 ///
 /// When repeats of shared messages have filled their room, further ones are only counted, in a last
 /// item.
-pub(super) fn outermost_of_each(branches: &[Error]) -> Vec<Rc<str>> {
-    let mut texts = Vec::new();
-    // For each node that was visited, the index in `repeats` of the message that it leads to.
-    let mut repeat_of = BTreeMap::new();
-    let mut repeats: Vec<Repeat> = Vec::new();
+pub(super) fn for_each_branch(
+    branches: &[Error],
+    write: &mut dyn FnMut(&str) -> fmt::Result,
+) -> fmt::Result {
+    let mut index_of = BTreeMap::new();
+    let mut repeats: Vec<String> = Vec::new();
     let mut room = ROOM_FOR_REPEATS + ROOM_PER_BRANCH * branches.len();
-    let mut left_out = 0;
-    for branch in branches {
-        for node in branch.nodes() {
-            let index = *repeat_of.entry(ptr::from_ref(node)).or_insert(repeats.len());
-            if let Some(repeat) = repeats.get(index) {
-                // The nodes just visited lead to this message too.
-                for visited in branch.nodes().take_while(|visited| !ptr::eq(*visited, node)) {
-                    repeat_of.insert(ptr::from_ref(visited), index);
+    let mut left_out = 0_usize;
+    for node in outermost_in_each(branches, |node| !node.messages().texts.is_empty()).flatten() {
+        let index = *index_of.entry(ptr::from_ref(node)).or_insert(repeats.len());
+        if let Some(repeat) = repeats.get(index) {
+            match room.checked_sub(room_for(repeat)) {
+                Some(rest) => {
+                    room = rest;
+                    write(repeat)?;
                 }
-                if repeat.size <= room {
-                    room -= repeat.size;
-                    texts.push(repeat.text.clone());
-                } else {
-                    left_out += 1;
-                }
-                break;
+                None => left_out += 1,
             }
-            if let Some(message) = node.messages().texts.first() {
-                let text = Rc::from(Lenient(message).to_string());
-                repeats.push(Repeat::of(&text));
-                texts.push(text);
-                break;
-            }
+        } else {
+            let message = Lenient(node.messages().texts[0]).to_string();
+            write(&message)?;
+            let (start, ellipsis) = shorten(&message, MAX_REPEATED);
+            repeats.push(String::from(start) + ellipsis);
         }
     }
-    if left_out > 0 {
-        texts.push(alloc::format!("and {left_out} more like these").into());
-    }
-    texts
+    if left_out > 0 { write(&alloc::format!("and {left_out} more like these")) } else { Ok(()) }
 }
 
-/// A message as a later branch gives it.
-struct Repeat {
-    text: Rc<str>,
-    /// The room that it takes, which is most where `{:#?}` escapes it and gives it a line.
-    size: usize,
-}
-
-impl Repeat {
-    fn of(message: &str) -> Self {
-        let (start, ellipsis) = shorten(message, MAX_REPEATED);
-        let size = start.escape_debug().map(char::len_utf8).sum::<usize>().max(ROOM_PER_BRANCH);
-        Self { text: [start, ellipsis].concat().into(), size }
-    }
+/// Returns the most bytes that a repeat fills, which is where `{:#?}` escapes it and gives it a line.
+fn room_for(repeat: &str) -> usize {
+    const LONGEST_ESCAPE: usize = r"\u{10ffff}".len();
+    let width = |character| if matches!(character, ' '..='~') { 1 } else { LONGEST_ESCAPE };
+    repeat.chars().map(width).sum::<usize>().max(ROOM_PER_BRANCH)
 }

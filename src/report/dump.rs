@@ -1,8 +1,7 @@
 //! `{:#?}`, and the `Debug` of a frame.
 
 use alloc::string::ToString;
-use alloc::vec::Vec;
-use core::fmt::{self, Debug};
+use core::fmt::{self, Debug, DebugList};
 
 use super::brief;
 use crate::error::{Error, ErrorFrame, Trace};
@@ -11,23 +10,42 @@ use crate::lenient::Lenient;
 /// Shows a branch by its message alone: nested dumps would recurse, and repeat what is shared.
 pub(super) fn write(trace: &Trace, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let error = Error::from_trace(trace.clone());
-    let chain: Vec<_> = brief::messages(trace).map(|text| Lenient(text).to_string()).collect();
+    let chain = List(&|list| {
+        brief::messages(trace).for_each(|text| _ = list.entry(&Lenient(text).to_string()));
+    });
     let mut dump = f.debug_struct("Error");
     dump.field("kind", &error.kind()).field("chain", &chain).field("frames", &error.frames());
     if error.fields().next().is_some() {
         dump.field("fields", &Fields(&error));
     }
-    let help: Vec<_> = error.help().collect();
-    if !help.is_empty() {
-        dump.field("help", &help);
+    if error.help().next().is_some() {
+        dump.field("help", &List(&|list| _ = list.entries(error.help())));
     }
     if let Some(origin) = trace.head().last().foreign_error() {
         dump.field("origin", &format_args!("{}", Lenient(format_args!("{origin:#?}"))));
     }
     if !error.branches().is_empty() {
-        dump.field("branches", &brief::outermost_of_each(error.branches()));
+        let branches = List(&|list| {
+            // The list remembers a failure of the output, and `finish` returns it.
+            _ = brief::for_each_branch(error.branches(), &mut |message| {
+                list.entry(&message);
+                Ok(())
+            });
+        });
+        dump.field("branches", &branches);
     }
     dump.finish()
+}
+
+/// A list whose entries a function adds.
+struct List<'a>(&'a dyn Fn(&mut DebugList<'_, '_>));
+
+impl Debug for List<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut list = f.debug_list();
+        self.0(&mut list);
+        list.finish()
+    }
 }
 
 struct Fields<'a>(&'a Error);

@@ -1,6 +1,6 @@
 //! Makes users' text safe to show on one line of a terminal.
 
-use core::fmt::{self, Display};
+use core::fmt::{self, Display, Write};
 
 /// Text in which each character that would move the cursor or reorder the line is spelled out.
 pub(super) struct Escaped<'a>(pub(super) &'a str);
@@ -11,13 +11,13 @@ impl Display for Escaped<'_> {
         if self.0.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~')) {
             return f.write_str(self.0);
         }
-        let mut written = 0;
-        for (at, found) in self.0.match_indices(needs_escape) {
-            f.write_str(&self.0[written..at])?;
-            found.escape_default().fmt(f)?;
-            written = at + found.len();
-        }
-        f.write_str(&self.0[written..])
+        self.0.chars().try_for_each(|character| {
+            if needs_escape(character) {
+                character.escape_default().try_for_each(|part| f.write_char(part))
+            } else {
+                f.write_char(character)
+            }
+        })
     }
 }
 
@@ -53,5 +53,5 @@ pub(super) fn reads_as_frame(line: &str) -> bool {
     let is_invisible = |character: char| !character.is_ascii_graphic();
     let after_at = line.trim_start_matches(is_invisible).strip_prefix("at");
     after_at.is_some_and(|rest| rest.starts_with(is_invisible))
-        && line.split(':').skip(1).any(|part| part.starts_with(|next: char| next.is_ascii_digit()))
+        && line.as_bytes().windows(2).any(|pair| pair[0] == b':' && pair[1].is_ascii_digit())
 }

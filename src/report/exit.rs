@@ -1,9 +1,10 @@
 //! Ending a program with a report for its user.
 
+use std::convert::Infallible;
 use std::env;
 use std::process::ExitCode;
 
-use crate::error::Maybe;
+use crate::error::{Error, Maybe, Node, fold_outwards};
 
 /// Tells the program's user about a failure, and returns the status for `main` to end with.
 ///
@@ -27,15 +28,29 @@ use crate::error::Maybe;
 /// ```
 ///
 /// A failure goes to standard error through [`Report::eprint`](crate::Report::eprint), with
-/// [`frames(false)`](crate::Report::frames): its messages and help, and no frame. If
-/// `RUST_BACKTRACE` is set to anything but `0`, the full report is written instead.
+/// [`frames(false)`](crate::Report::frames): its messages and help, and no frame. The full report is
+/// written instead where [`std::backtrace`] would capture: if `RUST_LIB_BACKTRACE`, or without that
+/// `RUST_BACKTRACE`, is set to anything but `0`.
 ///
-/// The status is the outermost [`ExitCode`] that was attached to the error, or else 1. Those
-/// attached inside the branches of a join do not count. Success prints nothing, and gives 0.
+/// The status is the outermost [`ExitCode`] that was attached to the error; for a join without one,
+/// the status that all its branches share; or else 1. Success prints nothing, and gives 0.
 #[must_use = "return this from `main`, or the program ends with status 0"]
 pub fn exit_code(result: Maybe) -> ExitCode {
     let Err(error) = result else { return ExitCode::SUCCESS };
-    let wants_frames = env::var_os("RUST_BACKTRACE").is_some_and(|setting| setting != "0");
-    error.report().frames(wants_frames).eprint();
-    error.attachment().copied().unwrap_or(ExitCode::FAILURE)
+    let setting = env::var("RUST_LIB_BACKTRACE").or_else(|_| env::var("RUST_BACKTRACE"));
+    error.report().frames(setting.is_ok_and(|setting| setting != "0")).eprint();
+    status(&error)
+}
+
+fn status(error: &Error) -> ExitCode {
+    let attached = |node: &Node| node.attachment::<ExitCode>().copied();
+    let Ok(status) = fold_outwards::<Option<ExitCode>, Infallible>(
+        error,
+        |node| attached(node).is_some(),
+        |list, tail, branches| {
+            let shared = branches.first().filter(|first| branches.iter().all(|it| it == *first));
+            Ok(attached(list.head()).or(tail.flatten()).or(shared.copied().flatten()))
+        },
+    );
+    status.unwrap_or(ExitCode::FAILURE)
 }

@@ -2,8 +2,7 @@
 
 use core::ptr;
 
-use super::walk::Walk;
-use crate::error::{Error, ErrorFrame, Node};
+use crate::error::{Error, ErrorFrame, Node, Walk};
 
 impl Error {
     /// Returns one value for the path that this error took, to count failures or group alerts by.
@@ -23,9 +22,10 @@ impl Error {
     /// assert_ne!(deep.fingerprint(), deep.context("one more call site").fingerprint());
     /// ```
     ///
-    /// It is a hash of the set of call sites in the error and in the branches of its joins. A site
-    /// counts once and in no order, so recursion gives one value at any depth, as does a join of any
-    /// number of like failures. Messages, kinds and details do not count.
+    /// It is a hash of the set of call sites in the error and in the branches of its joins. A site is
+    /// its position and its function. It counts once and in no order, so recursion gives one value at
+    /// any depth, as does a join of any number of like failures. Messages, kinds and details do not
+    /// count, and nor does a cache.
     ///
     /// The value is equal in all processes built from one source, and after decoding. It may change
     /// with the source or with errframe's version.
@@ -40,22 +40,22 @@ impl Error {
 pub(super) struct Fingerprint {
     pub(super) value: u64,
     /// How many branches, nodes and frames were read to make it.
-    pub(super) work: usize,
+    pub(super) reads: usize,
 }
 
 impl Fingerprint {
     pub(super) fn of(head: &Node) -> Self {
         let mut sites = SiteSet { bits: [0; SiteSet::BITS / 64], hash: 0 };
         let mut hasher = SiteHasher { file: "", file_hash: hash_file("") };
-        let mut work = 0;
+        let mut reads = 0;
         for segment in Walk::new(head) {
-            work += 1;
+            reads += 1;
             for node in segment.nodes() {
-                work += 1 + node.frame_count();
+                reads += 1 + node.frame_count();
                 node.frames().for_each(|frame| sites.insert(hasher.hash(frame)));
             }
         }
-        Self { value: sites.hash, work }
+        Self { value: sites.hash, reads }
     }
 }
 
@@ -95,8 +95,16 @@ impl<'a> SiteHasher<'a> {
         if !ptr::eq(self.file, frame.file()) {
             *self = Self { file: frame.file(), file_hash: hash_file(frame.file()) };
         }
-        mix(self.file_hash ^ (u64::from(frame.line()) << 32 | u64::from(frame.column())))
+        let position = u64::from(frame.line()) << 32 | u64::from(frame.column());
+        // The functions that one macro call makes all have the position of that call.
+        mix(self.file_hash ^ position ^ frame.function().map_or(0, hash_function))
     }
+}
+
+fn hash_function(path: &str) -> u64 {
+    let (words, rest) = path.as_bytes().as_chunks::<8>();
+    let rest = rest.iter().fold(0, |word, byte| word << 8 | u64::from(*byte));
+    words.iter().fold(mix(rest), |hash, word| mix(hash ^ u64::from_le_bytes(*word)))
 }
 
 /// Hashes the last three parts of a path, such as `serde-1.0.0/src/lib.rs`, with FNV-1a. What comes

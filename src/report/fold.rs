@@ -60,5 +60,5 @@ fn can_fold(outline: &Outline<'_>, a: &Line<'_>, b: &Line<'_>) -> bool {
         ) => a_name == b_name && a == b,
         _ => false,
     };
-    same_content && a.depth == b.depth && !a.is_marked && !b.is_marked
+    same_content && a.depth == b.depth && !a.is_pointed_to && !b.is_pointed_to
 }

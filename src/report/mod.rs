@@ -1,10 +1,10 @@
 //! An error for its readers: a person, a log, or a counter.
 //!
-//! The report, the record and the fingerprint read it through `walk`. A report is then made in three
-//! steps: `outline` turns the nodes into a flat list of lines, `fold` finds the lines that repeat, and
-//! `render` writes the rest.
+//! A report is made in three steps: `outline` turns the nodes into a flat list of lines, `fold` finds
+//! the lines that repeat, and `render` writes the rest.
 
 mod brief;
+mod code_match;
 mod condition;
 mod dump;
 mod escape;
@@ -13,7 +13,7 @@ mod exit;
 mod fingerprint;
 mod fold;
 #[cfg(feature = "std")]
-mod locate;
+mod monitor;
 mod options;
 mod outline;
 mod record;
@@ -23,11 +23,10 @@ mod report;
 #[cfg(feature = "std")]
 mod snippet;
 #[cfg(feature = "std")]
+mod source_file;
+#[cfg(feature = "std")]
 mod stderr;
 mod style;
-mod walk;
-#[cfg(feature = "std")]
-mod workspace;
 
 use core::fmt::{self, Debug, Display};
 
@@ -35,11 +34,11 @@ use core::fmt::{self, Debug, Display};
 pub use self::exit::exit_code;
 pub use self::record::LogRecord;
 pub use self::report::Report;
-use crate::error::{Error, Trace, transparent};
+use crate::error::{Error, Trace, probe};
 
 impl Display for Trace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(answer) = transparent::answer_display(self) {
+        if let Some(answer) = probe::answer_display(self) {
             return f.write_str(answer);
         }
         // Whoever holds a `dyn Error` walks its sources, and would print them twice.

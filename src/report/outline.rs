@@ -3,14 +3,10 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::{Display, Write};
-use core::mem;
+use core::{mem, ptr};
 
-use smallvec::SmallVec;
-
-use super::condition;
 use super::options::Options;
-use super::walk::{BranchNumber, Segment, SegmentEnd, Walk};
-use crate::error::{Detail, ErrorFrame, Node};
+use crate::error::{BranchNumber, Detail, ErrorFrame, Node, Segment, SegmentEnd, Walk};
 use crate::kind::ErrorKind;
 use crate::lenient::Lenient;
 
@@ -27,14 +23,16 @@ pub(super) struct Line<'a> {
     pub(super) content: Content<'a>,
     /// How many joins lie around this line.
     pub(super) depth: u32,
-    /// A later branch points back to this line, so the line gets a mark such as `(#1)`.
-    pub(super) is_marked: bool,
+    /// A later branch points back to this line, so the line gets a label such as `(#1)`.
+    pub(super) is_pointed_to: bool,
 }
 
 pub(super) enum Content<'a> {
     Heading(Prefix, Title, ErrorKind),
     Detail(Detail<'a>),
     Frame(ErrorFrame<'a>),
+    /// Stands between the frames that a cache had stored and those that were added since.
+    CacheMark,
     NativeStack(&'a dyn Display),
 }
 
@@ -74,7 +72,7 @@ impl<'a> Outline<'a> {
     }
 
     #[cfg(feature = "std")]
-    pub(super) fn frames(&self) -> impl Iterator<Item = ErrorFrame<'a>> + Clone {
+    pub(super) fn frames(&self) -> impl Iterator<Item = ErrorFrame<'a>> {
         self.lines.iter().filter_map(|line| match line.content {
             Content::Frame(frame) => Some(frame),
             _ => None,
@@ -91,9 +89,11 @@ struct Builder<'a> {
     outline: Outline<'a>,
     options: Options,
     /// What goes after the branches of the joins that are being laid out, last first, with its depth.
-    postponed: SmallVec<[(Postponed<'a>, u32); 8]>,
+    postponed: Vec<(Postponed<'a>, u32)>,
     /// The line at which each node of a branch begins, by the walk's number for the node.
     line_of_node: Vec<usize>,
+    /// The depth of the segment with the last cache mark, while its branches are being laid out.
+    cached_depth: Option<u32>,
 }
 
 enum Postponed<'a> {
@@ -109,6 +109,8 @@ struct Section<'a> {
     /// The walk's number for `first`.
     first_number: usize,
     node_count: usize,
+    /// The node of this section's segment behind which the stored part begins.
+    cache_mark: Option<&'a Node>,
 }
 
 /// What a section is about. It becomes the heading's `Title`.
@@ -127,8 +129,8 @@ impl<'a> Section<'a> {
 }
 
 /// Divides a segment at its messages, outermost first.
-fn sections_of(segment: Segment<'_>) -> SmallVec<[Section<'_>; 8]> {
-    let mut sections = SmallVec::new();
+fn sections_of<'a>(segment: Segment<'a>, cache_mark: Option<&'a Node>) -> Vec<Section<'a>> {
+    let mut sections = Vec::new();
     let (mut first, mut first_number, mut node_count) = (segment.head, segment.first_number, 0);
     for (node, number) in segment.nodes().zip(segment.first_number..) {
         if node_count == 0 {
@@ -136,16 +138,17 @@ fn sections_of(segment: Segment<'_>) -> SmallVec<[Section<'_>; 8]> {
         }
         node_count += 1;
         let messages = node.messages();
-        let texts = messages.texts.into_iter().map(Subject::Message);
-        for subject in texts.chain(messages.cut.then_some(Subject::SourcesCut)) {
+        for index in 0..messages.texts.len() + usize::from(messages.cut) {
+            let subject = messages.texts.get(index).copied();
+            let subject = subject.map_or(Subject::SourcesCut, Subject::Message);
             // The nodes go to the first message, and its sources have none.
             let node_count = mem::take(&mut node_count);
-            sections.push(Section { subject, first, first_number, node_count });
+            sections.push(Section { subject, first, first_number, node_count, cache_mark });
         }
     }
     if let SegmentEnd::Shared(number) = segment.end {
         let subject = Subject::SharedNode(number);
-        sections.push(Section { subject, first, first_number, node_count });
+        sections.push(Section { subject, first, first_number, node_count, cache_mark });
     }
     sections
 }
@@ -156,17 +159,29 @@ impl<'a> Builder<'a> {
         let Options { origin_first, frames, positions, .. } = self.options;
         // A native stack is frames and positions, which cannot be taken out of its text.
         let stack = segment.origin().and_then(Node::native_stack).filter(|_| frames && positions);
-        self.postponed.extend(stack.map(|stack| (Postponed::NativeStack(stack), segment.depth)));
+        if let Some(stack) = stack {
+            self.postponed.push((Postponed::NativeStack(stack), segment.depth));
+        }
 
-        let mut sections = sections_of(segment);
-        if origin_first {
-            let outer = sections.drain(..sections.len().saturating_sub(1));
-            self.postponed.extend(outer.map(|outer| (Postponed::Section(outer), segment.depth)));
+        let sections = sections_of(segment, self.cache_mark_of(segment));
+        let postponed = if origin_first { sections.len().saturating_sub(1) } else { 0 };
+        for outer in &sections[..postponed] {
+            self.postponed.push((Postponed::Section(*outer), segment.depth));
         }
         let mut prefix = segment.branch.map_or(Prefix::None, Prefix::Branch);
-        for section in sections {
-            self.add_section(section, mem::replace(&mut prefix, Prefix::Cause), segment.depth);
+        for section in &sections[postponed..] {
+            self.add_section(*section, mem::replace(&mut prefix, Prefix::Cause), segment.depth);
         }
+    }
+
+    /// Returns the outermost cache mark of a segment, unless a join around it came from a cache.
+    fn cache_mark_of(&mut self, segment: Segment<'a>) -> Option<&'a Node> {
+        if self.cached_depth.is_some_and(|depth| depth < segment.depth) {
+            return None;
+        }
+        let mark = segment.nodes().find(|node| node.is_cache_mark());
+        self.cached_depth = mark.map(|_| segment.depth);
+        mark
     }
 
     /// Lays out what is left of the segments at `min_depth` and deeper.
@@ -189,11 +204,10 @@ impl<'a> Builder<'a> {
         let heading = self.outline.lines.len();
         self.outline.lines.reserve(1 + section.nodes().map(Node::frame_count).sum::<usize>());
         self.add(Content::Heading(prefix, title, kind.unwrap_or(ErrorKind::Other)), depth);
-        let details = || section.nodes().filter_map(Node::detail);
-        let fields = details().filter(|it| matches!(it, Detail::Field { .. }) && for_developers);
-        for detail in fields.chain(details().filter(|it| matches!(it, Detail::Help(_)))) {
-            self.add(Content::Detail(detail), depth);
+        if for_developers {
+            self.add_details(section, |it| matches!(it, Detail::Field { .. }), depth);
         }
+        self.add_details(section, |it| matches!(it, Detail::Help(_)), depth);
         self.add_frames(section, heading, depth);
         if let Title::SameAs { line, .. } | Title::AsAbove { line, .. } = title {
             // Blank nodes just before the shared one begin where it does.
@@ -204,6 +218,17 @@ impl<'a> Builder<'a> {
         }
     }
 
+    fn add_details(
+        &mut self,
+        section: Section<'a>,
+        is_wanted: fn(&Detail<'_>) -> bool,
+        depth: u32,
+    ) {
+        for detail in section.nodes().filter_map(Node::detail).filter(is_wanted) {
+            self.add(Content::Detail(detail), depth);
+        }
+    }
+
     fn title(&mut self, section: Section<'a>) -> Title {
         match section.subject {
             Subject::Message(message) => {
@@ -211,8 +236,10 @@ impl<'a> Builder<'a> {
                 let start = messages.len();
                 // Neither a `String` nor a `Lenient` fails.
                 let _ = write!(messages, "{}", Lenient(message));
-                if !self.options.code {
-                    condition::remove(messages, start);
+                if let Some(remove_condition) = self.options.without_code
+                    && let Some(node) = section.nodes().last()
+                {
+                    remove_condition(node, messages, start);
                 }
                 Title::Message(start, messages.len())
             }
@@ -225,7 +252,7 @@ impl<'a> Builder<'a> {
                 {
                     return Title::AsAbove { line, start, end };
                 }
-                self.outline.lines[line].is_marked = true;
+                self.outline.lines[line].is_pointed_to = true;
                 let has_frames = section.nodes().any(|node| node.frame_count() > 0);
                 Title::SameAs { line, has_own_frames: has_frames && self.options.frames }
             }
@@ -245,10 +272,17 @@ impl<'a> Builder<'a> {
             if in_branch {
                 self.line_of_node[number] = self.outline.lines.len();
             }
-            for frame in node.frames().take(if self.options.frames { usize::MAX } else { 0 }) {
-                if !outer.replace(frame).is_some_and(|outer| is_traced_context(outer, frame)) {
+            if !self.options.frames {
+                continue;
+            }
+            for frame in node.frames() {
+                if !outer.replace(frame).is_some_and(|outer| is_part_of(outer, frame)) {
                     self.add(Content::Frame(frame), depth);
                 }
+            }
+            if section.cache_mark.is_some_and(|mark| ptr::eq(mark, node)) {
+                self.add(Content::CacheMark, depth);
+                outer = None;
             }
         }
         let end = self.outline.lines.len();
@@ -271,22 +305,40 @@ impl<'a> Builder<'a> {
     }
 
     fn add(&mut self, content: Content<'a>, depth: u32) {
-        self.outline.lines.push(Line { content, depth, is_marked: false });
+        self.outline.lines.push(Line { content, depth, is_pointed_to: false });
     }
 }
 
 /// Returns whether a node adds nothing under its heading, as one with only an attachment does. Such
 /// a node is not encoded, so a report must point past it to read the same after decoding.
 fn is_blank(node: &Node) -> bool {
-    node.frame_count() == 0 && node.kind().is_none() && node.detail().is_none()
+    node.frame_count() == 0
+        && node.kind().is_none()
+        && node.detail().is_none()
+        && !node.is_cache_mark()
 }
 
-/// Recognises the two frames of `x.context(..)` under `#[traced]`: the attribute's over the
-/// method's, on one line. Only a macro's frame has a function, which holds after decoding too.
-fn is_traced_context(outer: ErrorFrame<'_>, inner: ErrorFrame<'_>) -> bool {
-    outer.line() == inner.line()
-        && inner.code().is_none()
-        && inner.function().is_none()
-        && outer.function().is_some()
-        && outer.file() == inner.file()
+/// Returns whether `inner` was added inside the expression of `outer`, as in `x.context(..)?` and
+/// `x.map_err(|e| format_err!(..))?` under `#[traced]`. The two are then one line of the report.
+///
+/// It goes by what the frames say, so that a decoded error reads the same.
+pub(super) fn is_part_of(outer: ErrorFrame<'_>, inner: ErrorFrame<'_>) -> bool {
+    let starts_later = (inner.line(), inner.column()) >= (outer.line(), outer.column());
+    if !(inner.line() == outer.line() || starts_later) || inner.code().is_some() {
+        return false;
+    }
+    let is_inside = match (outer.function(), inner.function()) {
+        (None, _) => false,
+        // Only a method's frame has no function.
+        (Some(_), None) => inner.line() == outer.line(),
+        // A function that calls itself has such frames too, but that call makes no error.
+        (ours, theirs) => starts_later && ours == theirs && outer.code().is_some_and(makes_error),
+    };
+    is_inside && outer.file() == inner.file()
+}
+
+fn makes_error(code: &str) -> bool {
+    let code = code.as_bytes();
+    let mut before_bangs = (0..code.len()).filter(|at| code[*at] == b'!').map(|at| &code[..at]);
+    before_bangs.any(|before| before.ends_with(b"anyhow") || before.ends_with(b"format_err"))
 }

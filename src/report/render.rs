@@ -1,6 +1,6 @@
 //! Writes an outline as text.
 
-use alloc::format;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::{self, Display, Write};
 use core::str::Lines;
@@ -9,11 +9,8 @@ use super::escape::{Escaped, could_pass_as_frame, reads_as_frame, shorten};
 use super::fold::{Repetition, repetition_at};
 use super::options::Options;
 use super::outline::{Content, Outline, Prefix, Title};
-#[cfg(feature = "std")]
-use super::snippet::Snippets;
-use super::style::{Palette, Style};
-use super::walk::BranchNumber;
-use crate::error::{Detail, ErrorFrame};
+use super::style::{Painter, Style};
+use crate::error::{BranchNumber, Detail, ErrorFrame};
 use crate::kind::ErrorKind;
 
 /// The most characters of an expression that a frame shows.
@@ -28,12 +25,16 @@ const MAX_INDENTED: u32 = 8;
 pub(super) struct Renderer<'a, 'f, 'w> {
     pub(super) f: &'f mut fmt::Formatter<'w>,
     pub(super) outline: &'a Outline<'a>,
-    pub(super) palette: Palette,
+    pub(super) painter: Painter,
     pub(super) options: Options,
-    #[cfg(feature = "std")]
-    pub(super) snippets: Option<Snippets<'a>>,
-    /// The marked lines that have been written. The first has the mark `(#1)`.
-    pub(super) marked: Vec<usize>,
+    pub(super) snippets: Option<&'a dyn Snippets>,
+    /// The lines so far that a later branch points to. The first has the label `(#1)`.
+    pub(super) labelled: Vec<usize>,
+}
+
+/// The source lines that stand under the frames of one report.
+pub(super) trait Snippets {
+    fn rows(&self, frame: ErrorFrame<'_>) -> &[String];
 }
 
 impl<'a> Renderer<'a, '_, '_> {
@@ -75,20 +76,24 @@ impl<'a> Renderer<'a, '_, '_> {
                 self.detail(help, line.depth)?;
             }
             Content::Frame(frame) => self.frame(frame)?,
+            Content::CacheMark => {
+                let side = if self.options.origin_first { "above" } else { "below" };
+                self.f.write_str(INDENT)?;
+                self.paint(Style::Note, format_args!("(cached: the part {side} ran earlier)"))?;
+            }
             Content::NativeStack(stack) => {
                 self.paint(Style::Accent, "Native backtrace:")?;
-                self.further_lines(format!("{stack}").lines(), line.depth, "", Style::Faint)?;
+                self.further_lines(stack.to_string().lines(), line.depth, "", Style::Faint)?;
             }
         }
-        if line.is_marked {
-            self.marked.push(index);
-            let number = self.marked.len();
+        if line.is_pointed_to {
+            self.labelled.push(index);
+            let number = self.labelled.len();
             self.paint(Style::Note, format_args!(" (#{number})"))?;
         }
-        #[cfg(feature = "std")]
-        if let (Content::Frame(frame), Some(snippets)) = (&line.content, &self.snippets) {
+        if let (Content::Frame(frame), Some(snippets)) = (&line.content, self.snippets) {
             for row in snippets.rows(*frame) {
-                new_line(self.f, line.depth)?;
+                self.new_line(line.depth)?;
                 write!(self.f, "{INDENT}{INDENT}{row}")?;
             }
         }
@@ -130,7 +135,7 @@ impl<'a> Renderer<'a, '_, '_> {
                 // Any number of branches can share one long message.
                 const MAX_AS_ABOVE: usize = 60;
                 let (head, rest) = shorten(self.outline.message(start, end), MAX_AS_ABOVE);
-                let first_line = head.split_once('\n').map(|(line, _)| line);
+                let first_line = head.lines().next().filter(|line| line.len() < head.len());
                 let (head, note) = if first_line.is_some() || !rest.is_empty() {
                     (first_line.unwrap_or(head).trim_end(), "… (as above)")
                 } else {
@@ -140,7 +145,7 @@ impl<'a> Renderer<'a, '_, '_> {
                 self.paint(Style::Note, note)
             }
             Title::SameAs { line, has_own_frames } => {
-                let number = self.marked.partition_point(|marked| *marked <= line);
+                let number = self.labelled.partition_point(|labelled| *labelled <= line);
                 let path = if has_own_frames { ", by another path" } else { "" };
                 self.paint(Style::Note, format_args!("same as #{number}{path}"))
             }
@@ -201,7 +206,7 @@ impl<'a> Renderer<'a, '_, '_> {
         if function.is_some() {
             self.f.write_char(')')?;
         }
-        if let Some(code) = frame.code().filter(|_| self.options.code) {
+        if let Some(code) = frame.code().filter(|_| self.options.without_code.is_none()) {
             let (code, ellipsis) = shorten(code, MAX_CODE);
             write!(self.f, ": {}{ellipsis}", Escaped(code))?;
         }
@@ -211,19 +216,25 @@ impl<'a> Renderer<'a, '_, '_> {
     /// Writes the line that stands for the copies of the lines from `start` on.
     fn count_of_copies(&mut self, start: usize, repetition: Repetition) -> fmt::Result {
         let lines = &self.outline.lines[start..start + repetition.period];
-        let mut counts =
-            ["message", "field", "help line", "frame"].map(|noun| CountedNoun(0, noun));
+        let mut counts = [(0_usize, "message"), (0, "field"), (0, "help line"), (0, "frame")];
         for line in lines {
             let index = match line.content {
                 Content::Heading(..) | Content::NativeStack(_) => 0,
                 Content::Detail(Detail::Field { .. }) => 1,
                 Content::Detail(Detail::Help(_)) => 2,
-                Content::Frame(_) => 3,
+                Content::Frame(_) | Content::CacheMark => 3,
             };
             counts[index].0 += 1;
         }
-        let present = counts.iter().filter(|count| count.0 > 0);
-        let what = present.map(|count| format!("{count}")).collect::<Vec<_>>().join(" and ");
+        let mut what = String::new();
+        for &(count, noun) in counts.iter().filter(|(count, _)| *count > 0) {
+            let and = if what.is_empty() { "" } else { " and " };
+            if count == 1 {
+                write!(what, "{and}{noun}")?;
+            } else {
+                write!(what, "{and}{count} {noun}s")?;
+            }
+        }
         let copies = repetition.copies;
         self.new_line(lines[0].depth)?;
         self.f.write_str(INDENT)?;
@@ -231,27 +242,11 @@ impl<'a> Renderer<'a, '_, '_> {
     }
 
     fn new_line(&mut self, depth: u32) -> fmt::Result {
-        new_line(self.f, depth)
+        self.f.write_char('\n')?;
+        (0..depth.min(MAX_INDENTED)).try_for_each(|_| self.f.write_str(INDENT))
     }
 
     fn paint(&mut self, style: Style, text: impl Display) -> fmt::Result {
-        self.palette.paint(style, text).fmt(self.f)
-    }
-}
-
-fn new_line(f: &mut fmt::Formatter<'_>, depth: u32) -> fmt::Result {
-    f.write_char('\n')?;
-    (0..depth.min(MAX_INDENTED)).try_for_each(|_| f.write_str(INDENT))
-}
-
-/// A noun, with its number unless that is one.
-struct CountedNoun(usize, &'static str);
-
-impl Display for CountedNoun {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self(1, noun) => f.write_str(noun),
-            Self(count, noun) => write!(f, "{count} {noun}s"),
-        }
+        (self.painter)(self.f, style, &text)
     }
 }

@@ -1,17 +1,16 @@
 //! [`Report`] and its options.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt::{self, Debug, Display};
 
+use super::condition;
 use super::options::Options;
 use super::outline::Outline;
-use super::render::Renderer;
-use super::style::Palette;
+use super::render::{Renderer, Snippets};
+use super::style::{self, Painter};
 #[cfg(feature = "std")]
-use super::{
-    snippet::{SnippetStyle, Snippets},
-    stderr,
-};
+use super::{snippet, stderr};
 use crate::error::{Error, Trace};
 
 /// An error's messages and frames, laid out for people. See [`Error::report`].
@@ -37,11 +36,14 @@ use crate::error::{Error, Trace};
 pub struct Report<'a> {
     trace: &'a Trace,
     options: Options,
-    /// Unset, it is off for `Display` and on for `eprint`.
-    color: Option<bool>,
-    #[cfg(feature = "std")]
-    snippets: bool,
+    /// `color(false)` was called, so `eprint` does not choose.
+    refuses_color: bool,
+    // These are functions and not flags, so that a program links only the code that it asks for.
+    painter: Painter,
+    read_snippets: Option<ReadSnippets>,
 }
+
+type ReadSnippets = for<'a> fn(&Outline<'a>, Options, Painter) -> Box<dyn Snippets + 'a>;
 
 impl Error {
     /// Returns the report that `{:?}` prints, so that its options can be set.
@@ -61,9 +63,9 @@ impl<'a> Report<'a> {
         Self {
             trace,
             options: Options::default(),
-            color: None,
-            #[cfg(feature = "std")]
-            snippets: false,
+            refuses_color: false,
+            painter: style::plain,
+            read_snippets: None,
         }
     }
 
@@ -110,20 +112,21 @@ impl<'a> Report<'a> {
         Self { options: Options { positions, ..self.options }, ..self }
     }
 
-    /// With `false`, leaves out source text, which can hold a literal secret: each frame's
-    /// expression, snippets, and the condition in the message of an [`ensure!`](crate::ensure).
+    /// With `false`, leaves out source text: each frame's expression, snippets, and the condition in
+    /// the message that an [`ensure!`](crate::ensure) made.
     ///
     /// ```
     /// # use errframe::{Maybe, try_};
-    /// let port: Maybe<u16> = try_!("hunter2".parse());
+    /// let port: Maybe<u16> = try_!("http".parse());
     /// let report = port.unwrap_err().report().code(false).to_string();
-    /// assert!(!report.contains("hunter2"));
+    /// assert!(!report.contains(".parse()"));
     /// ```
     ///
     /// Values stay, such as the operands of a failed comparison. To keep source text out of the
     /// executable too, build with `--cfg errframe_no_source`.
     pub fn code(self, code: bool) -> Self {
-        Self { options: Options { code, ..self.options }, ..self }
+        let without_code = (!code).then_some(condition::remove as _);
+        Self { options: Options { without_code, ..self.options }, ..self }
     }
 
     /// Styles the text with ANSI escape sequences, wherever it is displayed.
@@ -136,7 +139,8 @@ impl<'a> Report<'a> {
     ///
     /// `eprint` decides for itself, unless this is set to `false`.
     pub fn color(self, color: bool) -> Self {
-        Self { color: Some(color), ..self }
+        let painter = if color { style::colored } else { style::plain };
+        Self { painter, refuses_color: !color, ..self }
     }
 
     /// Shows the source around each frame, with the expression underlined.
@@ -148,11 +152,12 @@ impl<'a> Report<'a> {
     /// ```
     ///
     /// Files are looked for in the Cargo workspace around the current directory, and each is read
-    /// once. A frame gets no snippet if its file is missing, no longer matches or belongs to another
-    /// project, or if the frame was decoded.
+    /// once. A frame gets no snippet if the program was not built in that workspace, if its file is
+    /// missing or newer than the program, or if the frame was decoded. A snippet shows the file as
+    /// it is, string literals included.
     #[cfg(feature = "std")]
     pub fn snippets(self, snippets: bool) -> Self {
-        Self { snippets, ..self }
+        Self { read_snippets: snippets.then_some(snippet::read as _), ..self }
     }
 
     /// Writes the report and a newline to standard error, in one piece, and ignores a failure.
@@ -167,31 +172,19 @@ impl<'a> Report<'a> {
     /// [`color(false)`](Self::color) overrides them all.
     #[cfg(feature = "std")]
     pub fn eprint(&self) {
-        let color = self.color != Some(false) && stderr::wants_color();
+        let color = !self.refuses_color && stderr::wants_color();
         stderr::write(&alloc::format!("{}\n", self.color(color)));
     }
 }
 
 impl Display for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let options = self.options;
-        let outline = &Outline::new(self.trace.head(), options);
-        let palette = Palette { color: self.color == Some(true) };
-        let renderer = Renderer {
-            f,
-            outline,
-            palette,
-            options,
-            #[cfg(feature = "std")]
-            snippets: (self.snippets && options.frames && options.code).then(|| {
-                Snippets::new(
-                    outline.frames(),
-                    SnippetStyle { palette, line_numbers: options.positions },
-                )
-            }),
-            marked: Vec::new(),
-        };
-        renderer.write()
+        let Self { trace, options, painter, read_snippets, .. } = *self;
+        let outline = &Outline::new(trace.head(), options);
+        let read_snippets = read_snippets.filter(|_| options.without_code.is_none());
+        let snippets = read_snippets.map(|read| read(outline, options, painter));
+        let snippets = snippets.as_deref();
+        Renderer { f, outline, painter, options, snippets, labelled: Vec::new() }.write()
     }
 }
 

@@ -1,23 +1,22 @@
 //! The source lines around a frame.
 
+use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
-use core::iter;
 use core::ops::Range;
-use std::fs;
 
 use unicode_width::UnicodeWidthStr;
 
+use super::code_match::{match_len, skip_layout};
 use super::escape::{Escaped, shorten};
-use super::locate;
-use super::style::{Palette, Style};
-use super::workspace::Workspace;
+use super::options::Options;
+use super::outline::Outline;
+use super::render::Snippets;
+use super::source_file::{SourceFile, Workspace};
+use super::style::{Painter, Style};
 use crate::error::ErrorFrame;
-
-/// The largest file that is read, in bytes.
-const MAX_FILE: u64 = 16 << 20;
 
 /// The most characters of a source line that are shown.
 const MAX_WIDTH: usize = 200;
@@ -25,142 +24,122 @@ const MAX_WIDTH: usize = 200;
 /// The most lines of an expression that are shown on either side of its frame's line.
 const MAX_REACH: usize = 3;
 
-/// The snippets of one report, each made once.
-pub(super) struct Snippets<'a> {
-    rows: BTreeMap<SiteKey<'a>, Vec<String>>,
-}
-
-/// How snippets are drawn.
-#[derive(Clone, Copy)]
-pub(super) struct SnippetStyle {
-    pub(super) palette: Palette,
-    pub(super) line_numbers: bool,
-}
+/// How far the receiver of a `context` may begin before that name, in bytes.
+const MAX_LOOK_BACK: usize = 4096;
 
 /// A frame's file, line, column and code.
 type SiteKey<'a> = (&'a str, u32, u32, Option<&'a str>);
 
-fn site_key(frame: ErrorFrame<'_>) -> SiteKey<'_> {
-    (frame.file(), frame.line(), frame.column(), frame.code())
+/// The sender of a decoded error chose its paths, so such a frame has no key, and opens no file.
+fn site_key(frame: ErrorFrame<'_>) -> Option<SiteKey<'_>> {
+    (!frame.is_decoded()).then(|| (frame.file(), frame.line(), frame.column(), frame.code()))
 }
 
-impl<'a> Snippets<'a> {
-    pub(super) fn new(
-        frames: impl Iterator<Item = ErrorFrame<'a>> + Clone,
-        style: SnippetStyle,
-    ) -> Self {
-        let workspace = Workspace::current();
-        let (mut files, mut rows) = (BTreeMap::new(), BTreeMap::new());
-        // The sender of a decoded error chose its paths, so they are never opened.
-        let local = frames.filter(|frame| !frame.is_decoded());
-        // Frames with code go first: one that matches shows that its file is the right one.
-        let with_code = local.clone().filter(|frame| frame.code().is_some());
-        for frame in with_code.chain(local.filter(|frame| frame.code().is_none())) {
-            rows.entry(site_key(frame)).or_insert_with(|| {
-                let name = frame.file();
-                let file = files.entry(name).or_insert_with(|| SourceFile::read(&workspace, name));
-                let rows = file.as_mut().and_then(|file| file.rows(frame, &workspace, style));
-                rows.unwrap_or_default()
-            });
-        }
-        Self { rows }
-    }
+/// The rows for each site, in the order of the keys.
+struct RowsBySite<'a>(Vec<(SiteKey<'a>, Vec<String>)>);
 
-    /// Returns the rows of a frame's snippet, or none.
-    pub(super) fn rows(&self, frame: ErrorFrame<'a>) -> &[String] {
-        self.rows.get(&site_key(frame)).filter(|_| !frame.is_decoded()).map_or(&[], Vec::as_slice)
+impl Snippets for RowsBySite<'_> {
+    fn rows(&self, frame: ErrorFrame<'_>) -> &[String] {
+        let found =
+            site_key(frame).and_then(|key| self.0.binary_search_by(|it| it.0.cmp(&key)).ok());
+        found.map_or(&[], |index| &self.0[index].1)
     }
 }
 
-struct SourceFile {
-    text: String,
-    /// Where each line begins.
-    starts: Vec<usize>,
-    /// The file was last written before this program was.
-    predates_program: bool,
-    /// The file is this program's, and not another project's with the same relative path.
-    belongs_to_program: bool,
+/// Makes the snippets of one report. It reads each file once, and draws each site once.
+pub(super) fn read<'a>(
+    outline: &Outline<'a>,
+    options: Options,
+    painter: Painter,
+) -> Box<dyn Snippets + 'a> {
+    let workspace = Workspace::current();
+    let (mut files, mut sites) = (BTreeMap::new(), BTreeMap::new());
+    for frame in outline.frames() {
+        let Some(key) = site_key(frame) else { continue };
+        sites.entry(key).or_insert_with(|| {
+            let file = files.entry(frame.file()).or_insert_with(|| workspace.read(frame.file()));
+            file.as_ref().and_then(|file| draw(file, frame, options, painter)).unwrap_or_default()
+        });
+    }
+    Box::new(RowsBySite(sites.into_iter().collect()))
 }
 
-impl SourceFile {
-    fn read(workspace: &Workspace, name: &str) -> Option<Self> {
-        let path = workspace.path_of(name);
-        // Opening a pipe or a device could block.
-        let file = fs::metadata(&path).ok().filter(|it| it.is_file() && it.len() <= MAX_FILE)?;
-        let text = fs::read_to_string(path).ok()?;
-        // The compiler does not count a byte order mark as a column.
-        let first = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
-        let later = text.match_indices('\n').map(|(at, _)| at + 1).filter(|at| *at < text.len());
-        let starts = iter::once(first).chain(later).collect();
-        let predates_program = file.modified().is_ok_and(|it| workspace.predates_program(it));
-        Some(Self { text, starts, predates_program, belongs_to_program: workspace.compiled(name) })
-    }
+fn draw(
+    file: &SourceFile,
+    frame: ErrorFrame<'_>,
+    options: Options,
+    painter: Painter,
+) -> Option<Vec<String>> {
+    let index = usize::try_from(frame.line()).ok()?.checked_sub(1)?;
+    let column = usize::try_from(frame.column()).ok()?.checked_sub(1)?;
+    let (start, line) = file.line(index)?;
+    let at = start + line.char_indices().nth(column).filter(|_| column < MAX_WIDTH)?.0;
+    let underlined = match frame.code() {
+        Some(code) => expression(&file.text, at, code)?,
+        None => name(&file.text, at)?,
+    };
+    let first = file.line_at(underlined.start).clamp(index.saturating_sub(MAX_REACH), index);
+    let last = file.line_at(underlined.end - 1).clamp(index, index + MAX_REACH);
+    let digits = (last + 2).min(file.line_count()).to_string().len();
 
-    /// Returns where a line begins, and its text. Lines count from 0 here.
-    fn line(&self, index: usize) -> Option<(usize, &str)> {
-        let start = *self.starts.get(index)?;
-        Some((start, self.text[start..].lines().next()?.trim_end()))
-    }
+    let painted = |style, text: String| {
+        let mut output = String::new();
+        // A `String` does not fail.
+        let _ = painter(&mut output, style, &text);
+        output
+    };
+    let mut rows = Vec::new();
+    let mut add = |number: &str, text: &str| {
+        let margin = if options.positions { format!("{number:>digits$} |") } else { "|".into() };
+        let space = if text.is_empty() { "" } else { " " };
+        rows.push(painted(Style::Faint, margin) + space + text);
+    };
+    for index in first.saturating_sub(1)..=last + 1 {
+        let Some((start, line)) = file.line(index) else { break };
+        let (line, ellipsis) = shorten(line, MAX_WIDTH);
+        add(&(index + 1).to_string(), &(shown(line) + ellipsis));
 
-    /// Returns the bytes to underline, if the source is still what the frame was compiled from.
-    fn find(
-        &mut self,
-        frame: ErrorFrame<'_>,
-        index: usize,
-        workspace: &Workspace,
-    ) -> Option<Range<usize>> {
-        let (start, line) = self.line(index)?;
-        let column = usize::try_from(frame.column()).ok()?.checked_sub(1)?;
-        let at = start + line.char_indices().nth(column).filter(|_| column < MAX_WIDTH)?.0;
-        match (frame.code(), frame.function()) {
-            (Some(code), function) => {
-                let found = locate::expression(&self.text, at, code)?;
-                self.belongs_to_program = self.belongs_to_program
-                    || !workspace.is_in_another_package(frame.file(), function?);
-                self.belongs_to_program.then_some(found)
-            }
-            // With no code to compare, only the file's age can show that it has not changed.
-            (None, _) if !(self.belongs_to_program && self.predates_program) => None,
-            (None, Some(_)) => locate::macro_name(&self.text, at),
-            (None, None) => locate::token(&self.text, at),
+        let indent = line.len() - line.trim_start().len();
+        let from = underlined.start.saturating_sub(start).max(indent);
+        let to = underlined.end.saturating_sub(start).min(line.len());
+        if from < to {
+            let carets = painted(Style::Accent, "^".repeat(width(&line[from..to])));
+            add("", &(" ".repeat(width(&line[..from])) + &carets));
         }
     }
+    Some(rows)
+}
 
-    fn rows(
-        &mut self,
-        frame: ErrorFrame<'_>,
-        workspace: &Workspace,
-        style: SnippetStyle,
-    ) -> Option<Vec<String>> {
-        let index = usize::try_from(frame.line()).ok()?.checked_sub(1)?;
-        let found = self.find(frame, index, workspace)?;
-        let line_of = |at| self.starts.partition_point(|start| *start <= at).saturating_sub(1);
-        let first = line_of(found.start).clamp(index.saturating_sub(MAX_REACH), index);
-        let last = line_of(found.end - 1).clamp(index, index + MAX_REACH);
-        let digits = (last + 2).min(self.starts.len()).to_string().len();
+/// Returns where `code` stands in `source`, for a frame at the byte offset `at`.
+fn expression(source: &str, at: usize, code: &str) -> Option<Range<usize>> {
+    let matched_from = |start| Some(start..start + match_len(source.get(start..)?, code)?);
+    // The frame of `just!` or `ensure!` stands at that name, and its code is the first argument.
+    let as_argument = || {
+        let name = name(source, at).filter(|name| source[name.clone()].ends_with('!'))?;
+        let inside = source[name.end..].trim_start().strip_prefix(['(', '[', '{'])?;
+        matched_from(source.len() - skip_layout(inside).len())
+    };
+    // A traced `context` has its frame at that name, and its code is the receiver.
+    let as_receiver = || {
+        let first = code.chars().next()?;
+        let can_start =
+            |start: &usize| source.get(*start..).is_some_and(|it| it.starts_with(first));
+        let starts = (at.saturating_sub(MAX_LOOK_BACK)..at).rev().filter(can_start);
+        starts.filter_map(matched_from).find(|found| {
+            let after_dot = skip_layout(&source[found.end..]).strip_prefix('.');
+            after_dot.is_some_and(|rest| skip_layout(rest).len() == source.len() - at)
+        })
+    };
+    as_argument().or_else(as_receiver).or_else(|| matched_from(at))
+}
 
-        let mut rows = Vec::new();
-        let mut add = |number: &str, text: &str| {
-            let margin =
-                if style.line_numbers { format!("{number:>digits$} |") } else { "|".into() };
-            let margin = style.palette.paint(Style::Faint, margin);
-            rows.push(format!("{margin}{}{text}", if text.is_empty() { "" } else { " " }));
-        };
-        for index in first.saturating_sub(1)..=last + 1 {
-            let Some((start, line)) = self.line(index) else { break };
-            let (line, ellipsis) = shorten(line, MAX_WIDTH);
-            add(&(index + 1).to_string(), &(shown(line) + ellipsis));
-
-            let indent = line.len() - line.trim_start().len();
-            let from = found.start.saturating_sub(start).max(indent);
-            let to = found.end.saturating_sub(start).min(line.len());
-            if from < to {
-                let carets = style.palette.paint(Style::Accent, "^".repeat(width(&line[from..to])));
-                add("", &format!("{}{carets}", " ".repeat(width(&line[..from]))));
-            }
-        }
-        Some(rows)
-    }
+/// Returns the path that begins at `at`, with the `!` of a macro, or else one character.
+fn name(source: &str, at: usize) -> Option<Range<usize>> {
+    let rest = &source[at..];
+    let first = rest.chars().next().filter(|first| !first.is_whitespace())?;
+    let after = rest.trim_start_matches(|it: char| it.is_alphanumeric() || it == '_' || it == ':');
+    let after = after.strip_prefix('!').unwrap_or(after);
+    Some(at..at + (rest.len() - after.len()).max(first.len_utf8()))
 }
 
 /// Returns source text as a snippet shows it: escaped, and with spaces for tabs.

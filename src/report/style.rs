@@ -1,6 +1,6 @@
 //! The colours of a report.
 
-use core::fmt::{self, Display};
+use core::fmt::{self, Display, Write};
 
 /// A part of a report. The styles are those that read on both light and dark backgrounds.
 #[derive(Clone, Copy)]
@@ -19,39 +19,22 @@ pub(super) enum Style {
     Faint,
 }
 
-/// Whether to write styles.
-#[derive(Clone, Copy)]
-pub(super) struct Palette {
-    pub(super) color: bool,
+/// Writes one part of a report: `plain` or `colored`.
+pub(super) type Painter = fn(&mut dyn Write, Style, &dyn Display) -> fmt::Result;
+
+pub(super) fn plain(output: &mut dyn Write, _: Style, text: &dyn Display) -> fmt::Result {
+    write!(output, "{text}")
 }
 
-impl Palette {
-    pub(super) fn paint(self, style: Style, text: impl Display) -> impl Display {
-        let parameters = match style {
-            Style::Message => Some("1"),
-            Style::Accent => Some("1;31"),
-            Style::Note => Some("35"),
-            Style::Function => Some("94"),
-            Style::Help => Some("1;36"),
-            Style::Plain => None,
-            Style::Faint => Some("2"),
-        };
-        Painted { parameters: parameters.filter(|_| self.color), text }
-    }
-}
-
-struct Painted<T> {
-    /// The numbers in the ANSI sequence that sets the style.
-    parameters: Option<&'static str>,
-    text: T,
-}
-
-impl<T: Display> Display for Painted<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.parameters {
-            Some(parameters) => write!(f, "\x1b[{parameters}m{}\x1b[0m", self.text),
-            // Calling `fmt` would pad each part to a width that was meant for the whole report.
-            None => write!(f, "{}", self.text),
-        }
-    }
+pub(super) fn colored(output: &mut dyn Write, style: Style, text: &dyn Display) -> fmt::Result {
+    let ansi_parameters = match style {
+        Style::Message => "1",
+        Style::Accent => "1;31",
+        Style::Note => "35",
+        Style::Function => "94",
+        Style::Help => "1;36",
+        Style::Plain => return plain(output, style, text),
+        Style::Faint => "2",
+    };
+    write!(output, "\x1b[{ansi_parameters}m{text}\x1b[0m")
 }

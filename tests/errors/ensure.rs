@@ -54,13 +54,13 @@ fn other_conditions_show_their_text_alone() {
 
 #[test]
 fn operands_are_not_moved() {
-    let (a, b) = (String::from("a"), String::from("b b"));
-    assert_eq!(failure!(a == b).to_string(), r#"Condition failed: `a == b` ("a" vs "b b")"#);
+    let (a, b) = (String::from("a"), String::from("b"));
+    assert_eq!(failure!(a == b).to_string(), r#"Condition failed: `a == b` ("a" vs "b")"#);
     assert_eq!(
         failure!(a[..] == *b).to_string(),
-        r#"Condition failed: `a[..] == *b` ("a" vs "b b")"#
+        r#"Condition failed: `a[..] == *b` ("a" vs "b")"#
     );
-    assert_eq!(a + &b, "ab b");
+    assert_eq!(a + &b, "ab");
 }
 
 #[test]
@@ -105,12 +105,49 @@ fn an_operands_type_may_be_inferred_after_the_check() {
 }
 
 #[test]
-fn a_long_operand_is_cut_at_a_character() {
-    let long = "é".repeat(1_000_000);
-    let expected = format!(r#"Condition failed: `long == "x"` ("{}… vs "x")"#, "é".repeat(99));
-    assert_eq!(failure!(long == "x").to_string(), expected);
-    let fits = "a".repeat(198);
-    assert!(!failure!(fits == "x").to_string().contains('…'));
+fn operands_show_only_if_each_is_at_most_40_bytes() {
+    let (fits, over, token) = ("a".repeat(38), "é".repeat(20), "k".repeat(64));
+    assert!(failure!(fits == "x").to_string().ends_with(&format!(r#"("{fits}" vs "x")"#)));
+    assert_eq!(failure!(over == fits).to_string(), "Condition failed: `over == fits`");
+    let error = failure!(fits == token);
+    assert!(!format!("{error:#} {error:?} {error:#?} {}", error.record()).contains("kk"));
+}
+
+#[test]
+fn quoted_text_shows_only_where_anyhow_shows_it() {
+    let (word, words, letters) = ("sesame", "open sesame", ['a', 'b']);
+    assert!(failure!([1, 2] == [3, 4]).to_string().ends_with("([1, 2] vs [3, 4])"));
+    assert!(failure!((word.len() == 2)).to_string().ends_with("(6 vs 2)"));
+    let hidden = [
+        failure!(word == words),
+        failure!(letters == ['c', 'd']),
+        failure!((word, 1) == (word, 2)),
+        failure!((word != word.trim())),
+    ];
+    for error in hidden {
+        assert!(error.to_string().ends_with('`'), "{error}");
+    }
+}
+
+#[test]
+fn a_string_literal_shows_only_as_an_operand_that_shows() {
+    let name = "ada";
+    let errors = [
+        failure!(name.starts_with("hunter2")),
+        failure!(name == "open sesame"),
+        failure!(name.trim_matches(|it| "hunter2".contains(it)) == "bo"),
+        failure!("bo" == name.replace("hunter2", "")),
+    ];
+    assert!(errors.iter().all(|error| codes(error)[0].contains(r#""…""#)));
+    assert_eq!(
+        errors.map(|error| error.to_string().replace("Condition failed: ", "")),
+        [
+            r#"`name.starts_with("…")`"#,
+            r#"`name == "…"`"#,
+            r#"`name.trim_matches(|it| "…".contains(it)) == "bo"` ("ada" vs "bo")"#,
+            r#"`"bo" == name.replace("…", "…")` ("bo" vs "ada")"#,
+        ]
+    );
 }
 
 #[test]

@@ -45,6 +45,19 @@ fn every_call_site_counts() {
 }
 
 #[test]
+fn functions_that_one_macro_call_makes_count_apart() {
+    macro_rules! failing {
+        ($($name:ident)*) => { $(fn $name() -> Maybe { bail!("down") })* };
+    }
+    failing!(read write read_the_first_file read_the_other_file);
+    let errors = [read(), write(), read_the_first_file(), read_the_other_file()];
+    let errors = errors.map(Result::unwrap_err);
+    #[cfg(feature = "serde")]
+    assert_eq!(crate::decoded(&errors[2]).fingerprint(), errors[2].fingerprint());
+    assert_eq!(distinct(errors), 4);
+}
+
+#[test]
 fn the_depth_of_recursion_does_not_count() {
     fn descend(depth: u32) -> Maybe<u8> {
         if depth == 0 { origin("bottom") } else { Ok(just!(descend(depth - 1), "at {depth}")) }

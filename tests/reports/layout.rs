@@ -83,6 +83,42 @@ fn context_under_traced_is_one_line() {
 }
 
 #[test]
+fn an_error_made_inside_a_traced_expression_is_one_line() {
+    use errframe::format_err as anyhow;
+
+    #[traced]
+    #[rustfmt::skip]
+    fn port(way: u8, text: &str) -> Maybe<u16> {
+        match way {
+            0 => Ok(text.parse::<u16>().map_err(|error| anyhow!("bad port: {error}"))?),
+            1 => Ok(text
+                .parse::<u16>()
+                .map_err(|error| {
+                    errframe::format_err!("bad port: {error}")
+                })?),
+            2 => text.parse::<u16>().ok().ok_or_else(|| anyhow!("bad port")),
+            3 => Ok(Err(anyhow!("bad port"))?),
+            _ => Err(anyhow!("bad port")),
+        }
+    }
+    for way in 0..5 {
+        let report = format!("{:?}", plain(|| port(way, "http").unwrap_err()));
+        assert_eq!(report.lines().count(), 2, "{report}");
+        assert!(report.contains("::port ("), "{report}");
+    }
+}
+
+#[test]
+fn a_function_that_calls_itself_keeps_a_line_for_each_call() {
+    #[traced]
+    fn descend(depth: u8) -> Maybe {
+        if depth > 0 { descend(depth - 1) } else { bail!("bottom") }
+    }
+    let report = format!("{:?}", plain(|| descend(1).unwrap_err()));
+    assert_eq!(report.matches("::descend (").count(), 2, "{report}");
+}
+
+#[test]
 fn a_wrapped_errors_frames_show_once() {
     let error = plain(|| {
         let through_io = try_!(Err::<(), _>(io::Error::other(stored()))).unwrap_err();
@@ -115,15 +151,14 @@ fn a_join_with_its_own_clone_stays_small_at_any_depth() {
 
 #[test]
 fn long_source_text_is_shortened() {
-    let failing = |_: [&str; 3]| None::<()>;
-    let error = plain(|| {
-        try_!(failing([
-            "a first argument that takes up a lot of room",
-            "a second one, as long as that: ééééééééééééééééééééééééééééééééé",
-            "a third",
-        ]))
-    });
-    assert_snapshot!(unnumbered(error.unwrap_err().report()));
+    let (failing, ééééééééé) = (|_: [u8; 9]| None::<()>, 0);
+    #[rustfmt::skip]
+    let error = try_!(failing([
+        ééééééééé, ééééééééé, ééééééééé, ééééééééé, ééééééééé,
+        ééééééééé, ééééééééé, ééééééééé, ééééééééé,
+    ]));
+    let shown = format!("): failing([{}ééé...", "ééééééééé, ".repeat(8));
+    assert!(error.unwrap_err().report().positions(false).to_string().ends_with(&shown));
 }
 
 #[test]

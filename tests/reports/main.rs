@@ -3,6 +3,8 @@
 #[cfg(feature = "backtrace")]
 mod backtraces;
 mod brief;
+#[cfg(feature = "cache")]
+mod cached;
 mod depth;
 mod details;
 #[cfg(all(feature = "std", target_os = "linux"))]
@@ -49,6 +51,11 @@ fn unnumbered(report: impl ToString) -> String {
 
 fn join<const N: usize>(errors: [Error; N]) -> Error {
     Error::join(errors).unwrap()
+}
+
+#[cfg(feature = "serde")]
+fn decoded(error: &Error) -> Error {
+    serde_json::from_str(&serde_json::to_string(error).unwrap()).unwrap()
 }
 
 /// Runs `work` on a stack that is too small for anything that recurses over a long error.

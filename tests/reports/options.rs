@@ -119,19 +119,36 @@ fn without_code_a_failed_condition_keeps_its_values() {
 }
 
 #[test]
-fn without_code_a_condition_is_also_gone_from_a_message_that_quotes_it() {
+fn only_the_message_that_ensure_made_loses_its_condition() {
     let check = |word: &str| -> Maybe {
-        ensure!(word.starts_with("`hunter2`"));
-        ensure!(word.len() > "Condition failed: `hunter2` (".len());
+        ensure!(word.starts_with("`hunter2` ("));
+        ensure!(word.len() > 99, "Condition failed: `disk` on db1, see `runbook` now");
         Ok(())
     };
-    let [plain, compared] = ["", "`hunter2`"].map(|word| check(word).unwrap_err());
-    let error = Error::msg(format!("`a`: {plain}; `b`")).context(format!("{plain}, {plain}!"));
-    let report = error.report().code(false).frames(false).to_string();
-    assert!(report.starts_with("Condition failed, Condition failed!\nCaused by: `a`: Condition"));
+    let text = |error: &Error| error.report().code(false).frames(false).to_string();
+    let (made, own) = (check("").unwrap_err(), check("`hunter2` (").unwrap_err());
+    assert_eq!(text(&made), "Condition failed");
+    assert_eq!(text(&log_in("a").unwrap_err()), "Condition failed");
 
-    let error = error.context(format!("job failed: {compared}"));
-    for text in [error.report().code(false).to_string(), error.record().to_string()] {
-        assert!(text.contains(" (9 vs 29)") && !text.contains("hunter2"), "{text}");
+    let quoting = made.clone().context(format!("job failed: {made}"));
+    for error in [own, Error::msg("Condition failed: `a`"), quoting] {
+        assert!(text(&error).starts_with(&error.to_string()), "{error}");
+        assert!(
+            error.record().to_string().starts_with(&format!("message={:?}", error.to_string()))
+        );
+        assert!(!format!("{error:?}").contains("hunter2"));
     }
+}
+
+#[test]
+fn a_literal_operand_leaves_the_condition_and_stays_as_a_value() {
+    let check = |word: &str| -> Maybe {
+        ensure!(word == "`b`");
+        Ok(())
+    };
+    let error = check("a").unwrap_err();
+    let text = |error: &Error| error.report().code(false).frames(false).to_string();
+    assert_eq!(text(&error), r#"Condition failed ("a" vs "`b`")"#);
+    #[cfg(feature = "serde")]
+    assert_eq!(text(&crate::decoded(&error)), text(&error));
 }

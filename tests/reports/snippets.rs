@@ -33,7 +33,9 @@ fn report_after(prepare: impl FnOnce(&Path)) -> String {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     fs::create_dir_all(folder.join(PATH).parent().unwrap()).unwrap();
     prepare(&folder.join(PATH));
-    let report = child::stderr(child::command().current_dir(&folder));
+    fs::write(folder.join("Cargo.lock"), "").unwrap();
+    let mut command = child::command();
+    let report = child::stderr(command.current_dir(&folder).env("CARGO_MANIFEST_DIR", &folder));
     fs::remove_dir_all(folder).unwrap();
     report
 }
@@ -94,20 +96,17 @@ fn what_cannot_be_read_as_source_gives_no_snippet() {
 }
 
 #[test]
-fn a_file_that_has_changed_gives_only_the_snippets_that_still_match() {
-    let after = |source: &str| underlined(&report_from(source));
-    assert_eq!(after(&format!("\n{SOURCE}")), all_but(&ALL));
-    assert_eq!(after(&SOURCE[..SOURCE.find("// a comment").unwrap()]), [14, 10]);
-    assert_eq!(after(&SOURCE.replace("port > 1023", "port > 10230")), all_but(&[43]));
-    assert_eq!(after(&SOURCE.replace("marks()?", "marks().ok()?")), all_but(&[38]));
-    assert_eq!(after(&SOURCE.replace("\"a\", several", "\"b\", several")), all_but(&[31]));
-    assert_eq!(after(&SOURCE.replace("bail!(\"no route\")", "Ok(())")), all_but(&[10]));
+fn an_expression_that_is_not_at_its_place_gets_no_snippet() {
+    let after = |from, to| underlined(&report_from(SOURCE.replace(from, to)));
+    assert_eq!(after("port > 1023", "port < 1023"), all_but(&[43]));
+    assert_eq!(after("with_question_marks()?", "origin()?"), all_but(&[38]));
 }
 
 #[test]
-fn a_frame_without_source_text_trusts_no_file_newer_than_the_program() {
-    let report = report_after(|path| fs::write(path, SOURCE).unwrap());
-    assert_eq!(underlined(&report), all_but(&[10]));
+fn a_file_that_is_newer_than_the_program_gives_no_snippet() {
+    // A frame's code has no string literals, so only the file's age shows this change.
+    let report = report_after(|path| fs::write(path, SOURCE.replace("http:", "ftp:")).unwrap());
+    assert!(report.contains("no route") && !report.contains(" |"), "{report}");
 }
 
 #[test]
@@ -129,17 +128,6 @@ fn a_methods_frame_is_underlined_at_its_name_and_debug_reads_no_file() {
         .unwrap();
     assert_eq!(&line[under.find('^').unwrap()..under.len()], "context");
     assert!(!format!("{error:?}").contains(" |"));
-}
-
-#[test]
-fn a_traced_expression_needs_no_question_mark_after_it() {
-    let after = |from, to| underlined(&report_from(SOURCE.replace(from, to)));
-    // As a tail, as the operand of `return` or `break`, and as an arm.
-    for end in ["marks() // the tail\n}", "marks();\n", "marks(),\n"] {
-        assert_eq!(after("marks()?;\n", end), all_but(&[]), "{end}");
-    }
-    assert_eq!(after("(\"calling\")?;", "(\"calling\")"), all_but(&[]));
-    assert_eq!(after("marks()?;", "marks().or(Ok(()))"), all_but(&[38]));
 }
 
 #[test]

@@ -19,7 +19,7 @@ struct Project(PathBuf);
 
 impl Project {
     /// In the child process, prints the sample's reports instead.
-    fn named(package: &str) -> Self {
+    fn new() -> Self {
         if child::is_running() {
             for error in plain(|| [sample::without_code(), sample::with_code()]) {
                 eprint!("{}\n\n", error.report().snippets(true));
@@ -30,9 +30,6 @@ impl Project {
         let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
         fs::create_dir_all(root.join("tests/reports")).unwrap();
         fs::write(root.join("Cargo.lock"), "").unwrap();
-        fs::write(root.join("Cargo.toml"), "[workspace]\n").unwrap();
-        fs::write(root.join("tests/Cargo.toml"), format!("[package]\nname = \"{package}\"\n"))
-            .unwrap();
         let path = root.join("tests/reports/workspace_sample.rs");
         fs::write(&path, SOURCE).unwrap();
         let file = File::options().write(true).open(path).unwrap();
@@ -68,7 +65,7 @@ impl Drop for Project {
 
 #[test]
 fn cargo_test_in_a_member_shows_them() {
-    let project = Project::named("member");
+    let project = Project::new();
     let mut command = child::command();
     command.env("CARGO_MANIFEST_DIR", project.0.join("tests"));
     assert_eq!(project.snippets(command, "tests"), [2, 3]);
@@ -76,7 +73,7 @@ fn cargo_test_in_a_member_shows_them() {
 
 #[test]
 fn a_program_in_the_target_folder_shows_them_from_anywhere_in_the_workspace() {
-    let project = Project::named("member");
+    let project = Project::new();
     let command = project.program_in("target/debug");
     fs::write(project.0.join("target/debug/.cargo-lock"), "").unwrap();
     assert_eq!(project.snippets(command, "tests/reports"), [2, 3]);
@@ -84,15 +81,9 @@ fn a_program_in_the_target_folder_shows_them_from_anywhere_in_the_workspace() {
 
 #[test]
 fn another_project_with_the_same_relative_path_is_not_trusted() {
-    let project = Project::named("other");
-    assert_eq!(project.snippets(child::command(), "")[0], 0);
-    assert_eq!(project.snippets(project.program_in("tools/bin"), "")[0], 0);
-}
-
-#[test]
-fn an_installed_program_trusts_a_file_once_an_expression_matches() {
-    let project = Project::named("reports");
-    assert_eq!(project.snippets(child::command(), ""), [0, 3]);
+    let project = Project::new();
+    assert_eq!(project.snippets(child::command(), ""), [0, 0]);
+    assert_eq!(project.snippets(project.program_in("tools/bin"), ""), [0, 0]);
 }
 
 #[test]

@@ -37,7 +37,6 @@ fn main() -> ExitCode {
 
 #[traced]
 fn run<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Maybe {
-    // The status goes on the whole: one that is attached inside a branch of a join does not count.
     let files: Vec<Vec<Entry>> =
         collect_all(paths.map(|path| read_file(path))).attach(ExitCode::from(BAD_INPUT))?;
 

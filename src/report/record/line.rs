@@ -2,9 +2,9 @@
 
 use core::fmt::{self, Display, Write};
 
-use super::facts::{EscapedText, Facts, Field, Frame, quoted_form};
+use super::contents::{Contents, EscapedText, Field, Frame, quoted_form};
 
-impl Display for Facts<'_> {
+impl Display for Contents<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "message={}", self.message)?;
         list(f, " causes=[", &self.causes, ",", "]")?;
@@ -14,6 +14,7 @@ impl Display for Facts<'_> {
         list(f, " frames=[", &self.frames, ",", "]")?;
         list(f, " branches=[{", &self.branches, "},{", "}]")?;
         write!(f, " fingerprint={:016x}", self.fingerprint)?;
+        f.write_str(if self.cached { " cached=true" } else { "" })?;
         f.write_str(if self.truncated { " truncated=true" } else { "" })
     }
 }

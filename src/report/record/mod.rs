@@ -1,10 +1,10 @@
 //! An error as one entry of a log.
 //!
-//! `gather` reads the error into `Facts`, `fit` cuts those to the size limit, and `line` or
+//! `gather` reads the error into `Contents`, `cut` shortens those to the size limit, and `line` or
 //! `serialize` writes them.
 
-mod facts;
-mod fit;
+mod contents;
+mod cut;
 mod gather;
 mod line;
 #[cfg(feature = "serde")]
@@ -41,19 +41,20 @@ use crate::error::Error;
 /// | `frames` | objects with `function` (or null), `file`, `line` and `column`, outermost first |
 /// | `branches` | a record for each branch of a [join](Error::join) |
 /// | `fingerprint` | the [fingerprint](Error::fingerprint), as 16 hex digits |
+/// | `cached` | whether the failure came from the store of a cache |
 /// | `truncated` | whether anything was cut, here or in a branch |
 ///
 /// The object always has every key. The line leaves out those that are empty or `false`.
 ///
-/// A record holds no source text: its frames have no code, and the message of an
-/// [`ensure!`](crate::ensure) lacks its condition. Control characters are spelled out as in the
+/// A record holds no source text: its frames have no code, and the message that an
+/// [`ensure!`](crate::ensure) made lacks its condition. Control characters are spelled out as in the
 /// [report](Error::report), except that the object keeps line feeds and tabs.
 ///
 /// # Size
 ///
-/// A record is at most 64 KiB, as a line or as compact JSON. What does not fit is cut from the middle
-/// of a list or a text, so that the outermost caller and the origin stay. Branches nest at most 16
-/// deep. Where joins go deeper, or are very large, `branches` skips to the failures at their ends.
+/// A record is at most 64 KiB, as a line or as compact JSON. Past that, long lists and long texts lose
+/// their middles, so that the outermost caller and the origin stay. Where joins do not fit, or nest
+/// more than 16 deep, `branches` skips the inner ones and lists the failures at their ends.
 ///
 /// Time is linear in the error's distinct nodes, and the stack that it needs is bounded.
 #[derive(Clone, Copy)]
@@ -79,7 +80,7 @@ impl Error {
 
 impl Display for LogRecord<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", gather::facts(self.error))
+        write!(f, "{}", gather::contents(self.error))
     }
 }
 
@@ -94,6 +95,6 @@ impl Debug for LogRecord<'_> {
 #[cfg(feature = "serde")]
 impl serde::Serialize for LogRecord<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        gather::facts(self.error).serialize(serializer)
+        gather::contents(self.error).serialize(serializer)
     }
 }

@@ -1,13 +1,13 @@
-//! A log record as one object. `fit` counts the bytes of these keys.
+//! A log record as one object. `cut` counts the bytes of these keys.
 
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
-use super::facts::{EscapedText, Facts, Field, Frame};
+use super::contents::{Contents, EscapedText, Field, Frame};
 
-impl Serialize for Facts<'_> {
+impl Serialize for Contents<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut object = serializer.serialize_struct("LogRecord", 9)?;
+        let mut object = serializer.serialize_struct("LogRecord", 10)?;
         object.serialize_field("message", &self.message)?;
         object.serialize_field("causes", &self.causes)?;
         object.serialize_field("kind", &format_args!("{:?}", self.kind))?;
@@ -16,6 +16,7 @@ impl Serialize for Facts<'_> {
         object.serialize_field("frames", &self.frames)?;
         object.serialize_field("branches", &self.branches)?;
         object.serialize_field("fingerprint", &format_args!("{:016x}", self.fingerprint))?;
+        object.serialize_field("cached", &self.cached)?;
         object.serialize_field("truncated", &self.truncated)?;
         object.end()
     }

@@ -8,7 +8,7 @@ use crate::kind::ErrorKind;
 use crate::report::escape::Escaped;
 
 /// The values of a record's keys.
-pub(super) struct Facts<'a> {
+pub(super) struct Contents<'a> {
     pub(super) message: EscapedText<'a>,
     pub(super) causes: Vec<EscapedText<'a>>,
     pub(super) kind: ErrorKind,
@@ -16,8 +16,9 @@ pub(super) struct Facts<'a> {
     pub(super) help: Vec<EscapedText<'a>>,
     pub(super) frames: Vec<Frame<'a>>,
     /// `gather` limits how deep these nest, so code that reads them may recurse.
-    pub(super) branches: Vec<Facts<'a>>,
+    pub(super) branches: Vec<Contents<'a>>,
     pub(super) fingerprint: u64,
+    pub(super) cached: bool,
     pub(super) truncated: bool,
 }
 
