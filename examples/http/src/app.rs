@@ -11,6 +11,7 @@ use errframe::{Annotate, Cache, Context, Maybe, traced};
 use tokio::time::Instant;
 
 use crate::failure::{self, Failure, Reply};
+use crate::log::record_of;
 use crate::repository::{RepoError, Repository};
 use crate::source::Source;
 
@@ -99,7 +100,7 @@ impl App {
                 // A user who was deleted must not live on as a stale value.
                 RepoError::Missing(_) => _ = self.names.invalidate(&id),
                 // If a stale value is served, no request fails, and only this line tells.
-                _ => tracing::warn!(error = %error.record(), "refresh failed"),
+                _ => tracing::warn!(error = record_of(error), "refresh failed"),
             }
         }
         Ok(result?)

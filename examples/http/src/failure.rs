@@ -7,9 +7,8 @@ use axum::http::StatusCode;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use errframe::Error;
-use tracing::Subscriber;
-use tracing_subscriber::fmt::MakeWriter;
 
+use crate::log::record_of;
 use crate::repository::RepoError;
 
 /// The error type of handlers, since only errframe or axum could make `Error` a response.
@@ -66,23 +65,15 @@ pub async fn log_failures(request: Request, next: Next) -> Response {
         // Other requests may hold the same cached failure. They do not see this field.
         let error = error.with_field("request_id", request_id);
         tracing::error!(
+            name: "exception",
             request_id,
             url.path = uri.path(),
             http.response.status_code = response.status().as_u16(),
-            "exception.type" = ?error.kind(),
+            "exception.type" = error.type_name().unwrap_or("errframe::Error"),
             exception.message = %format_args!("{error:#}"),
-            exception.stacktrace = %error.report().code(false),
-            fingerprint = %format_args!("{:016x}", error.fingerprint()),
+            error = record_of(&error),
             "request failed",
         );
     }
     response
-}
-
-/// Returns a subscriber that writes each event to `output` as one line of JSON.
-pub fn json_log<W>(output: W) -> impl Subscriber + Send + Sync
-where
-    W: for<'a> MakeWriter<'a> + Send + Sync + 'static,
-{
-    tracing_subscriber::fmt().json().flatten_event(true).with_writer(output).finish()
 }

@@ -5,11 +5,12 @@
 
 mod app;
 mod failure;
+mod log;
 mod repository;
 mod source;
 
 pub use app::{Settings, router};
-pub use failure::json_log;
+pub use log::json_log;
 pub use source::{Folder, Source};
 
 // The guide's recipes need axum, so they are tested here and not with errframe's other pages.

@@ -2,14 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use opentelemetry_semantic_conventions::attribute::{
+    EXCEPTION_MESSAGE, EXCEPTION_TYPE, HTTP_RESPONSE_STATUS_CODE, URL_PATH,
+};
+use serde_json::Value;
+
 use crate::service::{Answer, ERROR_TTL, STALE_IF_ERROR, Service, TIMEOUT, TTL, skip};
 
 const ADA: Answer = Answer::Record(b"Ada");
 
-/// Returns the functions of a report's frames, which end where a native backtrace begins.
-fn functions(report: &str) -> Vec<&str> {
-    let frames = report.lines().take_while(|line| !line.starts_with("Native backtrace"));
-    frames.filter_map(|line| Some(line.strip_prefix("    at ")?.split_once(" (")?.0)).collect()
+fn functions(record: &Value) -> Vec<&str> {
+    let frames = record["frames"].as_array().unwrap();
+    frames.iter().filter_map(|frame| frame["function"].as_str()).collect()
 }
 
 #[tokio::test]
@@ -30,20 +34,22 @@ async fn concurrent_requests_share_one_failure_and_each_logs_its_own_id_and_path
         let mut lines = service.logged("request failed");
         lines.retain(|line| line["request_id"] == response.request_id);
         let [line] = &lines[..] else { panic!("not one line: {lines:?}") };
-        assert_eq!(line["url.path"], path);
-        assert_eq!(line["exception.type"], "Unavailable");
-        assert_eq!(line["exception.message"], "the source is down: connection refused");
+        assert_eq!(line["name"], "exception");
+        assert_eq!(line[URL_PATH], path);
+        assert_eq!(line[HTTP_RESPONSE_STATUS_CODE], 503);
+        assert_eq!(line[EXCEPTION_TYPE], "users::repository::RepoError");
+        assert_eq!(line[EXCEPTION_MESSAGE], "the source is down: connection refused");
 
-        let trace = line["exception.stacktrace"].as_str().unwrap();
-        let ids: Vec<_> = trace.lines().filter(|line| line.contains("request_id")).collect();
-        assert_eq!(ids, [format!("    with request_id = {}", response.request_id)]);
+        let record = &line["error"];
+        assert_eq!(record["kind"], "Unavailable");
+        assert_eq!(record["fields"]["request_id"], response.request_id.to_string());
         let shared = [
             "users::app::App::name",
             "users::app::App::refresh",
             "users::repository::Repository::name",
         ];
-        assert_eq!(functions(trace), [&[handler][..], &shared].concat());
-        fingerprints.insert(line["fingerprint"].to_string());
+        assert_eq!(functions(record), [&[handler][..], &shared].concat());
+        fingerprints.insert(record["fingerprint"].to_string());
     }
     assert_eq!(fingerprints.len(), routes.len());
     assert_eq!((service.reads(), service.logged("refresh failed").len()), (1, 1));
@@ -72,6 +78,7 @@ async fn a_known_name_outlasts_an_outage_for_a_time() {
         assert_eq!(service.get("/users/1").await.status_and_body(), (200, "Ada"));
     }
     assert_eq!((service.reads(), service.logged("refresh failed").len()), (2, 1));
+    assert_eq!(service.logged("refresh failed")[0]["error"]["causes"][0], "connection refused");
 
     skip(STALE_IF_ERROR).await;
     assert_eq!(service.get("/users/1").await.status, 503);

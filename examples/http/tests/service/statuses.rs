@@ -27,7 +27,8 @@ async fn a_missing_setting_is_a_500_though_its_kind_is_not_found() {
     assert_eq!(service.get("/users/1/greeting").await.status_and_body(), (500, "internal error"));
 
     let [line] = &service.logged("request failed")[..] else { panic!("not one line") };
-    assert_eq!(line["exception.type"], "NotFound");
+    assert_eq!(line["exception.type"], "errframe::Error");
+    assert_eq!(line["error"]["kind"], "NotFound");
     assert_eq!(line["exception.message"], "the setting `greeting` is missing");
     assert_eq!(line["http.response.status_code"], 500);
 }
@@ -38,7 +39,7 @@ async fn a_corrupt_record_is_a_500_whose_log_has_no_source_text() {
     assert_eq!(service.get("/users/7").await.status_and_body(), (500, "internal error"));
 
     let [line] = &service.logged("request failed")[..] else { panic!("not one line") };
-    let trace = line["exception.stacktrace"].as_str().unwrap();
-    assert!(trace.starts_with("the record is corrupt\n") && trace.contains("user = 7"), "{trace}");
-    assert!(!trace.contains("from_utf8("), "{trace}");
+    assert_eq!(line["error"]["message"], "the record is corrupt");
+    assert_eq!(line["error"]["fields"]["user"], "7");
+    assert!(!line.to_string().contains("from_utf8("), "{line}");
 }
