@@ -291,7 +291,7 @@ fn release_tree<L: Label>(head: UniqueArc<Node<L>>) {
 }
 
 /// Clears a node, and keeps it as a spare or frees it. Returns its tail, if nothing else owns that.
-#[inline(always)] // A call for each node makes a failure with messages a fifth slower.
+#[inline(always)] // This runs for each node, so a call would slow every failure with messages.
 fn recycle<L: Label>(mut node: UniqueArc<Node<L>>) -> Option<UniqueArc<Node<L>>> {
     // Every field is named, so that a new one does not compile until it is reset here. The hint and
     // the slots are written before they are read.

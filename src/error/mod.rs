@@ -13,6 +13,7 @@ mod frames;
 mod join;
 mod messages;
 mod node;
+mod node_numbers;
 #[cfg_attr(not(feature = "std"), path = "probe_without_std.rs")]
 pub(crate) mod probe;
 mod sites;
@@ -36,7 +37,7 @@ pub use self::frames::{ErrorFrame, Frames};
 pub use self::join::collect_all;
 use self::node::Draft;
 pub(crate) use self::node::{Node, Step, Trace};
-pub(crate) use self::probe as transparent;
+pub(crate) use self::node_numbers::NodeNumbers;
 use self::sources::{Sources, StopAt};
 pub use self::traced::Traced;
 #[cfg(any(feature = "std", feature = "serde"))]

@@ -1,11 +1,12 @@
 //! The one walk through an error and the branches of its joins, which visits a shared node once.
 
-use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
-use core::ptr;
 
 use super::Error;
-use super::node::{Node, Trace};
+use super::node::Node;
+#[cfg(any(feature = "std", feature = "serde"))]
+use super::node::Trace;
+use super::node_numbers::NodeNumbers;
 
 /// Gives a segment for the error, and then one for each branch, depth first.
 ///
@@ -19,7 +20,7 @@ pub(crate) struct Walk<'a> {
     /// The nodes inside branches are numbered in the order that they are met.
     next_number: usize,
     /// The numbers of those that have several owners. No others can be met twice.
-    numbers: BTreeMap<*const Node, usize>,
+    numbers: NodeNumbers,
 }
 
 /// The nodes of an error or a branch, up to its origin or to a node that was met before.
@@ -51,11 +52,7 @@ pub(crate) struct BranchNumber {
 }
 
 impl<'a> Segment<'a> {
-    /// Returns the segment of a whole error, which reaches its origin.
-    pub(crate) fn whole(head: &'a Node) -> Self {
-        Self::until(head, |_| false)
-    }
-
+    /// Returns the segment of a whole error, up to its origin or to a node for which `stop` holds.
     fn until(head: &'a Node, stop: impl Fn(&Node) -> bool) -> Self {
         let (mut len, mut last) = (1, head);
         while let Some(tail) = last.tail().filter(|_| !stop(last)) {
@@ -114,7 +111,7 @@ impl<'a> Walk<'a> {
         let end = loop {
             let node = rest.head();
             if rest.is_shared() {
-                let number = *self.numbers.entry(ptr::from_ref(node)).or_insert(self.next_number);
+                let number = self.numbers.get_or_insert(node, self.next_number);
                 if number != self.next_number {
                     break SegmentEnd::Shared(number);
                 }

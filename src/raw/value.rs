@@ -15,22 +15,22 @@ use crate::payload::{BoxedError, Payload, Role};
 ///
 /// Invariants, for the type `V` given to [`Value::new`]:
 ///
-/// 1. `room` holds an initialized `V` if `fits::<V>()`, and otherwise a `Box<V>`.
-/// 2. `shape` was made for `V`. Neither field is ever replaced without the other.
+/// 1. `storage` holds an initialized `V` if `fits::<V>()`, and otherwise a `Box<V>`.
+/// 2. `vtable` was made for `V`. Neither field is ever replaced without the other.
 /// 3. `V` is `Send + Sync + 'static`.
-/// 4. The value leaves `room` once: by `downcast`, which forgets `self`, or by `drop`.
+/// 4. The value leaves `storage` once: by `downcast`, which forgets `self`, or by `drop`.
 pub(crate) struct Value {
-    room: Room,
-    shape: &'static Shape,
+    storage: Storage,
+    vtable: &'static Vtable,
 }
 
 /// An `UnsafeCell`, because the value may change behind a shared reference, as a `Mutex` does.
-struct Room(UnsafeCell<MaybeUninit<[usize; 3]>>);
+struct Storage(UnsafeCell<MaybeUninit<[usize; 3]>>);
 
-struct Shape {
+struct Vtable {
     type_id: fn() -> TypeId,
     type_name: Option<fn() -> &'static str>,
-    payload: unsafe fn(&Room) -> Option<Payload<'_>>,
+    payload: unsafe fn(&Storage) -> Option<Payload<'_>>,
     into_error: fn(Value) -> Result<BoxedError, Value>,
     drop: Option<unsafe fn(&mut Value)>,
 }
@@ -39,25 +39,25 @@ struct Shape {
 unsafe impl Sync for Value {}
 
 const fn fits<V>() -> bool {
-    size_of::<V>() <= size_of::<Room>() && align_of::<V>() <= align_of::<Room>()
+    size_of::<V>() <= size_of::<Storage>() && align_of::<V>() <= align_of::<Storage>()
 }
 
 impl Value {
     #[inline]
     pub(crate) fn new<V: Send + Sync + 'static, R: Role<V>>(value: V) -> Self {
-        let room = Room(UnsafeCell::new(MaybeUninit::uninit()));
+        let storage = Storage(UnsafeCell::new(MaybeUninit::uninit()));
         if fits::<V>() {
-            // SAFETY: the room is large enough for a `V` and aligned for one.
-            unsafe { room.0.get().cast::<V>().write(value) };
+            // SAFETY: the storage is large enough for a `V` and aligned for one.
+            unsafe { storage.0.get().cast::<V>().write(value) };
         } else {
             // SAFETY: a box of a sized type is one word.
-            unsafe { room.0.get().cast::<Box<V>>().write(new_box(value)) };
+            unsafe { storage.0.get().cast::<Box<V>>().write(new_box(value)) };
         }
-        let shape = const {
-            &Shape {
+        let vtable = const {
+            &Vtable {
                 type_id: TypeId::of::<V>,
                 type_name: R::TYPE_NAME,
-                payload: Room::payload::<V, R>,
+                payload: Storage::payload::<V, R>,
                 into_error: |value| match R::INTO_ERROR {
                     Some(into_error) => value.downcast().map(into_error),
                     None => Err(value),
@@ -69,36 +69,36 @@ impl Value {
                 },
             }
         };
-        Self { room, shape }
+        Self { storage, vtable }
     }
 
     pub(crate) fn payload(&self) -> Option<Payload<'_>> {
-        // SAFETY: the function was made for the type in the room (1, 2).
-        unsafe { (self.shape.payload)(&self.room) }
+        // SAFETY: the function was made for the type in the storage (1, 2).
+        unsafe { (self.vtable.payload)(&self.storage) }
     }
 
     /// Boxes the value, if its role is that of a standard error.
     pub(crate) fn into_error(self) -> Result<BoxedError, Self> {
-        (self.shape.into_error)(self)
+        (self.vtable.into_error)(self)
     }
 
     /// Names the value's type, if its role is that of a standard error.
     pub(crate) fn type_name(&self) -> Option<&'static str> {
-        self.shape.type_name.map(|name| name())
+        self.vtable.type_name.map(|name| name())
     }
 
     pub(crate) fn is<V: 'static>(&self) -> bool {
-        (self.shape.type_id)() == TypeId::of::<V>()
+        (self.vtable.type_id)() == TypeId::of::<V>()
     }
 
     pub(crate) fn downcast_ref<V: 'static>(&self) -> Option<&V> {
         // SAFETY: the type was just checked (1, 2).
-        self.is::<V>().then(|| unsafe { self.room.get() })
+        self.is::<V>().then(|| unsafe { self.storage.get() })
     }
 
     pub(crate) fn downcast_mut<V: 'static>(&mut self) -> Option<&mut V> {
         // SAFETY: the type was just checked (1, 2).
-        self.is::<V>().then(|| unsafe { self.room.get_mut() })
+        self.is::<V>().then(|| unsafe { self.storage.get_mut() })
     }
 
     pub(crate) fn downcast<V: 'static>(self) -> Result<V, Self> {
@@ -106,19 +106,19 @@ impl Value {
             return Err(self);
         }
         // SAFETY: the type was just checked (1, 2), and `self` is not dropped (4).
-        Ok(unsafe { ManuallyDrop::new(self).room.take() })
+        Ok(unsafe { ManuallyDrop::new(self).storage.take() })
     }
 
     /// Requires that `self` was made for a `V`, and is not used again.
     unsafe fn drop_as<V: 'static>(&mut self) {
         if TypeId::of::<V>() == TypeId::of::<String>() {
             // SAFETY: the caller vouches for a `V`, which is a `String`.
-            return drop_string(unsafe { self.room.take() });
+            return drop_string(unsafe { self.storage.take() });
         }
         #[cfg(feature = "std")]
         if TypeId::of::<V>() == TypeId::of::<std::io::Error>() {
             // SAFETY: the caller vouches for a `V`, which is an `io::Error`.
-            let error = unsafe { self.room.get::<std::io::Error>() };
+            let error = unsafe { self.storage.get::<std::io::Error>() };
             // The commonest error of all owns nothing unless it holds another.
             if error.get_ref().is_none() {
                 return;
@@ -131,49 +131,53 @@ impl Value {
             entered => entered,
         };
         // SAFETY: the caller vouches for the contents.
-        unsafe { self.room.drop_value::<V>() };
+        unsafe { self.storage.drop_value::<V>() };
     }
 }
 
 impl Drop for Value {
     #[inline]
     fn drop(&mut self) {
-        if let Some(drop) = self.shape.drop {
-            // SAFETY: the function was made for the type in the room (1, 2), still there (4).
+        if let Some(drop) = self.vtable.drop {
+            // SAFETY: the function was made for the type in the storage (1, 2), still there (4).
             unsafe { drop(self) };
         }
     }
 }
 
-/// Each method requires that the room was filled with a `V` as in (1), and still holds it. After
+/// Each method requires that the storage was filled with a `V` as in (1), and still holds it. After
 /// `take` or `drop_value` it no longer does.
-impl Room {
+impl Storage {
     unsafe fn get<V: 'static>(&self) -> &V {
-        let room = self.0.get();
+        let storage = self.0.get();
         // SAFETY: the caller vouches for the contents, and `&self` rules out a `&mut` to them.
-        unsafe { if fits::<V>() { &*room.cast::<V>() } else { &*room.cast::<Box<V>>() } }
+        unsafe { if fits::<V>() { &*storage.cast::<V>() } else { &*storage.cast::<Box<V>>() } }
     }
 
     unsafe fn get_mut<V: 'static>(&mut self) -> &mut V {
-        let room = self.0.get();
+        let storage = self.0.get();
         // SAFETY: the caller vouches for the contents, and `&mut self` rules out other references.
-        unsafe { if fits::<V>() { &mut *room.cast::<V>() } else { &mut *room.cast::<Box<V>>() } }
+        unsafe {
+            if fits::<V>() { &mut *storage.cast::<V>() } else { &mut *storage.cast::<Box<V>>() }
+        }
     }
 
     unsafe fn take<V>(&mut self) -> V {
-        let room = self.0.get();
+        let storage = self.0.get();
         // SAFETY: the caller vouches for the contents, and does not use them again.
-        unsafe { if fits::<V>() { room.cast::<V>().read() } else { *room.cast::<Box<V>>().read() } }
+        unsafe {
+            if fits::<V>() { storage.cast::<V>().read() } else { *storage.cast::<Box<V>>().read() }
+        }
     }
 
     unsafe fn drop_value<V: 'static>(&mut self) {
-        let room = self.0.get();
+        let storage = self.0.get();
         if fits::<V>() {
             // SAFETY: the caller vouches for the contents, and does not use them again.
-            unsafe { room.cast::<V>().drop_in_place() };
+            unsafe { storage.cast::<V>().drop_in_place() };
         } else {
             // SAFETY: as above.
-            drop_box(unsafe { room.cast::<Box<V>>().read() });
+            drop_box(unsafe { storage.cast::<Box<V>>().read() });
         }
     }
 

@@ -38,18 +38,18 @@ impl<'de> Deserialize<'de> for Error {
 
 /// Returns the error that starts at the last node.
 fn build(list: NodeList) -> Option<Error> {
-    let NodeList { mut document, links, branches, .. } = list;
+    let NodeList { mut document, pending, branches, .. } = list;
     document.text.shrink_to_fit();
     document.nodes.shrink_to_fit();
     document.sites.shrink_to_fit();
     let document = Arc::new(document);
     let is_blank = |index: usize| {
-        let own = &links[index];
+        let own = &pending[index];
         own.adds_only_details(&document.nodes[index]) && own.field[0].or(own.help).is_none()
     };
 
-    let mut errors: Vec<Error> = Vec::with_capacity(links.len());
-    for (index, own) in links.iter().enumerate() {
+    let mut errors: Vec<Error> = Vec::with_capacity(pending.len());
+    for (index, own) in pending.iter().enumerate() {
         let error_at = |index: &u32| errors[*index as usize].clone();
         let mut error = match &own.tail {
             Some(tail) if is_blank(index) && is_blank(*tail as usize) => {

@@ -27,7 +27,7 @@ pub(super) enum Form {
 pub(super) struct NodeList {
     pub(super) document: Document,
     /// One for each of the document's nodes.
-    pub(super) links: Vec<Links>,
+    pub(super) pending: Vec<PendingNode>,
     /// The branches of all joins, end to end.
     pub(super) branches: Vec<u32>,
     size: Size,
@@ -36,7 +36,7 @@ pub(super) struct NodeList {
 
 /// What is needed of a node only while the error is built.
 #[derive(Default)]
-pub(super) struct Links {
+pub(super) struct PendingNode {
     pub(super) kind: Option<ErrorKind>,
     pub(super) tail: Option<u32>,
     pub(super) branches: Range<u32>,
@@ -51,8 +51,8 @@ impl<'de> DeserializeSeed<'de> for Form {
     type Value = NodeList;
 
     fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<NodeList, D::Error> {
-        let (document, links, branches, size) = Default::default();
-        let mut list = NodeList { document, links, branches, size, form: self };
+        let (document, pending, branches, size) = Default::default();
+        let mut list = NodeList { document, pending, branches, size, form: self };
         List(|nodes| Size { nodes, ..Size::NONE }, &mut list).deserialize(from)?;
         Ok(list)
     }
@@ -61,8 +61,8 @@ impl<'de> DeserializeSeed<'de> for Form {
 impl NodeList {
     /// Refuses a list in which some node is no part of the last one's error.
     pub(super) fn check_all_used<E: de::Error>(&self) -> Result<(), E> {
-        let mut but_last = self.links.iter().take(self.links.len().saturating_sub(1));
-        match but_last.position(|links| !links.is_used) {
+        let mut but_last = self.pending.iter().take(self.pending.len().saturating_sub(1));
+        match but_last.position(|pending| !pending.is_used) {
             Some(index) => Err(refusal(index, "is not the last, and no node refers to it")),
             None => Ok(()),
         }
@@ -97,16 +97,17 @@ impl NodeList {
 impl Parts for NodeList {
     fn read<'de, D: Deserializer<'de>>(&mut self, index: usize, from: D) -> Result<(), D::Error> {
         let layout = self.node_layout();
-        let mut reader = NodeReader(self, DecodedNode::default(), Links::default());
+        let mut reader = NodeReader(self, DecodedNode::default(), PendingNode::default());
         Struct(layout, &mut reader).deserialize(from)?;
-        let NodeReader(_, node, links) = reader;
+        let NodeReader(_, node, pending) = reader;
 
-        if let Some(fault) = fault(&node, &links) {
+        if let Some(fault) = fault(&node, &pending) {
             return Err(refusal(index, fault));
         }
-        let branches = &self.branches[links.branches.start as usize..links.branches.end as usize];
-        for &earlier in links.tail.iter().chain(branches) {
-            let Some(earlier) = self.links.get_mut(earlier as usize) else {
+        let branches =
+            &self.branches[pending.branches.start as usize..pending.branches.end as usize];
+        for &earlier in pending.tail.iter().chain(branches) {
+            let Some(earlier) = self.pending.get_mut(earlier as usize) else {
                 let fault = format_args!("refers to node {earlier}, which does not come before it");
                 return Err(refusal(index, fault));
             };
@@ -114,24 +115,24 @@ impl Parts for NodeList {
         }
         // A detail becomes a node of its own, which is how the encoder writes and counts it.
         let parts =
-            [!links.adds_only_details(&node), links.field[0].is_some(), links.help.is_some()];
+            [!pending.adds_only_details(&node), pending.field[0].is_some(), pending.help.is_some()];
         self.count(Size { nodes: parts.iter().filter(|has| **has).count().max(1), ..Size::NONE })?;
         self.document.nodes.push(node);
-        self.links.push(links);
+        self.pending.push(pending);
         Ok(())
     }
 }
 
-impl Links {
+impl PendingNode {
     pub(super) fn adds_only_details(&self, node: &DecodedNode) -> bool {
         node.message.is_none() && node.sites.is_empty() && self.kind.is_none()
     }
 }
 
 /// Says why no error can have this node, if none can.
-fn fault(node: &DecodedNode, links: &Links) -> Option<&'static str> {
-    let (has_message, has_tail) = (node.message.is_some(), links.tail.is_some());
-    Some(match links.branches.len() {
+fn fault(node: &DecodedNode, pending: &PendingNode) -> Option<&'static str> {
+    let (has_message, has_tail) = (node.message.is_some(), pending.tail.is_some());
+    Some(match pending.branches.len() {
         _ if !has_message && !has_tail => "has neither a message nor a tail",
         _ if !has_message && node.cut => "is cut, but has no message",
         _ if has_tail && node.backtrace.is_some() => "has both a tail and a backtrace",
@@ -145,11 +146,11 @@ fn refusal<E: de::Error>(node: usize, fault: impl Display) -> E {
     E::custom(format_args!("node {node} of the error {fault}"))
 }
 
-struct NodeReader<'a>(&'a mut NodeList, DecodedNode, Links);
+struct NodeReader<'a>(&'a mut NodeList, DecodedNode, PendingNode);
 
 impl Parts for NodeReader<'_> {
     fn read<'de, D: Deserializer<'de>>(&mut self, index: usize, from: D) -> Result<(), D::Error> {
-        let Self(list, node, links) = self;
+        let Self(list, node, pending) = self;
         // The limits keep these lengths far below `u32::MAX`.
         let lengths =
             |list: &NodeList| (list.document.sites.len() as u32, list.branches.len() as u32);
@@ -160,26 +161,26 @@ impl Parts for NodeReader<'_> {
                 let take = |name: &str| Ok(schema::kind_named(name));
                 let name =
                     Text { expecting: "the name of a kind", borrow: list.text().borrow, take };
-                links.kind = Optional(name).deserialize(from)?;
+                pending.kind = Optional(name).deserialize(from)?;
             }
             "frames" => {
                 List(|frames| Size { frames, ..Size::NONE }, &mut Frames(list))
                     .deserialize(from)?;
                 node.sites = sites..lengths(list).0;
             }
-            "tail" => links.tail = Option::deserialize(from)?,
+            "tail" => pending.tail = Option::deserialize(from)?,
             "branches" => {
                 let least_size = |branches| Size { branches, ..Size::NONE };
                 List(least_size, &mut Branches(list)).deserialize(from)?;
-                links.branches = branches..lengths(list).1;
+                pending.branches = branches..lengths(list).1;
             }
             "cut" => node.cut = bool::deserialize(from)?,
             "backtrace" => node.backtrace = Optional(list.text()).deserialize(from)?,
             "field" => {
-                let mut reader = FieldReader(list, &mut links.field);
+                let mut reader = FieldReader(list, &mut pending.field);
                 Optional(Struct(&FIELD, &mut reader)).deserialize(from)?;
             }
-            _ => links.help = Optional(list.text()).deserialize(from)?,
+            _ => pending.help = Optional(list.text()).deserialize(from)?,
         }
         Ok(())
     }
