@@ -13,6 +13,7 @@ mod annotate;
 mod backtrace;
 #[cfg(feature = "cache")]
 mod cache;
+mod choice;
 mod context;
 mod error;
 mod kind;

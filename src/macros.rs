@@ -121,8 +121,9 @@ macro_rules! bail {
 /// ```
 ///
 /// The kind is [`CheckFailed`](crate::ErrorKind::CheckFailed) unless one is given. With no message,
-/// a comparison shows up to 200 bytes of each operand, if both are `Debug`; give a message to keep a
-/// secret out of a log. Each operand is evaluated once, and is not moved.
+/// a comparison shows its operands if both are `Debug` and at most 40 bytes; quoted text shows only
+/// if neither has a space, as in anyhow. Any other string literal in the condition is `"…"`. Each
+/// operand is evaluated once, and is not moved.
 #[macro_export]
 macro_rules! ensure {
     ($($condition_and_message:tt)*) => {

@@ -1,17 +1,12 @@
 //! Call sites, as the macros store them in a program.
 
-use core::marker::PhantomData;
+use alloc::string::String;
 
-use crate::raw::{RowRef, Rows};
+use crate::raw::{AppendOnly, RowRef, Rows};
 
 /// The `static` that describes the `N` call sites of one macro call, or of one traced function.
 /// They share a file name, a function name and one string of source text.
-///
-/// The table gives each site as a `SiteType`, whose type chooses the code that records it.
-pub struct SiteTable<const N: usize, SiteType = Site>(
-    Rows<Shared, N>,
-    PhantomData<fn() -> SiteType>,
-);
+pub struct SiteTable<const N: usize>(Rows<Shared, N>);
 
 struct Shared {
     file: &'static str,
@@ -21,7 +16,7 @@ struct Shared {
     marker: fn() -> &'static str,
 }
 
-impl<const N: usize, SiteType> SiteTable<N, SiteType> {
+impl<const N: usize> SiteTable<N> {
     /// Each of `sites` is a line, a column, and the offset of its text in `code`. Under
     /// `errframe_no_source`, `code` never reaches the binary.
     #[must_use]
@@ -31,37 +26,14 @@ impl<const N: usize, SiteType> SiteTable<N, SiteType> {
         marker: fn() -> &'static str,
         sites: [[u32; 3]; N],
     ) -> Self {
-        Self(Rows::new(Shared { file, code: source_text(code, ""), marker }, sites), PhantomData)
+        Self(Rows::new(Shared { file, code: source_text(code, ""), marker }, sites))
     }
-}
 
-impl<const N: usize> SiteTable<N, Site> {
     /// Returns one of the sites.
     #[inline]
     #[must_use]
     pub const fn site(&'static self, index: usize) -> Site {
         Site(self.0.row(index))
-    }
-}
-
-impl<const N: usize> SiteTable<N, InLine> {
-    /// Returns one of the sites.
-    #[inline]
-    #[must_use]
-    pub const fn site(&'static self, index: usize) -> InLine {
-        InLine(Site(self.0.row(index)))
-    }
-}
-
-/// A site that is recorded without a call. Only a function with few sites has these, so that tracing
-/// adds little to the code of any function.
-#[derive(Clone, Copy)]
-pub struct InLine(Site);
-
-impl From<InLine> for Site {
-    #[inline]
-    fn from(InLine(site): InLine) -> Self {
-        site
     }
 }
 
@@ -89,16 +61,63 @@ impl Site {
     }
 
     pub(crate) fn function(self) -> Option<&'static str> {
-        const CLOSURE: &str = "::{{closure}}";
-        let (path, _marker) = (self.0.header().marker)().rsplit_once("::")?;
-        let path = path.trim_end_matches(CLOSURE);
-        // A function declared inside a closure or an `async fn` has a closure in mid-path. Cutting
-        // that out would need an allocation, so such a function goes by its own name alone.
-        if path.contains(CLOSURE) {
-            return path.rsplit("::").next();
+        // Each name that had to be put together, after the path that it was made from.
+        static REWRITTEN: AppendOnly<(&str, String)> = AppendOnly::new();
+
+        let mut path = (self.0.header().marker)().strip_suffix("::__ErrframeHere")?;
+        while let Some(outer) = path.strip_suffix(CLOSURE) {
+            path = outer;
         }
-        Some(path)
+        if !path.as_bytes().windows(3).any(|bytes| matches!(bytes, b"::{" | b"::<")) {
+            return Some(path);
+        }
+        let known = REWRITTEN.find(|(original, _)| *original == path);
+        Some(&known.unwrap_or_else(|| REWRITTEN.add((path, plain_name(path)))).1)
     }
+}
+
+/// In the path of a function that is declared inside a closure or an `async fn`.
+const CLOSURE: &str = "::{{closure}}";
+
+/// In the path of a method whose `impl` is in another module than its type and its trait.
+const IMPL: &str = "::<impl ";
+
+/// Spells the compiler's path of a function as that of any other: `db::<impl db::inner::Database>::open`
+/// as `db::Database::open`, and `db::<impl Trait for Type>::open` as `<Type as Trait>::open`.
+#[cold]
+fn plain_name(path: &str) -> String {
+    if let Some((before, after)) = split_last(path, CLOSURE) {
+        return plain_name(&[before, after].concat());
+    }
+    let method = split_last(path, IMPL).and_then(|(module, _)| {
+        // From the `<` on, so that the `::` after its `>` is outside all brackets.
+        let rest = path.get(module.len() + "::".len()..)?;
+        let mut header = rest;
+        while let Some((shorter, _)) = split_last(header, "::") {
+            header = shorter;
+        }
+        Some((module, header.strip_prefix("<impl ")?.strip_suffix('>')?, rest.get(header.len()..)?))
+    });
+    let Some((module, header, function)) = method else { return path.into() };
+    match split_last(header, " for ") {
+        Some((of_trait, ty)) => ["<", ty, " as ", of_trait, ">", function].concat(),
+        None => {
+            let name = split_last(header, "::").map_or(header, |(_, name)| name);
+            [&plain_name(module), "::", name, function].concat()
+        }
+    }
+}
+
+/// Splits `text` at the last `pattern` that is not between a `<` and its `>`. The searchers of `str`
+/// would add some kilobytes to every program.
+fn split_last<'a>(text: &'a str, pattern: &str) -> Option<(&'a str, &'a str)> {
+    let (bytes, mut depth) = (text.as_bytes(), 0);
+    let at = (0..bytes.len()).rev().find(|&at| {
+        let closes = bytes[at] == b'>' && !bytes[..at].ends_with(b"-");
+        depth += i32::from(closes) - i32::from(bytes[at] == b'<');
+        depth == 0 && bytes[at..].starts_with(pattern.as_bytes())
+    })?;
+    Some((text.get(..at)?, text.get(at + pattern.len()..)?))
 }
 
 /// Returns `text`, which quotes source code, or `substitute` if the build leaves source out.

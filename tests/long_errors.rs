@@ -104,6 +104,8 @@ fn frames_that_are_each_behind_a_transparent_variant() {
     struct Other(Error);
 
     check_transparent(|error| Other(error).into());
+    // The first `Traced` of each type takes a few bytes for good.
+    drop(Traced::new(Other(format_err!("first"))));
     check_transparent(|error| Error::clone(&Traced::new(Other(error))));
 }
 
@@ -122,6 +124,8 @@ fn layers_that_are_each_a_traced_in_the_field_of_the_next() {
     #[error("layer")]
     struct Layer(#[source] Option<Traced<Layer>>);
 
+    // The first `Traced` of each type takes a few bytes for good.
+    drop(Traced::new(Layer(None)));
     without_leaks(|_| {
         let innermost = Traced::new(Layer(None)).with_kind(ErrorKind::TimedOut);
         let error = (1..100_000).fold(innermost, |inner, _| Traced::new(Layer(Some(inner))));

@@ -270,6 +270,8 @@ proptest! {
 
     #[test]
     fn no_step_shows_through_another_handle_and_no_byte_is_left(steps in steps()) {
+        // The first `Traced` of each type takes a few bytes for good.
+        drop(Traced::new(Note(Box::new(0))));
         without_leaks(|_| {
             let mut handles = Vec::new();
             for (target, step) in &steps {

@@ -1,11 +1,14 @@
 //! Reading the arguments of the function-like macros.
 
-use proc_macro2::{Delimiter, Ident, Literal, Spacing, Span, TokenStream, TokenTree};
-use quote::ToTokens;
+use errframe_syntax::tokens::has_word;
+pub use errframe_syntax::tokens::{first_span, is_punct};
+use proc_macro2::{Delimiter, Group, Ident, Literal, Spacing, Span, TokenStream, TokenTree};
+use quote::quote;
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, Expr, Result};
 
 use crate::precedence;
+use crate::source_text::locate;
 
 /// Runs `expander` on the path that the shim puts first, in parentheses, and the user's arguments.
 pub fn expand(
@@ -14,10 +17,41 @@ pub fn expand(
 ) -> proc_macro::TokenStream {
     let mut input = precedence::keep(input).into_iter();
     let expansion = match input.next() {
-        Some(TokenTree::Group(krate)) => expander(&krate.stream(), input.collect()),
+        Some(TokenTree::Group(krate)) => match &input.collect::<Vec<_>>()[..] {
+            // `#[traced(fields(…))]` gives a function that what is returned must go through, and its
+            // second argument.
+            [at, TokenTree::Group(function), TokenTree::Group(argument), arguments @ ..]
+                if is_punct(at, '@') =>
+            {
+                let (function, argument) = (function.stream(), argument.stream());
+                expander(&krate.stream(), arguments.iter().cloned().collect()).map(|tokens| {
+                    map_returned(tokens, &|value| quote!(#function(#value, #argument)))
+                })
+            }
+            arguments => expander(&krate.stream(), arguments.iter().cloned().collect()),
+        },
         _ => Err(Error::new(Span::call_site(), "use this macro through `errframe`")),
     };
     expansion.unwrap_or_else(Error::into_compile_error).into()
+}
+
+/// Applies `map` to the block in each `return { … }` that the macro wrote itself.
+fn map_returned(tokens: TokenStream, map: &dyn Fn(TokenTree) -> TokenStream) -> TokenStream {
+    let mut is_returned = false;
+    let mapped = tokens.into_iter().map(|token| {
+        let is_return = matches!(&token, TokenTree::Ident(word)
+            if word == "return" && locate(word.span()) == locate(Span::call_site()));
+        match token {
+            _ if std::mem::replace(&mut is_returned, is_return) => map(token),
+            TokenTree::Group(group) if has_word(group.stream(), "return") => {
+                let mut mapped = Group::new(group.delimiter(), map_returned(group.stream(), map));
+                mapped.set_span(group.span());
+                TokenTree::Group(mapped).into()
+            }
+            _ => token.into(),
+        }
+    });
+    mapped.collect()
 }
 
 /// Splits off the first argument, and gives what follows its comma. `if_absent` is the complaint
@@ -82,10 +116,6 @@ fn strip_kind_label(tokens: &TokenStream) -> Option<TokenStream> {
     (label == "kind" && colon.as_char() == ':' && !is_path).then(|| tokens.collect())
 }
 
-pub fn is_punct(token: &TokenTree, character: char) -> bool {
-    matches!(token, TokenTree::Punct(punct) if punct.as_char() == character)
-}
-
 /// Returns the string literal that `tokens` are, looking through the invisible groups that a
 /// `macro_rules!` puts around a fragment.
 pub fn string_literal(tokens: TokenStream) -> Option<Literal> {
@@ -104,10 +134,6 @@ pub fn string_literal(tokens: TokenStream) -> Option<Literal> {
 /// Returns whether a format string is its own text. An escape could spell a brace.
 pub fn is_plain(literal: &Literal) -> bool {
     !literal.to_string().contains(['{', '}', '\\'])
-}
-
-pub fn first_span(tokens: impl ToTokens) -> Span {
-    tokens.into_token_stream().into_iter().next().map_or_else(Span::call_site, |first| first.span())
 }
 
 /// Returns a span that is hygienic and raises no lint, but whose errors point at `tokens`.

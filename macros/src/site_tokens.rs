@@ -6,10 +6,6 @@ use quote::{quote, quote_spanned};
 /// The name of a traced function's `static`. Items have no hygiene, so it is one that no user would choose.
 pub const FUNCTION_TABLE: &str = "__ERRFRAME_SITES";
 
-/// A traced function with more sites than this records them through one shared call. In line, each
-/// site is faster, but takes four times the code and twice the time to build.
-const MAX_SITES_IN_LINE: usize = 2;
-
 /// The sites of one function body, or the one site of a macro call.
 pub struct SiteTable {
     name: Ident,
@@ -25,19 +21,21 @@ impl SiteTable {
         Self { name, in_file: None, rows: Vec::new(), code: String::new() }
     }
 
-    /// Adds a site `at` a token, and returns an expression for it. `code` is one line, or empty.
-    pub fn add(&mut self, at: Span, code: &str) -> TokenStream {
+    pub fn name(&self) -> &Ident {
+        &self.name
+    }
+
+    /// Adds a site `at` a token, and returns its index. `code` is one line, or empty.
+    pub fn add(&mut self, at: Span, code: &str) -> usize {
         if self.in_file.replace(at).is_some() {
             self.code.push('\n');
         }
         let start = Literal::usize_unsuffixed(self.code.len());
         self.code.push_str(code);
-        let index = Literal::usize_unsuffixed(self.rows.len());
         // These macros report the outermost expansion that their own tokens come from.
         let position = quote_spanned!(at=> __errframe_line!(), __errframe_column!());
         self.rows.push(quote!([#position, #start]));
-        let table = &self.name;
-        quote!(#table.site(#index))
+        self.rows.len() - 1
     }
 
     /// Returns the `static`, unless there is no site.
@@ -45,13 +43,11 @@ impl SiteTable {
         let file = quote_spanned!(self.in_file?=> __errframe_file!());
         let Self { name: table, rows, code, .. } = self;
         let len = rows.len();
-        let is_in_line = table == FUNCTION_TABLE && len <= MAX_SITES_IN_LINE;
-        let site_type = if is_in_line { quote!(InLine) } else { quote!(Site) };
         // The path of a type names the function that it is declared in. The macros are imported,
         // since `::core` with the span of a user's token would not resolve in edition 2015.
         Some(quote! {
             enum __ErrframeHere {}
-            static #table: #krate::__private_0_1_2::SiteTable<#len, #krate::__private_0_1_2::#site_type> = {
+            static #table: #krate::__private_0_1_2::SiteTable<#len> = {
                 use ::core::{column as __errframe_column, file as __errframe_file, line as __errframe_line};
                 #krate::__private_0_1_2::SiteTable::new(
                     #file, #code, #krate::__private_0_1_2::type_name::<__ErrframeHere>, [#(#rows),*]
@@ -65,7 +61,7 @@ impl SiteTable {
 /// else at the call of the macro.
 pub fn site(krate: &TokenStream, at: Option<Span>, code: Option<&str>) -> TokenStream {
     let mut table = SiteTable::named("SITE");
-    let site = table.add(at.unwrap_or_else(Span::call_site), code.unwrap_or_default());
+    table.add(at.unwrap_or_else(Span::call_site), code.unwrap_or_default());
     let declaration = table.declaration(krate);
-    quote!({ #declaration #site })
+    quote!({ #declaration SITE.site(0) })
 }

@@ -1,84 +1,85 @@
-//! Source text, as the user wrote it before `#[traced]` added to it.
+//! Source text, as the user wrote it before `#[traced]` put calls into the arguments of our macros.
 
-use proc_macro::{Delimiter, Group, TokenStream, TokenTree};
+use errframe_syntax::source_text;
+use errframe_syntax::tokens::{has_word, is_punct};
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 
 use crate::site_tokens::FUNCTION_TABLE;
 
-/// Names a constant that keeps the tokens of a `return` or a `break` as they were written, at the start
-/// of a block that has the rewritten one.
-pub const WRITTEN_JUMP: &str = "__ERRFRAME_WRITTEN";
-
 /// Returns `tokens` on one line.
-pub fn one_line(tokens: &proc_macro2::TokenStream) -> String {
-    errframe_syntax::source_text::one_line(&as_written(tokens.clone().into()).into(), locate)
+pub fn one_line(tokens: &TokenStream) -> String {
+    source_text::one_line(&as_written(tokens.clone()), locate)
 }
 
 /// Returns `tokens` on one line, with no string literal's contents.
-pub fn site_text(tokens: &proc_macro2::TokenStream) -> String {
-    errframe_syntax::source_text::site_text(&as_written(tokens.clone().into()).into(), locate)
+pub fn site_text(tokens: &TokenStream) -> String {
+    source_text::site_text(&as_written(tokens.clone()), locate)
 }
 
-pub fn locate(span: proc_macro2::Span) -> [(usize, usize); 2] {
+pub fn locate(span: Span) -> [(usize, usize); 2] {
     [span.unwrap(), span.unwrap().end()].map(|at| (at.line(), at.column()))
 }
 
 fn as_written(tokens: TokenStream) -> TokenStream {
-    let restore =
-        |token: TokenTree| match (traced_operand(&token).or_else(|| traced_jump(&token)), token) {
-            (Some(written), _) => as_written(written),
-            (None, TokenTree::Group(group)) => {
-                let mut restored = Group::new(group.delimiter(), as_written(group.stream()));
-                restored.set_span(group.span());
-                TokenTree::Group(restored).into()
-            }
-            (None, token) => token.into(),
-        };
-    tokens.into_iter().map(restore).collect()
+    if !has_word(tokens.clone(), FUNCTION_TABLE) {
+        return tokens;
+    }
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    let (mut written, mut rest) = (TokenStream::new(), &tokens[..]);
+    while let [first, others @ ..] = rest {
+        rest = others;
+        if let Some((inner, len)) = wrapped(first, others) {
+            written.extend(as_written(inner.into_iter().collect()));
+            rest = &others[len..];
+        } else if let TokenTree::Group(group) = first {
+            let mut restored = Group::new(group.delimiter(), as_written(group.stream()));
+            restored.set_span(group.span());
+            written.extend([TokenTree::Group(restored)]);
+        } else {
+            written.extend([first.clone()]);
+        }
+    }
+    written
 }
 
-/// `#[traced(all)]` rewrites `operand?` in a macro's arguments to `(function(operand, site))?`. Given
-/// those outer parentheses, returns the operand that the user wrote.
-fn traced_operand(token: &TokenTree) -> Option<TokenStream> {
-    let call = contents(token, Delimiter::Parenthesis)?;
-    let [.., TokenTree::Ident(function), arguments] = &call[..] else { return None };
-    if !matches!(&*function.to_string(), "pass_all" | "pass_unconverted") {
-        return None;
-    }
-    let mut operand = contents(arguments, Delimiter::Parenthesis)?;
-    let comma =
-        operand.iter().rposition(|token| matches!(token, TokenTree::Punct(it) if *it == ','))?;
-    let site: TokenStream = operand.drain(comma..).collect();
-    if !site.to_string().contains(FUNCTION_TABLE) {
-        return None;
-    }
-    // The call stands where the operand began. If that is earlier, the operand lost its parentheses.
-    let start = |token: &TokenTree| (token.span().line(), token.span().column());
-    let had_parentheses = start(token) < start(operand.first()?);
-    let operand = operand.into_iter().collect();
-    if !had_parentheses {
-        return Some(operand);
-    }
-    let mut group = Group::new(Delimiter::Parenthesis, operand);
-    group.set_span(token.span());
-    Some(TokenTree::Group(group).into())
-}
-
-/// Given `{ const WRITTEN_JUMP: … = stringify!(jump); … }`, returns that jump.
-fn traced_jump(token: &TokenTree) -> Option<TokenStream> {
-    let block = contents(token, Delimiter::Brace)?;
-    let [_, TokenTree::Ident(name), rest @ ..] = &block[..] else { return None };
-    if name.to_string() != WRITTEN_JUMP {
-        return None;
-    }
-    let jump = rest.iter().find_map(|token| contents(token, Delimiter::Parenthesis))?;
-    Some(jump.into_iter().collect())
-}
-
-fn contents(token: &TokenTree, delimiter: Delimiter) -> Option<Vec<TokenTree>> {
-    match token {
-        TokenTree::Group(group) if group.delimiter() == delimiter => {
-            Some(group.stream().into_iter().collect())
+/// If `first` starts a call that `#[traced]` put in, returns the user's expression in it, and how many of
+/// the `rest` belong to the call.
+fn wrapped(first: &TokenTree, rest: &[TokenTree]) -> Option<(Vec<TokenTree>, usize)> {
+    use TokenTree::{Group, Ident};
+    match (first, rest) {
+        (Ident(name), [Group(arguments), ..]) if name == "ErrframeQuestion" => {
+            let operand = without_arguments(arguments, 0, 2);
+            // A block was put in parentheses, which start where it does.
+            let inner = match &operand[..] {
+                [Group(outer)] if outer.delimiter() == Delimiter::Parenthesis => {
+                    let inner: Vec<_> = outer.stream().into_iter().collect();
+                    (locate(inner.first()?.span()) == locate(outer.span())).then_some(inner)
+                }
+                _ => None,
+            };
+            Some((inner.unwrap_or(operand), 4))
+        }
+        (Ident(name), [Group(arguments), ..]) if name == "errframe_pass_unconverted" => {
+            Some((without_arguments(arguments, 0, 3), 1))
+        }
+        (Ident(name), [_, _, _, Group(arguments), ..]) if name == "ErrframeCall" => {
+            Some((without_arguments(arguments, 1, 1), 4))
+        }
+        (Group(returns), [_, Ident(method), Group(arguments), ..])
+            if method == "leave" && has_word(returns.stream(), "errframe_function_returns") =>
+        {
+            // The value is the tail of a block with one statement.
+            let Group(block) = without_arguments(arguments, 0, 3).pop()? else { return None };
+            let tail = block.stream().into_iter().skip_while(|token| !is_punct(token, ';')).skip(1);
+            Some((tail.collect(), 3))
         }
         _ => None,
     }
+}
+
+/// Returns the tokens between the `leading` and the `trailing` arguments, which have no bare comma.
+fn without_arguments(arguments: &Group, leading: usize, trailing: usize) -> Vec<TokenTree> {
+    let tokens: Vec<_> = arguments.stream().into_iter().collect();
+    let rest = tokens.splitn(leading + 1, |token| is_punct(token, ',')).last().unwrap_or_default();
+    rest.rsplitn(trailing + 1, |token| is_punct(token, ',')).last().unwrap_or_default().to_vec()
 }

@@ -10,6 +10,7 @@ use super::node::{Node, Step};
 use super::{Error, probe};
 use crate::kind::ErrorKind;
 use crate::payload::Payload;
+use crate::raw::{list_wrapper, transparent};
 
 /// An [`Error`] that was made from an `E`, for code whose callers must match on its failures.
 ///
@@ -67,16 +68,17 @@ use crate::payload::Payload;
 /// - If `E` is `From<Traced<E>>`, the macros cannot choose a conversion: convert by hand.
 /// - A cached function that returns a `Traced` cannot report a [cycle](ErrorKind::Cycle), and runs
 ///   again as it would without a cache.
-/// - A `?` in a closure or an `async` block, or in a function with another error type, adds no frame
-///   to one. Use `just!` there.
 /// - Without `std`, the path does not go on through `#[error(transparent)]`, and the deprecated
 ///   `cause()` repeats the outermost message.
+#[repr(transparent)]
 pub struct Traced<E> {
     /// Invariant: `made_from::<E>` finds a value in it.
     error: Error,
     /// Not covariant: a subtype of `E` has another `TypeId`, by which the value would not be found.
     made_from: PhantomData<fn(E) -> E>,
 }
+
+transparent!(Traced<E>, Error);
 
 impl<E: StdError + Send + Sync + 'static> Traced<E> {
     /// Makes an error from `error`, with a frame for the caller.
@@ -154,7 +156,15 @@ impl<E: StdError + Send + Sync + 'static> Traced<E> {
 
     #[inline]
     pub(crate) fn new_at(error: E, step: Step) -> Self {
-        Self::retype(Error::holding_at(error, step))
+        Self::first_typed(Error::holding_at(error, step))
+    }
+
+    /// As `retype`, for an error that has not been a `Traced<E>` before. A traced `?` in a closure knows
+    /// a `Traced` only by the list.
+    #[inline]
+    fn first_typed(error: Error) -> Self {
+        list_wrapper::<Self, Error>();
+        Self::retype(error)
     }
 }
 
@@ -185,7 +195,7 @@ impl Error {
     ///
     /// Gives the error back unchanged if it was made from something else.
     pub fn into_traced<E: StdError + Send + Sync + 'static>(self) -> Result<Traced<E>, Self> {
-        if self.made_from::<E>().is_some() { Ok(Traced::retype(self)) } else { Err(self) }
+        if self.made_from::<E>().is_some() { Ok(Traced::first_typed(self)) } else { Err(self) }
     }
 
     /// Returns the outermost value that is neither a context nor a detail, if it is an `E`, and how

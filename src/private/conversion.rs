@@ -90,7 +90,8 @@ impl<E, F: IntoTraced<E, Marker>, Marker> FromFailure<F, Marker> for Traced<E> {
     message = "`{Self}` cannot be turned into an `errframe::Error`",
     label = "this fails with `{Self}`",
     note = "implement `std::error::Error` for it, or replace it with `.map_err(|error| format_err!(…))`",
-    note = "an error must also be `Send + Sync + 'static`"
+    note = "an error must also be `Send + Sync + 'static`",
+    note = "if it is the real anyhow's, move the whole build with `[patch.crates-io]` (errframe's docs/from-anyhow.md)"
 )]
 pub trait IntoError<Marker>: Sized {
     /// See [`FromFailure::from_failure`].

@@ -1,7 +1,6 @@
 //! What the macros' expansions call. None of it is public API.
 
 mod bail;
-mod choice;
 mod conversion;
 mod ensure;
 mod fields;
@@ -9,6 +8,8 @@ mod format_err;
 mod just;
 mod returns;
 mod traced;
+
+use crate::choice;
 
 pub use core::any::type_name;
 pub use core::format_args;
@@ -19,14 +20,25 @@ pub use core::result::Result::{Err, Ok};
 pub use errframe_macros::{bail, ensure, format_err, just, try_};
 
 pub use self::ensure::{Operands, check_failed, comparison_failed, holds};
-pub use self::fields::{add_fields, field, run_body};
+pub use self::fields::field;
 pub use self::format_err::{Maker, from_format, from_kind, from_literal, from_value, must_use};
 pub use self::just::{
     fail, fail_with_format, fail_with_literal, give_up, give_up_at, split, with_kind,
 };
 pub use self::returns::Returns;
-pub use self::traced::{AtMacro, pass_unconverted};
-pub use crate::site::{InLine, Site, SiteTable, source_text};
+pub use self::traced::AtMacro;
+pub use crate::site::{Site, SiteTable, source_text};
+
+/// What a traced body imports. Items have no hygiene, so the names are ones that no user would choose.
+pub mod traced_names {
+    pub use core::marker::PhantomData as ERRFRAME_WAY;
+
+    pub use super::fields::{Call as ErrframeCall, run_body as errframe_run_body};
+    pub use super::traced::{
+        PassUnconverted as _, Question as ErrframeQuestion,
+        pass_unconverted as errframe_pass_unconverted,
+    };
+}
 
 #[cfg(feature = "cache")]
 pub mod cache {

@@ -7,7 +7,7 @@ use super::choice::choices;
 
 /// Stands for a return type `R`, so that a `Maybe` is known by its type and not by its spelling.
 ///
-/// The choices are: 0, it fails with an `Error`; 1, with a `Traced`; 2, anything else.
+/// Each method has its own order of choices, of which the last takes any type.
 pub struct Returns<R, const CHOICE: u8 = 0>(PhantomData<fn() -> R>);
 
 choices!(Returns<R>: 0 -> 1, 1 -> 2);
@@ -22,38 +22,18 @@ impl<R> Returns<R> {
     }
 }
 
-/// A `Result`, or a `Poll` of one: what `?` takes, and what can be returned, in a traced function.
-#[diagnostic::on_unimplemented(
-    message = "`?` cannot be used on `{Self}` in a function that returns a `Maybe`",
-    label = "expected a `Result`",
-    note = "`just!(…)` also takes an `Option`, and a `Result` of a string or a boxed error"
-)]
-pub trait ResultLike {
+/// A `Result`, bare or inside any `Option`s and `Poll`s: what a traced function can return a failure in.
+pub trait HoldsResult {
     /// What it fails with.
     type Failure;
-    /// The same type, failing with `X`.
-    type With<X>;
 
-    /// As `Result::map_err`.
-    fn map_failure<X>(self, map: impl FnOnce(Self::Failure) -> X) -> Self::With<X>;
-
-    /// As `map_failure`, but a success stays where it is in memory. That takes a body without any
+    /// Updates a failure, while a success stays where it is in memory. That takes a body without any
     /// `drop`, which rustc can inline before LLVM runs; so `update` is `Copy`.
     fn update_failure(self, update: impl Copy + FnOnce(Self::Failure) -> Self::Failure) -> Self;
 }
 
-#[diagnostic::do_not_recommend]
-impl<T, F> ResultLike for Result<T, F> {
+impl<T, F> HoldsResult for Result<T, F> {
     type Failure = F;
-    type With<X> = Result<T, X>;
-
-    #[inline]
-    fn map_failure<X>(self, map: impl FnOnce(F) -> X) -> Result<T, X> {
-        match self {
-            Ok(value) => Ok(value),
-            Err(failure) => Err(rarely(map, failure)),
-        }
-    }
 
     #[inline]
     fn update_failure(self, update: impl Copy + FnOnce(F) -> F) -> Self {
@@ -66,8 +46,44 @@ impl<T, F> ResultLike for Result<T, F> {
     }
 }
 
+macro_rules! holders {
+    ($($holder:ident),*) => {$(
+        impl<R: HoldsResult> HoldsResult for $holder<R> {
+            type Failure = R::Failure;
+
+            #[inline]
+            fn update_failure(self, update: impl Copy + FnOnce(R::Failure) -> R::Failure) -> Self {
+                self.map(|result| result.update_failure(update))
+            }
+        }
+    )*};
+}
+
+holders!(Option, Poll);
+
+/// A `Result`, or a `Poll` of one: what `?` takes a failure out of, and puts one into.
+pub trait ResultLike: HoldsResult {
+    /// The same type, failing with `X`.
+    type With<X>;
+
+    /// As `Result::map_err`.
+    fn map_failure<X>(self, map: impl FnOnce(Self::Failure) -> X) -> Self::With<X>;
+}
+
+impl<T, F> ResultLike for Result<T, F> {
+    type With<X> = Result<T, X>;
+
+    #[inline]
+    fn map_failure<X>(self, map: impl FnOnce(F) -> X) -> Result<T, X> {
+        match self {
+            Ok(value) => Ok(value),
+            Err(failure) => Err(rarely(map, failure)),
+        }
+    }
+}
+
 /// Calls `map`, and tells the compiler that the branch is seldom taken, which it cannot see through a
-/// closure. Otherwise a success jumps over the failure's code, and takes up to 40% longer.
+/// closure. Otherwise a success jumps over the failure's code.
 #[cold]
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn rarely<F, X>(map: impl FnOnce(F) -> X, failure: F) -> X {
@@ -77,19 +93,12 @@ fn rarely<F, X>(map: impl FnOnce(F) -> X, failure: F) -> X {
 /// The two kinds of `Poll` have a `map_err` each, but no trait in common.
 macro_rules! polls {
     ($($poll:ty => $with:ty),*) => {$(
-        #[diagnostic::do_not_recommend]
         impl<T, F> ResultLike for $poll {
-            type Failure = F;
             type With<X> = $with;
 
             #[inline]
             fn map_failure<X>(self, map: impl FnOnce(F) -> X) -> $with {
                 self.map_err(map)
-            }
-
-            #[inline]
-            fn update_failure(self, update: impl Copy + FnOnce(F) -> F) -> Self {
-                self.map_err(update)
             }
         }
     )*};

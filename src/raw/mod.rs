@@ -3,6 +3,8 @@
 //! `docs/performance.md` gives what they gain, and `scripts/sanitize` checks them.
 #![allow(unsafe_code)]
 
+mod append_only;
+mod map_output;
 #[cfg(feature = "std")]
 mod nested_drops;
 mod release;
@@ -13,11 +15,15 @@ mod spare_blocks;
 mod tagged;
 mod value;
 
+pub(crate) use self::append_only::AppendOnly;
+pub(crate) use self::map_output::{BoxedFuture, MapOutput};
 pub(crate) use self::release::{Release, Releasing};
 pub(crate) use self::rows::{RowRef, Rows};
 #[cfg(not(feature = "std"))]
 pub(crate) use self::same_type::downcast_cause;
-pub(crate) use self::same_type::{LifetimeFree, SameType, lifetime_free};
+pub(crate) use self::same_type::{
+    LifetimeFree, SameType, Transparent, lifetime_free, list_wrapper, transparent,
+};
 pub(crate) use self::spare_blocks::new_string;
 #[cfg(feature = "cache")]
 pub(crate) use self::tagged::Tagged;

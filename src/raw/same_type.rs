@@ -6,6 +6,8 @@ use core::any::TypeId;
 use core::marker::PhantomData;
 use core::mem::{self, ManuallyDrop};
 
+use super::AppendOnly;
+
 /// A type that is the only one with its `TypeId`, even among types that borrow.
 ///
 /// # Safety
@@ -24,7 +26,7 @@ macro_rules! lifetime_free {
 }
 pub(crate) use lifetime_free;
 
-/// Proof that `T` is `Ours`. In an optimized build, the check and the casts cost nothing.
+/// Proof that `T` is `Ours`, or is transparent around it. In an optimized build, the check and the casts cost nothing.
 pub(crate) struct SameType<T, Ours>(Invariant<T>, Invariant<Ours>);
 
 type Invariant<T> = PhantomData<fn(T) -> T>;
@@ -36,9 +38,20 @@ impl<T, Ours: LifetimeFree> SameType<T, Ours> {
             .then_some(Self(PhantomData, PhantomData))
     }
 
+    /// As `check`, but `T` may also be a wrapper that [`list_wrapper`] has listed.
+    #[inline]
+    pub(crate) fn check_wrapped() -> Option<Self> {
+        Self::check().or_else(|| {
+            let ids = [id_without_lifetimes::<T>(), TypeId::of::<Ours>()];
+            let is_listed = const { size_of::<T>() == size_of::<Ours>() }
+                && WRAPPERS.find(|listed| *listed == ids).is_some();
+            is_listed.then_some(Self(PhantomData, PhantomData))
+        })
+    }
+
     #[inline]
     pub(crate) fn to_ours(&self, value: T) -> Ours {
-        // SAFETY: the types are one, and the original is not dropped.
+        // SAFETY: the types have one layout, and the original is not dropped.
         unsafe { mem::transmute_copy(&ManuallyDrop::new(value)) }
     }
 
@@ -46,6 +59,37 @@ impl<T, Ours: LifetimeFree> SameType<T, Ours> {
     pub(crate) fn to_theirs(&self, value: Ours) -> T {
         // SAFETY: as above.
         unsafe { mem::transmute_copy(&ManuallyDrop::new(value)) }
+    }
+}
+
+/// A generic type that is nothing but an `Inner`, such as a `Traced<E>`.
+///
+/// # Safety
+///
+/// The type is `repr(transparent)` around an `Inner`.
+pub(crate) unsafe trait Transparent<Inner>: 'static {}
+
+/// Implements [`Transparent`] for a struct with one type parameter, which must be `repr(transparent)`
+/// around `$inner`.
+macro_rules! transparent {
+    ($name:ident<$parameter:ident>, $inner:ty) => {
+        #[allow(unsafe_code)]
+        // SAFETY: the type is transparent, as the macro requires.
+        unsafe impl<$parameter: 'static> $crate::raw::Transparent<$inner> for $name<$parameter> {}
+    };
+}
+pub(crate) use transparent;
+
+/// The ids of transparent types, each with that of its inner type. A `TypeId` does not tell which generic
+/// type it is an instance of, so each instance is listed when its first value is made.
+static WRAPPERS: AppendOnly<[TypeId; 2]> = AppendOnly::new();
+
+/// Lets [`SameType::check_wrapped`] recognise a `Wrapper`.
+#[inline]
+pub(crate) fn list_wrapper<Wrapper: Transparent<Inner>, Inner: LifetimeFree>() {
+    let ids = [TypeId::of::<Wrapper>(), TypeId::of::<Inner>()];
+    if WRAPPERS.find(|listed| *listed == ids).is_none() {
+        WRAPPERS.add(ids);
     }
 }
 

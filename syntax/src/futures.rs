@@ -1,6 +1,5 @@
 //! Futures, as a signature or a body spells them.
 
-use quote::ToTokens;
 use syn::{Expr, ExprAsync, GenericArgument, Type, TypeParamBound};
 
 use crate::tokens::last_segment;
@@ -42,13 +41,17 @@ pub fn async_block(expression: &mut Expr) -> Option<&mut ExprAsync> {
         Expr::Cast(cast) => async_block(&mut cast.expr),
         Expr::Group(group) => async_block(&mut group.expr),
         Expr::Paren(paren) => async_block(&mut paren.expr),
-        Expr::MethodCall(call) if ADAPTERS.iter().any(|name| call.method == name) => {
-            async_block(&mut call.receiver)
-        }
-        Expr::Call(call) if call.args.len() == 1 => {
-            let callee = call.func.to_token_stream().to_string().replace(' ', "");
-            async_block(&mut call.args[0]).filter(|_| callee.ends_with("Box::pin"))
-        }
-        _ => None,
+        Expr::MethodCall(call) => async_block(&mut call.receiver)
+            .filter(|_| ADAPTERS.iter().any(|name| call.method == name)),
+        _ => async_block(pinned_value(expression)?),
     }
+}
+
+/// Returns the `value` of `Box::pin(value)`.
+pub fn pinned_value(expression: &mut Expr) -> Option<&mut Expr> {
+    let Expr::Call(call) = expression else { return None };
+    let Expr::Path(callee) = &*call.func else { return None };
+    let names = callee.path.segments.iter().rev().map(|segment| &segment.ident);
+    let is_pin = names.take(2).eq(["pin", "Box"]) && call.args.len() == 1;
+    call.args.first_mut().filter(|_| is_pin)
 }

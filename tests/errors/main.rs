@@ -14,7 +14,6 @@ mod just;
 mod round_trips;
 #[cfg(feature = "cache")]
 mod sharing;
-mod traced;
 mod transparent;
 mod typed;
 

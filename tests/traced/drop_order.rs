@@ -26,6 +26,15 @@ impl Drop for Noisy<'_> {
     }
 }
 
+/// A body that calls this runs as a closure.
+macro_rules! may_return {
+    ($way:expr) => {
+        if $way == WAYS {
+            return Ok(0);
+        }
+    };
+}
+
 /// For all that the attribute can see, this may hide a `continue`.
 macro_rules! opaque {
     () => {
@@ -36,10 +45,11 @@ macro_rules! opaque {
 const WAYS: u32 = 8;
 
 macro_rules! functions {
-    ($($(#[$attribute:meta])* [$($signature:tt)*])*) => {$(
+    ($($(#[$attribute:meta])* [$($signature:tt)*] $($hidden:ident)?)*) => {$(
         $(#[$attribute])*
         $($signature)*(way: u32, first: Noisy<'_>, second: Noisy<'_>) -> Maybe<u32> {
             let local = Noisy("local", second.1);
+            $($hidden!(way);)?
             for round in 0..2 {
                 match way + round * WAYS {
                     0 => return second.temporary().result(0),
@@ -76,28 +86,30 @@ macro_rules! functions {
 functions! {
     [fn plain]
     #[traced] [fn with_frames]
+    #[traced] [fn with_closure] may_return
     #[traced(fields(id = 1))] [fn with_fields]
     [async fn plain_async]
     #[traced] [async fn with_frames_async]
+    #[traced] [async fn with_closure_async] may_return
     #[traced(fields(id = 1))] [async fn with_fields_async]
 }
 
 type Function = fn(u32, Noisy<'_>, Noisy<'_>) -> Maybe<u32>;
 
-fn assert_same_orders(functions: [Function; 3]) {
+fn assert_same_orders(functions: [Function; 4]) {
     for way in 0..WAYS {
         let orders = functions.map(|function| {
             let log = Log::default();
             function(way, Noisy("first", &log), Noisy("second", &log)).unwrap_err();
             log.into_inner()
         });
-        assert_eq!([&orders[1], &orders[2]], [&orders[0]; 2], "way {way}");
+        assert_eq!([&orders[1], &orders[2], &orders[3]], [&orders[0]; 3], "way {way}");
     }
 }
 
 #[test]
 fn a_function_drops_its_values_in_the_same_order() {
-    assert_same_orders([plain, with_frames, with_fields]);
+    assert_same_orders([plain, with_frames, with_closure, with_fields]);
 }
 
 #[test]
@@ -111,6 +123,7 @@ fn a_future_drops_its_values_in_the_same_order() {
     assert_same_orders([
         |way, first, second| finish(plain_async(way, first, second)),
         |way, first, second| finish(with_frames_async(way, first, second)),
+        |way, first, second| finish(with_closure_async(way, first, second)),
         |way, first, second| finish(with_fields_async(way, first, second)),
     ]);
 }

@@ -157,7 +157,6 @@ fn another_error_type_gets_the_frame_before_its_conversion() {
 
 #[test]
 fn a_conversion_is_told_of_the_question_mark_and_not_of_the_attribute() {
-    #[traced]
     fn plain(text: &str) -> Result<u32, Response> {
         Ok(text.parse()?)
     }
@@ -289,7 +288,7 @@ fn a_macro_statement_at_the_end_of_a_body_is_not_its_tail() {
     fn leave() -> Maybe<u32> {
         give_up!();
     }
-    assert_eq!(names(leave()), ["fails"]);
+    assert_eq!(codes(leave()), ["give_up!()", "-"]);
 }
 
 #[test]
@@ -370,4 +369,50 @@ fn an_exit_needs_no_allowed_lint_unless_it_may_leave_a_loop() {
         fails().map(|number| number + line!())
     }
     assert_eq!([true, false].map(|stop| names(leave(stop))), [["leave", "fails"]; 2]);
+}
+
+#[test]
+fn an_item_of_an_iterator_or_a_stream_gets_a_frame() {
+    struct Rows(Option<u32>);
+    #[traced]
+    impl Iterator for Rows {
+        type Item = Maybe<u32>;
+
+        fn next(&mut self) -> Option<Self::Item> {
+            // This `?` takes the failure out of the `Option`, and does not return it.
+            let stored = self.0.take().map(|_| fails())?;
+            Some(stored)
+        }
+    }
+    #[traced]
+    fn poll_next(rows: &mut Rows) -> Poll<Option<Maybe<u32>>> {
+        Poll::Ready(rows.next())
+    }
+    let mut rows = Rows(Some(1));
+    let Poll::Ready(Some(item)) = poll_next(&mut rows) else { panic!("there is one row") };
+    assert_eq!(names(item), ["poll_next", "next", "fails"]);
+    assert!(rows.next().is_none());
+}
+
+#[test]
+fn a_frame_does_not_keep_a_string_literal() {
+    fn connect(_: impl Sized) -> Maybe<u32> {
+        fails()
+    }
+    #[traced]
+    fn open(way: u32) -> Maybe<u32> {
+        match way {
+            0 => Ok(connect("postgres://admin:secret@db")? + 1),
+            1 => connect((b"secret", c"secret", r#"secret"#, br"secret", 'x', b'"', 7)),
+            _ => Ok(just!(connect(format!("{way} secret")))),
+        }
+    }
+    assert_eq!(
+        [0, 1, 2].map(|way| codes(open(way)).remove(0)),
+        [
+            r#"connect("…")"#,
+            r#"connect(("…", "…", "…", "…", 'x', b'"', 7))"#,
+            r#"connect(format!("…"))"#
+        ]
+    );
 }

@@ -398,3 +398,57 @@ fn an_argument_may_have_cfg_or_a_pattern() {
         assert_eq!(fields(result), ["id=1"]);
     }
 }
+
+#[test]
+fn a_handler_adds_them_to_the_errors_that_it_passes() {
+    #[traced(fields(id))]
+    async fn handler(id: u32) -> Result<u32, crate::Response> {
+        Ok(fails()? + id)
+    }
+    assert_eq!(fields(block_on(handler(7)).map_err(|response| response.0)), ["id=7"]);
+}
+
+#[test]
+fn a_function_that_tracks_its_caller_still_does() {
+    #[traced(fields(way))]
+    #[track_caller]
+    fn check(way: u32) -> Maybe<u32> {
+        let line = std::panic::Location::caller().line();
+        errframe::ensure!(way != 0, "{line}");
+        match way {
+            1 => bail!("{line}"),
+            2 => Ok(errframe::just!(None, "{line}")),
+            _ => Err(errframe::format_err!("{line}")),
+        }
+    }
+    for way in 0..4 {
+        assert_eq!(check(way).unwrap_err().to_string(), line!().to_string());
+        assert_eq!((fields(check(way)), names(check(way)).len()), (vec![format!("way={way}")], 1));
+    }
+}
+
+#[test]
+fn a_value_that_is_not_sync_leaves_a_future_send() {
+    struct Counter(Cell<u32>);
+    impl fmt::Display for Counter {
+        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            self.0.get().fmt(f)
+        }
+    }
+    macro_rules! pass {
+        ($result:expr) => {
+            $result?
+        };
+    }
+    #[traced(fields(counter))]
+    async fn direct(counter: Counter) -> Maybe<u32> {
+        Ok(async { fails() }.await? + 1)
+    }
+    #[traced(fields(counter))]
+    async fn hidden(counter: Counter) -> Maybe<u32> {
+        Ok(pass!(async { fails() }.await) + 1)
+    }
+    let futures: [futures::future::BoxFuture<'_, _>; 2] =
+        [Box::pin(direct(Counter(1.into()))), Box::pin(hidden(Counter(1.into())))];
+    assert_eq!(futures.map(|future| fields(block_on(future))), [["counter=1"]; 2]);
+}

@@ -131,10 +131,45 @@ fn a_block_whose_output_is_not_known_to_be_the_functions_is_left_to_inference() 
 }
 
 #[test]
-fn plain_traced_leaves_a_returned_block_alone() {
+fn a_forwarded_future_gets_a_frame() {
+    use std::future::ready;
     #[traced]
-    fn later<'a>(text: &'a str, _: &str) -> Answer<'a, bool> {
-        Box::pin(async move { Ok(fails()? > 0 && text.is_empty()) })
+    fn opaque(early: bool) -> impl Future<Output = Maybe<u32>> + Send + Unpin {
+        if early {
+            return ready(fails());
+        }
+        ready(fails())
     }
-    assert_eq!(names(block_on(later("", ""))), ["fails"]);
+    #[traced]
+    fn pinned() -> BoxFuture<'static, Maybe<u32>> {
+        Box::pin(opaque(true))
+    }
+    // `T` need not outlive the future.
+    #[traced]
+    fn aliased<T>(future: Answer<'static, T>) -> Answer<'static, T> {
+        future
+    }
+    assert_eq!(names(block_on(opaque(false))), ["opaque", "fails"]);
+    assert_eq!(names(block_on(aliased(pinned()))), ["aliased", "pinned", "opaque", "fails"]);
+}
+
+#[test]
+fn a_future_whose_type_must_stay_is_left_as_it_is() {
+    use std::future::{Ready, ready};
+    #[traced]
+    fn named() -> Ready<Maybe<u32>> {
+        ready(fails())
+    }
+    #[traced]
+    fn cloned() -> impl Future<Output = Maybe<u32>> + Clone {
+        named()
+    }
+    #[traced]
+    fn recursive(depth: u32) -> impl Future<Output = Maybe<u32>> {
+        if depth > 0 {
+            return recursive(depth - 1);
+        }
+        named()
+    }
+    assert_eq!([names(block_on(cloned().clone())), names(block_on(recursive(1)))], [["fails"]; 2]);
 }

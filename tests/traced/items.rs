@@ -92,3 +92,44 @@ fn a_trait_has_its_provided_methods_traced() {
     impl Load for () {}
     assert_eq!(names(().load()), ["load", "fails"]);
 }
+
+#[test]
+fn a_method_is_named_alike_wherever_its_impl_stands() {
+    use db::Load;
+    mod db {
+        pub mod inner {
+            pub struct Database<T>(pub T);
+        }
+
+        pub trait Load {
+            fn load(&self) -> errframe::Maybe<u32>;
+        }
+
+        #[errframe::traced]
+        impl inner::Database<fn() -> std::vec::Vec<u8>> {
+            pub fn open() -> errframe::Maybe<u32> {
+                crate::fails()
+            }
+        }
+
+        #[errframe::traced]
+        mod loading {
+            impl super::Load for super::inner::Database<u8> {
+                fn load(&self) -> errframe::Maybe<u32> {
+                    crate::fails()
+                }
+            }
+        }
+    }
+    let name = |result: Maybe<u32>| {
+        let error = result.unwrap_err();
+        let prefix =
+            concat!(module_path!(), "::a_method_is_named_alike_wherever_its_impl_stands::");
+        error.frames().next().unwrap().function().unwrap().replace(prefix, "")
+    };
+    assert_eq!(
+        name(db::inner::Database::open()),
+        "db::Database<fn() -> alloc::vec::Vec<u8>>::open"
+    );
+    assert_eq!(name(db::inner::Database(1).load()), "<db::inner::Database<u8> as db::Load>::load");
+}

@@ -11,8 +11,11 @@ mod drop_order;
 mod exits;
 mod fields;
 mod futures;
+mod hidden_returns;
+mod in_macros;
 mod items;
 mod nested;
+mod questions;
 mod unchanged;
 
 use errframe::{Error, Maybe, bail};

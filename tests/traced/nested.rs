@@ -149,18 +149,6 @@ fn a_return_in_a_closure_leaves_only_the_closure() {
 }
 
 #[test]
-fn plain_traced_leaves_a_return_alone() {
-    #[traced]
-    fn outer(stop: bool) -> Maybe<u32> {
-        if stop {
-            return fails();
-        }
-        Ok(fails()? + 1)
-    }
-    assert_eq!(names(outer(true)), ["fails"]);
-}
-
-#[test]
 fn each_argument_of_a_macro_is_traced() {
     #[traced]
     fn pair() -> Maybe<String> {
@@ -174,14 +162,14 @@ fn another_crates_macro_of_a_known_name_gets_its_tokens_as_they_were() {
     mod other {
         pub(super) use std::stringify as format;
     }
-    macro_rules! vec {
+    macro_rules! eprint {
         ($first:tt $mark:tt then $second:tt) => {
             stringify!($first$mark)
         };
     }
     #[traced]
     fn text() -> Maybe<[&'static str; 2]> {
-        Ok([other::format!(a?), vec![a? then b]])
+        Ok([other::format!(a?), eprint![a? then b]])
     }
     assert_eq!(text().unwrap().map(|text| text.replace(' ', "")), ["a?"; 2]);
 }
@@ -195,4 +183,62 @@ fn an_assertion_with_braces_panics_with_its_text_as_a_str() {
     }
     let panic = catch_unwind(|| check(Ok(1))).unwrap_err();
     assert_eq!(panic.downcast_ref(), Some(&"assertion failed: [one?].iter().all(|n| { *n > 1 })"));
+}
+
+#[test]
+fn a_closure_that_makes_a_failure_has_a_frame_under_the_functions_name() {
+    use errframe::{Context, Error};
+    #[traced]
+    fn outer(way: u32) -> Maybe<u32> {
+        let parse = |text: &str| text.parse::<u32>().map_err(Error::from);
+        let explain = |text: &str| text.parse::<u32>().with_context(|| "parsing");
+        let declared = |text: &str| -> Maybe<u32> { Ok(text.parse()?) };
+        let result = [parse, explain, declared][way as usize]("x");
+        Ok(result? + 1)
+    }
+    let inner = [0, 1, 2].map(|way| (names(outer(way)).remove(1), codes(outer(way)).remove(1)));
+    let expected =
+        ["text.parse::<u32>().map_err(Error::from)", "text.parse::<u32>()", "text.parse()"];
+    assert_eq!(inner, expected.map(|code| ("outer".into(), code.into())));
+}
+
+#[test]
+fn a_closure_may_end_in_a_map_err_that_is_no_results() {
+    use futures::TryFutureExt;
+    #[traced]
+    fn outer() -> Maybe<u32> {
+        let start = || async { fails() }.map_err(|error| error.context("late"));
+        let boxed: fn() -> Result<u32, Box<dyn std::error::Error>> =
+            || Err(Box::new(std::fmt::Error));
+        let mut total = 0;
+        let mut add = |text: &str| {
+            // Only the fallback for integers tells the type of this failure.
+            for step in 0..text.parse()? {
+                total += step;
+            }
+            Ok::<_, ParseIntError>(())
+        };
+        assert!(add("3").is_ok() && boxed().is_err() && total == 3);
+        block_on(start())
+    }
+    assert_eq!(names(outer()), ["outer", "-", "fails"]);
+}
+
+#[test]
+fn a_traced_gets_a_frame_in_a_closure_and_under_another_error_type() {
+    use errframe::Traced;
+    fn typed() -> Maybe<u32, Traced<std::fmt::Error>> {
+        bail!(std::fmt::Error)
+    }
+    #[traced]
+    fn in_closure() -> Vec<Maybe<u32>> {
+        (0..1).map(|n| Ok(typed()? + n)).collect()
+    }
+    #[traced]
+    fn handler() -> Result<u32, Box<dyn std::error::Error>> {
+        Ok(typed()? + 1)
+    }
+    assert!(names(in_closure().remove(0)).ends_with(&["in_closure".into(), "typed".into()]));
+    let typed = handler().unwrap_err().downcast::<Traced<std::fmt::Error>>().unwrap();
+    assert_eq!(typed.frames().next().unwrap().code(), Some("typed()"));
 }

@@ -83,3 +83,25 @@ fn a_name_in_the_body_does_not_hide_the_return_type() {
     }
     assert_eq!(names(shadowing()), ["shadowing", "fails"]);
 }
+
+#[test]
+fn a_recursion_takes_no_more_stack_for_a_result_in_registers() {
+    fn address() -> usize {
+        let local = 0_u8;
+        std::hint::black_box(&raw const local).addr()
+    }
+    macro_rules! bytes_for_a_level {
+        ($(#[$attribute:meta])*) => {{
+            $(#[$attribute])*
+            fn descend(depth: u32) -> Maybe<usize> {
+                if depth == 0 {
+                    return Ok(address());
+                }
+                Ok(std::hint::black_box(descend(depth - 1)?))
+            }
+            descend(1).unwrap().abs_diff(descend(101).unwrap()) / 100
+        }};
+    }
+    let (plain, with_frames) = (bytes_for_a_level!(), bytes_for_a_level!(#[traced]));
+    assert!(with_frames * 100 <= plain * 115, "{with_frames} bytes against {plain}");
+}

@@ -1,21 +1,17 @@
-//! `fields(…)`: runs the body as a closure or an `async` block, and adds the fields to its failure.
-//!
-//! Nothing less catches every way out, since any macro can hide a `return`.
+//! The option `fields(…)`.
 
+use errframe_syntax::tokens::has_word;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
-use syn::{Block, Error, Expr, FnArg, ItemFn, Pat, Result, Signature, Stmt, Token, Type, token};
+use syn::{Error, Expr, Result, Token, token};
 
-use super::moved_body::{self, Mover};
-use super::output::Output;
 use crate::arguments::{local, span_at};
-use crate::type_syntax::{has_word, is_primitive, peel};
-use errframe_syntax::exits::for_each_exit;
 
 const FORM: &str = "write this option as `fields(id, name = expression, …)`";
 
+#[derive(Clone)]
 pub struct Fields {
     pub span: Span,
     /// Each name, and the expression for its value.
@@ -34,63 +30,41 @@ impl Fields {
         Ok(Self { span, fields: fields.into_iter().collect() })
     }
 
-    pub fn add_to(&self, krate: &TokenStream, function: &mut ItemFn) -> Result<()> {
-        if let Some(keyword) = function.sig.constness {
-            return Err(Error::new(keyword.span, "a `const fn` cannot add fields; remove `const`"));
-        }
-        let output = Output::of(&function.sig);
-        let wrapper = |output, is_async| Wrapper { fields: self, krate, output, is_async };
-        let body = function.block.to_token_stream();
-        if has_word(body.clone(), "async") {
-            // Tracing has left parts of the body as `Expr::Verbatim`, where a walk would see no exit.
-            let mut parsed: Block = syn::parse2(body)?;
-            let mut returns_future = false;
-            for_each_exit(&mut parsed, &mut |exit| {
-                let Some((future, output)) = output.returned_future(krate, exit) else { return };
-                returns_future = true;
-                wrapper(output, true).wrap_users_code(&mut future.block, &quote!(), None);
-            });
-            if returns_future {
-                *function.block = parsed;
-                return Ok(());
-            }
-        }
-        let moves = self.move_later_arguments(&mut function.sig);
-        wrapper(output, function.sig.asyncness.is_some()).wrap_users_code(
-            &mut function.block,
-            &moves,
-            None,
-        );
-        Ok(())
+    pub fn none() -> Self {
+        Self { span: Span::call_site(), fields: Vec::new() }
     }
 
-    /// Returns `let`s that move the arguments after the last one that a field names into the body. They
-    /// are then dropped in their usual order, whether or not the body moves some of them on.
-    fn move_later_arguments(&self, signature: &mut Signature) -> TokenStream {
-        let mut moves = Vec::new();
-        for argument in signature.inputs.iter_mut().rev() {
-            let FnArg::Typed(typed) = argument else { break };
-            let Pat::Ident(binding) = &mut *typed.pat else { break };
-            let name = binding.ident.clone();
-            let is_field =
-                self.fields.iter().any(|(_, it)| has_word(it.clone(), &name.to_string()));
-            // A field's argument stays outside. That changes no order if it has no destructor.
-            if is_field
-                && (is_primitive(&typed.ty) || matches!(peel(&typed.ty), Type::Reference(_)))
-            {
-                continue;
-            }
-            if is_field
-                || !typed.attrs.is_empty()
-                || binding.by_ref.is_some()
-                || binding.subpat.is_some()
-            {
-                break;
-            }
-            let mutability = binding.mutability.take();
-            moves.push(quote!(let #mutability #name = #name;));
+    /// Tells whether the expression of some field has this word.
+    pub fn mention(&self, word: &str) -> bool {
+        self.fields.iter().any(|(_, value)| has_word(value.clone(), word))
+    }
+
+    /// Returns these fields for a body in which `self` goes by another name.
+    pub fn with_self_as(&self, new_self: &TokenTree) -> Self {
+        let fields = self.fields.iter().map(|(name, it)| (name.clone(), rename_self(it, new_self)));
+        Self { span: self.span, fields: fields.collect() }
+    }
+
+    /// Returns a `let` for each field, and the arguments of the library's `Call::new`.
+    pub fn evaluate(&self, private: &TokenStream) -> (TokenStream, TokenStream) {
+        let values = self.fields.iter().map(|(_, value)| value);
+        let name = |(index, value)| local(&format!("field_{index}"), span_at(value));
+        let locals: Vec<_> = values.clone().enumerate().map(name).collect();
+        let error = local("error", Span::mixed_site());
+        let mut additions = quote!(#error);
+        // The last one added is the first one read.
+        for ((name, _), local) in self.fields.iter().zip(&locals).rev() {
+            additions = quote!(#private::field(#additions, #name, #local));
         }
-        moves.into_iter().rev().collect()
+        let tuple = quote!((#(#locals,)*));
+        (quote!(#(let #locals = #values;)*), quote!(#tuple, |#error, #tuple| #additions))
+    }
+
+    /// Returns statements that use what the fields use and `body` may not, so that no lint calls it unused.
+    pub fn uses(&self, body: &TokenStream) -> TokenStream {
+        let unseen = self.fields.iter().filter(|(_, it)| !has_word(body.clone(), &it.to_string()));
+        let name = local("field", Span::mixed_site());
+        unseen.map(|(_, value)| quote_spanned!(name.span()=> let #name = #value;)).collect()
     }
 }
 
@@ -106,89 +80,13 @@ fn parse_field(input: ParseStream<'_>) -> Result<(String, TokenStream)> {
     Ok((name.unraw().to_string(), value))
 }
 
-struct Wrapper<'a> {
-    fields: &'a Fields,
-    krate: &'a TokenStream,
-    output: Output,
-    is_async: bool,
-}
-
-impl Wrapper<'_> {
-    /// Goes inside the code that takes the arguments by `move`, since a field may borrow one.
-    fn wrap_users_code(
-        &self,
-        block: &mut Block,
-        moves: &TokenStream,
-        new_self: Option<&TokenTree>,
-    ) {
-        // async-trait moves the arguments into new locals first, and `self` becomes `__self`.
-        let renamed_self = block
-            .stmts
-            .iter()
-            .flat_map(ToTokens::to_token_stream)
-            .find(|token| matches!(token, TokenTree::Ident(word) if word == "__self"));
-        let mut is_wrapped = false;
-        moved_body::visit(block, true, &mut |body, mover| {
-            let new_self = match mover {
-                Mover::AsyncTrait => renamed_self.as_ref(),
-                Mover::Instrument => new_self,
-                // A cache would store the fields, and `main` has stopped being `async`.
-                Mover::Cache | Mover::TokioMain => return,
-            };
-            self.wrap_users_code(body, moves, new_self);
-            is_wrapped = true;
-        });
-        if !is_wrapped {
-            self.wrap(block, moves, new_self);
-        }
-    }
-
-    fn wrap(&self, body: &mut Block, moves: &TokenStream, new_self: Option<&TokenTree>) {
-        let krate = self.krate;
-        let private = quote!(#krate::__private_0_1_2);
-        let error = local("error", Span::mixed_site());
-        let (mut bindings, mut additions) = (quote!(), quote!(#error));
-        let locals = self.fields.fields.iter().enumerate().map(|(index, (name, value))| {
-            let local = local(&format!("field_{index}"), span_at(value));
-            let value = rename_self(value.clone(), new_self);
-            bindings.extend(quote!(let #local = #value;));
-            (name, local)
-        });
-        // The last one added is the first one read.
-        for (name, local) in locals.collect::<Vec<_>>().into_iter().rev() {
-            let value = quote_spanned!(local.span()=> &#local);
-            additions = quote!(#private::field(#additions, #name, #value));
-        }
-
-        // Neither `if false { return … }` runs. The first gives the closure or the block its type before
-        // the body needs it. The second puts the body in an `else`: before edition 2024, that is what
-        // drops the temporaries of its tail before the moved arguments, which they may borrow.
-        let returns = self.output.returns(krate);
-        let never = quote!(if false { return #returns.value(); });
-        let inner = quote!({ #moves #never #never else #body });
-        let run = if self.is_async {
-            quote!(async #inner.await)
-        } else {
-            quote!(#private::run_body(|| #inner))
-        };
-        let result = local("result", Span::mixed_site().located_at(self.fields.span));
-        let wrapped = quote! {
-            #bindings
-            let #result = #run;
-            #private::add_fields(#result, |#error| #additions)
-        };
-        body.stmts = vec![Stmt::Expr(Expr::Verbatim(wrapped), None)];
-    }
-}
-
-fn rename_self(tokens: TokenStream, new_self: Option<&TokenTree>) -> TokenStream {
-    let Some(new_self) = new_self else { return tokens };
+fn rename_self(tokens: &TokenStream, new_self: &TokenTree) -> TokenStream {
     let rename = |token| match token {
         TokenTree::Ident(word) if word == "self" => new_self.clone(),
         TokenTree::Group(group) => {
-            Group::new(group.delimiter(), rename_self(group.stream(), Some(new_self))).into()
+            Group::new(group.delimiter(), rename_self(&group.stream(), new_self)).into()
         }
         other => other,
     };
-    tokens.into_iter().map(rename).collect()
+    tokens.clone().into_iter().map(rename).collect()
 }

@@ -4,6 +4,7 @@
 //! leaves no mark but its expansion, so each is known by a name in it. With one that is not known, the
 //! body counts as a closure or an `async` block.
 
+use errframe_syntax::tokens::has_word;
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprBlock, Item, Pat, Stmt};
@@ -23,24 +24,23 @@ pub enum Mover {
 type Found<'a> = &'a mut dyn FnMut(&mut Block, Mover);
 
 /// Calls `found` with the outermost moved body in `block`, and returns whether there is one. It has the
-/// type of `block`. Plain `#[traced]` looks only for a cached body, and `all` for the others too.
-pub fn visit(block: &mut Block, all: bool, found: Found<'_>) -> bool {
+/// type of `block`.
+pub fn visit(block: &mut Block, found: Found<'_>) -> bool {
     let finders = [in_async_trait, in_tokio_main, in_instrumented_future];
     let movers = [Mover::AsyncTrait, Mover::TokioMain, Mover::Instrument];
     for (find, mover) in finders.into_iter().zip(movers) {
-        if let Some(body) = find(block).filter(|_| all) {
+        if let Some(body) = find(block) {
             found(body, mover);
             return true;
         }
     }
-    let mut search = Search { all, found: Some(found) };
+    let mut search = Search { found: Some(found) };
     search.visit_block_mut(block);
     search.found.is_none()
 }
 
 /// For the bodies that lie at no fixed depth.
 struct Search<'a> {
-    all: bool,
     /// Taken when it is called.
     found: Option<Found<'a>>,
 }
@@ -55,7 +55,7 @@ impl Search<'_> {
 
 impl VisitMut for Search<'_> {
     fn visit_block_mut(&mut self, block: &mut Block) {
-        match after_instruments_fake_return(block).filter(|_| self.all) {
+        match after_instruments_fake_return(block) {
             Some(body) => self.report(body, Mover::Instrument),
             None => visit_mut::visit_block_mut(self, block),
         }
@@ -86,7 +86,9 @@ fn in_async_trait(block: &mut Block) -> Option<&mut Block> {
 fn in_tokio_main(block: &mut Block) -> Option<&mut Block> {
     let [binding, .., runtime] = &mut block.stmts[..] else { return None };
     let Expr::Async(body) = value_of(binding, "body")? else { return None };
-    let is_tokio = runtime.to_token_stream().to_string().contains("Failed building the Runtime");
+    let is_tokio = ["runtime", "Builder", "block_on"]
+        .iter()
+        .all(|word| has_word(runtime.to_token_stream(), word));
     is_tokio.then_some(&mut body.block)
 }
 

@@ -1,5 +1,8 @@
 //! Parses the attribute's options.
 
+use std::env;
+use std::path::PathBuf;
+
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
@@ -9,21 +12,32 @@ use syn::{Error, Path, Result, Token};
 use super::fields::Fields;
 
 const ADVICE: &str =
-    "the options of `#[traced]` are `all`, `fields(…)` and `crate = path`, each given once";
+    "the options of `#[traced]` are `fields(…)` and `crate = path`, each given once";
 
 pub struct Options {
-    pub all: bool,
     pub fields: Option<Fields>,
     pub krate: TokenStream,
+    /// The compiler is clippy, whose lints match the shape of code, and which makes no program. It gets
+    /// each body as it was written, as far as that compiles.
+    pub is_for_clippy: bool,
+}
+
+impl Options {
+    /// Returns the path of the module that expansions call.
+    pub fn private(&self) -> TokenStream {
+        let krate = &self.krate;
+        quote!(#krate::__private_0_1_2)
+    }
 }
 
 impl Parse for Options {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
-        let (mut all, mut fields, mut krate) = (false, None, None);
+        let (mut fields, mut krate) = (None, None);
         while !input.is_empty() {
             let name = Ident::parse_any(input).map_err(|error| Error::new(error.span(), ADVICE))?;
             match name.to_string().as_str() {
-                "all" if !all => all = true,
+                // `#[traced(all)]` is another spelling of `#[traced]`.
+                "all" => {}
                 "fields" if fields.is_none() => fields = Some(Fields::parse(name.span(), input)?),
                 "crate" if krate.is_none() => {
                     input.parse::<Token![=]>()?;
@@ -35,6 +49,12 @@ impl Parse for Options {
                 input.parse::<Token![,]>()?;
             }
         }
-        Ok(Self { all: true, fields, krate: krate.unwrap_or_else(|| quote!(::errframe)) })
+        // `cfg(clippy)` would tell too, but only by having each item parsed or expanded twice.
+        let compiler = PathBuf::from(env::args_os().next().unwrap_or_default());
+        Ok(Self {
+            fields,
+            krate: krate.unwrap_or_else(|| quote!(::errframe)),
+            is_for_clippy: compiler.file_stem().is_some_and(|name| name == "clippy-driver"),
+        })
     }
 }

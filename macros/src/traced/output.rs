@@ -1,117 +1,134 @@
 //! What the signature says of the type that a body gives.
 
+use errframe_syntax::futures::{async_block, future_output};
+use errframe_syntax::tokens::{has_token, has_word, is_punct, last_segment};
+use errframe_syntax::types::{
+    can_probe_for_maybe, generic_arguments, inferred, last_type_argument, may_fail, peel,
+};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Expr, ExprAsync, GenericArgument, Signature, Type, TypeParamBound, parse_quote};
+use syn::visit_mut::VisitMut;
+use syn::{Expr, ExprAsync, GenericArgument, Type, TypeInfer, TypeParamBound, parse_quote};
 
-use crate::type_syntax::{
-    can_probe_for_maybe, generic_arguments, has_word, inferred, is_primitive, peel, return_type,
-};
-
-/// Types besides the primitive ones that are never a `Result`, so that their functions' exits
-/// need no rewriting.
-const INFALLIBLE: [&str; 8] = ["Arc", "Box", "Option", "PathBuf", "Pin", "Rc", "String", "Vec"];
-
-/// The declared type of a function body, or of the `async` block that it returns.
+/// The declared type of a function, of a closure, or of the `async` block that a function returns.
 #[derive(Clone)]
 pub struct Output {
-    declared: Type,
-    /// The body is not that of an `async fn`, so it may return a future.
-    is_sync: bool,
+    pub declared: Type,
+    /// The body may use `.await`, and its value is not the future.
+    pub is_async: bool,
+}
+
+/// The error type of an output, as far as the spelling tells.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ErrorType {
+    Error,
+    Traced,
+    Foreign,
+    Unknown,
 }
 
 impl Output {
-    pub fn of(signature: &Signature) -> Self {
-        Self { declared: return_type(signature), is_sync: signature.asyncness.is_none() }
+    /// Returns `false` where the spelling shows that the type holds no error of ours, or where method
+    /// lookup would make the compiler infer one.
+    pub fn may_fail(&self) -> bool {
+        may_fail(&self.declared) && can_probe_for_maybe(innermost(&self.declared))
     }
 
-    /// Returns `false` where the spelling shows that the type has no error of ours.
-    pub fn may_fail(&self) -> bool {
-        let is_other = match peel(&self.declared) {
-            Type::Path(ty) => {
-                let names = &ty.path.segments;
-                names.len() == 1 && INFALLIBLE.iter().any(|name| names[0].ident == name)
-            }
-            Type::Macro(_) => false,
-            _ => true,
+    pub fn error_type(&self) -> ErrorType {
+        let is_std = |path: &syn::Path| {
+            path.segments
+                .iter()
+                .rev()
+                .nth(1)
+                .is_some_and(|it| it.ident == "io" || it.ident == "fmt")
         };
-        !is_other && !is_primitive(&self.declared) && can_probe_for_maybe(&self.declared)
+        let Type::Path(result) = innermost(&self.declared) else { return ErrorType::Unknown };
+        match generic_arguments(&result.path).nth(1) {
+            _ if has_word(result.to_token_stream(), "Traced") => ErrorType::Traced,
+            None if last_segment(&result.path) == "Maybe" => ErrorType::Error,
+            None if is_std(&result.path) => ErrorType::Foreign,
+            Some(GenericArgument::Type(error)) if last_segment(&result.path) == "Result" => {
+                match peel(error) {
+                    Type::Path(path) if may_fail(error) && !is_std(&path.path) => {
+                        ErrorType::Unknown
+                    }
+                    Type::Macro(_) => ErrorType::Unknown,
+                    _ => ErrorType::Foreign,
+                }
+            }
+            _ => ErrorType::Unknown,
+        }
+    }
+
+    /// Returns the type as a body can write it.
+    pub fn written(&self) -> Type {
+        // A macro may expand to an `impl Trait`.
+        let has_macro = has_token(self.declared.to_token_stream(), &|token| is_punct(token, '!'));
+        if has_macro { parse_quote!(_) } else { inferred(&self.declared) }
     }
 
     /// Returns an expression of the library's `Returns` for this type.
-    pub fn returns(&self, krate: &TokenStream) -> TokenStream {
-        let ty = if self.has_macro() { parse_quote!(_) } else { inferred(&self.declared) };
-        quote!(#krate::__private_0_1_2::Returns::<#ty>::TYPE)
+    pub fn returns(&self, private: &TokenStream) -> TokenStream {
+        let ty = self.written();
+        quote!(#private::Returns::<#ty>::TYPE)
     }
 
-    /// Returns whether `returns` leaves a part of the type for the compiler to infer.
+    /// Tells whether `written` leaves a part of the type for the compiler to infer.
     pub fn is_partly_inferred(&self) -> bool {
-        self.has_macro() || has_word(self.declared.to_token_stream(), "impl")
+        struct Search(bool);
+
+        impl VisitMut for Search {
+            fn visit_type_infer_mut(&mut self, _: &mut TypeInfer) {
+                self.0 = true;
+            }
+        }
+
+        let mut search = Search(false);
+        search.visit_type_mut(&mut self.written());
+        search.0
     }
 
-    /// A macro may expand to an `impl Trait`, which cannot be written in a body.
-    fn has_macro(&self) -> bool {
-        self.declared.to_token_stream().to_string().contains('!')
+    /// If the type is written as a future whose output may fail, returns that output.
+    pub fn of_future(&self) -> Option<Self> {
+        let declared = future_output(&self.declared).filter(|_| !self.is_async)?.clone();
+        Some(Self { declared, is_async: true }).filter(Self::may_fail)
+    }
+
+    /// Tells whether the type is an `impl Future`, with no bound that a future around it would lack.
+    pub fn is_any_future(&self) -> bool {
+        let Type::ImplTrait(opaque) = peel(&self.declared) else { return false };
+        opaque.bounds.iter().all(|bound| match bound {
+            TypeParamBound::Trait(bound) => {
+                matches!(&*last_segment(&bound.path), "Future" | "Send" | "Sync" | "Unpin")
+            }
+            _ => true,
+        })
     }
 
     /// If `result` is an `async` block, bare or boxed, returns that block and its output.
     pub fn returned_future<'a>(
         &self,
-        krate: &TokenStream,
+        private: &TokenStream,
         result: &'a mut Expr,
     ) -> Option<(&'a mut ExprAsync, Self)> {
-        let future = async_block(result).filter(|_| self.is_sync)?;
+        let future = async_block(result).filter(|_| !self.is_async)?;
         let future_type = &self.declared;
-        let declared = match written_output(future_type) {
+        let declared = match future_output(future_type) {
             Some(output) => output.clone(),
             None if self.is_partly_inferred() => return None,
-            // An alias, such as `BoxFuture`.
-            None => parse_quote!(<#future_type as #krate::__private_0_1_2::Future>::Output),
+            // An alias.
+            None => parse_quote!(<#future_type as #private::Future>::Output),
         };
-        Some((future, Self { declared, is_sync: false }))
+        Some((future, Self { declared, is_async: true }))
     }
 }
 
-/// Looks through what boxes or decorates a future without changing its output.
-fn async_block(expression: &mut Expr) -> Option<&mut ExprAsync> {
-    const ADAPTERS: [&str; 5] = ["boxed", "boxed_local", "fuse", "instrument", "in_current_span"];
-    match expression {
-        Expr::Async(future) => Some(future),
-        Expr::Cast(cast) => async_block(&mut cast.expr),
-        Expr::Group(group) => async_block(&mut group.expr),
-        Expr::Paren(paren) => async_block(&mut paren.expr),
-        Expr::MethodCall(call) if ADAPTERS.iter().any(|name| call.method == name) => {
-            async_block(&mut call.receiver)
+/// Looks through `Option` and `Poll`.
+fn innermost(ty: &Type) -> &Type {
+    match peel(ty) {
+        Type::Path(outer) if matches!(&*last_segment(&outer.path), "Option" | "Poll") => {
+            last_type_argument(&outer.path).map_or(ty, innermost)
         }
-        Expr::Call(call) if call.args.len() == 1 => {
-            let callee = call.func.to_token_stream().to_string().replace(' ', "");
-            async_block(&mut call.args[0]).filter(|_| callee.ends_with("Box::pin"))
-        }
-        _ => None,
+        ty => ty,
     }
-}
-
-/// Returns the `T` of `impl Future<Output = T>`, or of `Pin<Box<dyn Future<Output = T>>>`.
-fn written_output(ty: &Type) -> Option<&Type> {
-    let bounds = match peel(ty) {
-        Type::ImplTrait(opaque) => &opaque.bounds,
-        Type::TraitObject(object) => &object.bounds,
-        Type::Path(ty) => {
-            let name = &ty.path.segments.last()?.ident;
-            return match generic_arguments(&ty.path).next()? {
-                GenericArgument::Type(inner) if name == "Pin" || name == "Box" => {
-                    written_output(inner)
-                }
-                _ => None,
-            };
-        }
-        _ => return None,
-    };
-    bounds.iter().find_map(|bound| {
-        let TypeParamBound::Trait(bound) = bound else { return None };
-        generic_arguments(&bound.path).find_map(|argument| match argument {
-            GenericArgument::AssocType(output) if output.ident == "Output" => Some(&output.ty),
-            _ => None,
-        })
-    })
 }

@@ -13,11 +13,6 @@ fn repeated_option() -> Maybe {
     Ok(())
 }
 
-#[traced]
-fn option(value: Option<u32>) -> Maybe<u32> {
-    Ok(value?)
-}
-
 fn main() {
     let _ = (Settings, unknown_option(), repeated_option());
 }
