@@ -118,6 +118,8 @@ fn closure() { run(|| { other()?; Ok(()) }); }
 fn block() -> Option<Task> { Some(spawn(async { other().await?; Ok(()) })) }
 #[T]
 fn in_a_macro() { let _ = vec![|| Ok(other()?)]; }
+#[T]
+fn in_an_arm() { spawn(async { select! { it = other() => it?, } Ok(()) }); }
 fn neither() { run(|| 1); }
 ",
     );

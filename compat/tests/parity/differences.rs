@@ -65,11 +65,9 @@ fn an_error_inside_another_is_shared_with_it() {
 }
 
 #[test]
-fn ensure_shows_operands_that_are_long_spaced_or_in_parentheses() {
-    let (long, spaced) = ("x".repeat(39), [1, 2]);
-    for (theirs, ours) in
-        [failures!(long == "y"), failures!(spaced == [3, 4]), failures!((spaced[0] == 2))]
-    {
+fn ensure_shows_operands_that_are_spaced_or_in_parentheses() {
+    let spaced = [1, 2];
+    for (theirs, ours) in [failures!(spaced == [3, 4]), failures!((spaced[0] == 2))] {
         assert!(!theirs.contains(" vs "), "{theirs}");
         assert!(ours.starts_with(&theirs) && ours.contains(" vs "), "{ours}");
     }
@@ -82,6 +80,13 @@ fn ensure_quotes_the_condition_as_written() {
     let (theirs, ours) = failures!(x>10);
     assert_eq!(theirs, "Condition failed: `x > 10` (3 vs 10)");
     assert_eq!(ours, "Condition failed: `x>10` (3 vs 10)");
+}
+
+#[test]
+fn ensure_hides_a_literal_that_is_no_shown_operand() {
+    let (theirs, ours) = failures!("app.json".ends_with(".toml"));
+    assert_eq!(theirs, r#"Condition failed: `"app.json".ends_with(".toml")`"#);
+    assert_eq!(ours, r#"Condition failed: `"…".ends_with("…")`"#);
 }
 
 #[test]

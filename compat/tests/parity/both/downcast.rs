@@ -54,15 +54,22 @@ fn taking_one_value_drops_the_others() {
     assert_eq!(owners(), (1, 1));
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("outer")]
+struct Outer(#[source] Error);
+
 #[test]
 fn the_deref_and_a_source_field_are_the_typed_value() {
-    #[derive(Debug, thiserror::Error)]
-    #[error("outer")]
-    struct Outer(#[source] anyhow::Error);
-
-    let error = anyhow::Error::new(Status(1));
+    let error = Error::new(Status(1));
     assert!((*error).is::<Status>());
     assert_eq!(format!("{:?}", &*error), "Status(1)");
     assert!(std::error::Error::source(&Outer(error)).unwrap().is::<Status>());
-    assert!(!(*anyhow::Error::new(Status(1)).context("fetching")).is::<Status>());
+    assert!(!(*Error::new(Status(1)).context("fetching")).is::<Status>());
+}
+
+#[test]
+fn a_source_that_is_replaced_inside_a_wrapper_is_the_one_printed() {
+    let mut error = Error::new(Outer(Error::msg("secret")));
+    error.downcast_mut::<Outer>().unwrap().0 = Error::msg("hidden");
+    assert_eq!(format!("{error:#}"), "outer: hidden");
 }

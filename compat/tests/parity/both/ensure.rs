@@ -85,3 +85,9 @@ fn only_a_bare_message_is_held_as_a_str() {
     assert!(check(false, 0).unwrap_err().is::<&str>());
     assert!(check(true, 0).unwrap_err().is::<String>());
 }
+
+#[test]
+fn a_long_token_is_not_shown() {
+    let (token, expected) = ("x".repeat(64), "y".repeat(64));
+    assert_eq!(failure!(token == expected), "`token == expected`");
+}
