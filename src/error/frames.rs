@@ -61,6 +61,7 @@ impl<'a> ErrorFrame<'a> {
     /// Returns the path of the enclosing function, such as `app::config::load`. Only the frames of
     /// macros have one.
     #[must_use]
+    #[inline(never)]
     pub fn function(&self) -> Option<&'a str> {
         match self.place {
             Place::Site(site) => site.function(),
@@ -72,6 +73,7 @@ impl<'a> ErrorFrame<'a> {
     /// Returns the source text of the expression that failed, on one line. The frames of `just!`,
     /// `try_!`, `ensure!` and `#[traced]` have one, unless built with `--cfg errframe_no_source`.
     #[must_use]
+    #[inline(never)]
     pub fn code(&self) -> Option<&'a str> {
         match self.place {
             Place::Site(site) => site.code(),
@@ -106,6 +108,7 @@ impl<'a> ErrorFrame<'a> {
             && self.function() == other.function()
     }
 
+    #[inline(never)] // As are `function` and `code`: each reader would get several copies.
     fn position(&self) -> (&'a str, u32, u32) {
         match self.place {
             Place::Site(site) => site.position(),

@@ -19,11 +19,9 @@ pub(crate) struct Messages<'a> {
 impl Node {
     pub(crate) fn messages(&self) -> Messages<'_> {
         let mut messages = Messages::default();
-        if let Some(Sources { mut links, end }) = Sources::of(self) {
-            if matches!(end, End::Transparent(_)) {
-                links.pop();
-            }
-            messages.texts.extend(links.into_iter().map(|link| link as &dyn Display));
+        if let Some(Sources { links, end }) = Sources::of(self) {
+            let own = links.len().saturating_sub(matches!(end, End::Transparent(_)).into());
+            links[..own].iter().for_each(|link| messages.texts.push(*link));
             messages.cut = matches!(end, End::Cut);
         } else if let Some(payload) = self.payload() {
             messages.texts.push(payload.text());

@@ -15,6 +15,7 @@ pub(crate) struct NodeNumbers {
 
 impl NodeNumbers {
     /// Returns the number of `node`, which becomes `number` if it has none yet.
+    #[inline(never)]
     pub(crate) fn get_or_insert(&mut self, node: &Node, number: usize) -> usize {
         if 2 * self.len >= self.slots.len() {
             let larger = alloc::vec![(0, 0); (2 * self.slots.len()).max(8)];

@@ -136,10 +136,10 @@ impl<'a> Iterator for Walk<'a> {
 }
 
 /// Returns, for each of `branches`, its outermost node that `is_wanted`. It enters no further join.
-pub(crate) fn outermost_in_each<'a>(
-    branches: &'a [Error],
+pub(crate) fn outermost_in_each(
+    branches: &[Error],
     is_wanted: impl Fn(&Node) -> bool,
-) -> impl Iterator<Item = Option<&'a Node>> {
+) -> impl Iterator<Item = Option<&Node>> {
     let mut walk = Walk { joins: alloc::vec![(branches, 0)], ..Walk::default() };
     let mut found_by_number = Vec::new();
     core::iter::from_fn(move || {

@@ -1,13 +1,12 @@
 //! `{}` and `{:#}`: the messages alone, verbatim.
 
-use alloc::collections::BTreeMap;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::{self, Display};
-use core::{mem, ptr};
+use core::mem;
 
 use super::escape::shorten;
-use crate::error::{Error, Trace, outermost_in_each};
+use crate::error::{Error, NodeNumbers, Trace, outermost_in_each};
 use crate::lenient::Lenient;
 
 /// The most characters of a shared message that a later branch repeats.
@@ -34,6 +33,12 @@ pub(super) fn write_all(trace: &Trace, f: &mut fmt::Formatter<'_>) -> fmt::Resul
     })
 }
 
+/// Formats a user's value, whose `Display` may fail.
+#[inline(never)]
+pub(super) fn text_of(value: &dyn Display) -> String {
+    alloc::format!("{}", Lenient(value))
+}
+
 /// Returns the messages up to the origin, outermost first.
 pub(super) fn messages(trace: &Trace) -> impl Iterator<Item = &dyn Display> {
     trace.head().nodes().flat_map(|node| node.messages().texts)
@@ -47,12 +52,12 @@ pub(super) fn for_each_branch(
     branches: &[Error],
     write: &mut dyn FnMut(&str) -> fmt::Result,
 ) -> fmt::Result {
-    let mut index_of = BTreeMap::new();
+    let mut index_of = NodeNumbers::default();
     let mut repeats: Vec<String> = Vec::new();
     let mut room = ROOM_FOR_REPEATS + ROOM_PER_BRANCH * branches.len();
     let mut left_out = 0_usize;
     for node in outermost_in_each(branches, |node| !node.messages().texts.is_empty()).flatten() {
-        let index = *index_of.entry(ptr::from_ref(node)).or_insert(repeats.len());
+        let index = index_of.get_or_insert(node, repeats.len());
         if let Some(repeat) = repeats.get(index) {
             match room.checked_sub(room_for(repeat)) {
                 Some(rest) => {
@@ -62,13 +67,17 @@ pub(super) fn for_each_branch(
                 None => left_out += 1,
             }
         } else {
-            let message = Lenient(node.messages().texts[0]).to_string();
+            let message = text_of(node.messages().texts[0]);
             write(&message)?;
             let (start, ellipsis) = shorten(&message, MAX_REPEATED);
-            repeats.push(String::from(start) + ellipsis);
+            repeats.push(text_of(&format_args!("{start}{ellipsis}")));
         }
     }
-    if left_out > 0 { write(&alloc::format!("and {left_out} more like these")) } else { Ok(()) }
+    if left_out > 0 {
+        write(&text_of(&format_args!("and {left_out} more like these")))
+    } else {
+        Ok(())
+    }
 }
 
 /// Returns the most bytes that a repeat fills, which is where `{:#?}` escapes it and gives it a line.

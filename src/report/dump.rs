@@ -1,6 +1,5 @@
 //! `{:#?}`, and the `Debug` of a frame.
 
-use alloc::string::ToString;
 use core::fmt::{self, Debug, DebugList};
 
 use super::brief;
@@ -11,7 +10,7 @@ use crate::lenient::Lenient;
 pub(super) fn write(trace: &Trace, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let error = Error::from_trace(trace.clone());
     let chain = List(&|list| {
-        brief::messages(trace).for_each(|text| _ = list.entry(&Lenient(text).to_string()));
+        brief::messages(trace).for_each(|text| _ = list.entry(&brief::text_of(text)));
     });
     let mut dump = f.debug_struct("Error");
     dump.field("kind", &error.kind()).field("chain", &chain).field("frames", &error.frames());
@@ -68,7 +67,7 @@ impl Debug for ErrorFrame<'_> {
             dump.field("code", &code);
         }
         if let Some(message) = self.message() {
-            dump.field("message", &Lenient(message).to_string());
+            dump.field("message", &brief::text_of(message));
         }
         dump.finish()
     }

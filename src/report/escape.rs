@@ -13,7 +13,7 @@ impl Display for Escaped<'_> {
         }
         self.0.chars().try_for_each(|character| {
             if needs_escape(character) {
-                character.escape_default().try_for_each(|part| f.write_char(part))
+                character.escape_default().fmt(f)
             } else {
                 f.write_char(character)
             }
@@ -32,6 +32,7 @@ fn needs_escape(character: char) -> bool {
 }
 
 /// Returns the first `max` characters of `text`, and an ellipsis if there were more.
+#[inline(never)]
 pub(super) fn shorten(text: &str, max: usize) -> (&str, &'static str) {
     if text.len() <= max {
         return (text, "");

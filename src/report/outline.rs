@@ -218,6 +218,7 @@ impl<'a> Builder<'a> {
         }
     }
 
+    #[inline(never)]
     fn add_details(
         &mut self,
         section: Section<'a>,
@@ -304,6 +305,7 @@ impl<'a> Builder<'a> {
         }
     }
 
+    #[inline(never)]
     fn add(&mut self, content: Content<'a>, depth: u32) {
         self.outline.lines.push(Line { content, depth, is_pointed_to: false });
     }

@@ -1,10 +1,11 @@
 //! Writes an outline as text.
 
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::{self, Display, Write};
 use core::str::Lines;
 
+use super::brief::text_of;
 use super::escape::{Escaped, could_pass_as_frame, reads_as_frame, shorten};
 use super::fold::{Repetition, repetition_at};
 use super::options::Options;
@@ -83,7 +84,7 @@ impl<'a> Renderer<'a, '_, '_> {
             }
             Content::NativeStack(stack) => {
                 self.paint(Style::Accent, "Native backtrace:")?;
-                self.further_lines(stack.to_string().lines(), line.depth, "", Style::Faint)?;
+                self.further_lines(text_of(stack).lines(), line.depth, "", Style::Faint)?;
             }
         }
         if line.is_pointed_to {
@@ -182,6 +183,7 @@ impl<'a> Renderer<'a, '_, '_> {
     }
 
     /// Writes a line that has only a user's text, in a way that cannot be taken for a frame.
+    #[inline(never)]
     fn whole_line(&mut self, line: &str, style: Style) -> fmt::Result {
         if self.options.frames {
             self.paint(Style::Faint, if line.is_empty() { "  |" } else { "  | " })?;
@@ -241,6 +243,7 @@ impl<'a> Renderer<'a, '_, '_> {
         self.paint(Style::Note, format_args!("... the last {what} repeated {copies} more times"))
     }
 
+    #[inline(never)]
     fn new_line(&mut self, depth: u32) -> fmt::Result {
         self.f.write_char('\n')?;
         (0..depth.min(MAX_INDENTED)).try_for_each(|_| self.f.write_str(INDENT))
