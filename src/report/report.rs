@@ -37,6 +37,7 @@ pub struct Report<'a> {
     trace: &'a Trace,
     options: Options,
     /// `color(false)` was called, so `eprint` does not choose.
+    #[cfg_attr(not(feature = "std"), expect(dead_code))]
     refuses_color: bool,
     // These are functions and not flags, so that a program links only the code that it asks for.
     painter: Painter,
