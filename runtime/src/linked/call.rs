@@ -155,14 +155,20 @@ impl Call {
     /// Wraps a value that is kept or looked into, and puts its source in `slot`.
     #[inline]
     pub fn keep<T>(self, _: (), value: T, source: Source, site: u64, slot: &mut Source) -> T {
-        *slot = if is_err(&value) {
+        self.keep_place(&value, source, site, slot);
+        value
+    }
+
+    /// As [`keep`](Self::keep), for a value that must not be moved.
+    #[inline(always)]
+    pub fn keep_place<T>(self, value: &T, source: Source, site: u64, slot: &mut Source) {
+        *slot = if is_err(value) {
             self.keep_failure(source, site, type_name::<T>())
         } else if is_result::<T>() || source == NONE || source == now() {
             NONE
         } else {
             keep_layered(source, site, type_name::<T>())
         };
-        value
     }
 
     /// Wraps the argument of a `block_on`, and puts the source of its output in `slot`.

@@ -17,6 +17,7 @@ pub fn path_of(journal: &Journal, source: Source, site: u64, result: &'static st
     let mut guess = None;
     let began = || journal.step(0, (journal::BEGAN, 0), ("", ""), result);
     if let Some(height) = source.height() {
+        let has_records = source.has_records();
         let mut records = returned::pop_to(height);
         if let Some(newest) = records.clone().next() {
             if is_of_callee(&newest, height, site, result) {
@@ -27,6 +28,9 @@ pub fn path_of(journal: &Journal, source: Source, site: u64, result: &'static st
             let is_alike = |it: &Record| error == 0 || journal.error_hash(it.path.step()) == error;
             let named = records.clone().find(|it| is_of_callee(it, height, site, result));
             guess = named.or_else(|| records.find(is_alike)).map(|it| it.path.step());
+        } else if has_records {
+            // They have been overwritten.
+            guess = Some(0);
         }
     }
     if guess.is_none() && (source == LOST || site & STORED != 0) {

@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use super::source::{LOST, NONE, Source};
 
-const KEPT: u32 = 8;
+const KEPT: u32 = 32;
 
 /// A failure that has left a function.
 #[derive(Clone, Copy)]

@@ -1,0 +1,233 @@
+//! The variables in scope, and the path that each one's value has.
+
+use errframe_syntax::tokens::has_word;
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use syn::visit::{self, Visit};
+use syn::{Expr, ExprAssign, Local, Pat, PatIdent};
+
+use super::body::{Body, Destination};
+use super::callees::variable;
+use super::edits::{Edit, Rank, Slot};
+use super::leaves;
+use super::names::is_capitalized;
+use super::parse::{self, last_word, word};
+use super::sources::Source;
+
+#[derive(Clone)]
+pub struct Binding {
+    pub name: String,
+    /// The source of the value, if that is a result.
+    pub result: Source,
+    /// The source of the value, if that is an error.
+    pub error: Source,
+    /// The value is an error that a pattern took out of an `Err`, or is made from one.
+    pub is_error: bool,
+    /// For a variable that can be assigned to, the place for which its two slots are named.
+    pub slots_at: Option<usize>,
+    /// The key of the function whose future it is.
+    pub future: Option<u32>,
+    /// The key of the function that makes its items.
+    pub items: Option<u32>,
+}
+
+impl Binding {
+    /// A value of which nothing is known.
+    pub fn unknown() -> Self {
+        let (result, error) = (Source::lost(), Source::lost());
+        Self {
+            name: String::new(),
+            result,
+            error,
+            is_error: false,
+            slots_at: None,
+            future: None,
+            items: None,
+        }
+    }
+
+    pub fn result(result: Source) -> Self {
+        Self { result, ..Self::unknown() }
+    }
+
+    pub fn error(error: Source) -> Self {
+        Self { error, is_error: true, ..Self::unknown() }
+    }
+}
+
+/// Calls `found` with each name that `pattern` binds.
+pub fn for_each_name(pattern: &Pat, found: &mut dyn FnMut(&PatIdent)) {
+    struct Names<'a>(&'a mut dyn FnMut(&PatIdent));
+    impl Visit<'_> for Names<'_> {
+        fn visit_pat_ident(&mut self, name: &PatIdent) {
+            if !is_capitalized(&word(&name.ident)) {
+                self.0(name);
+            }
+            visit::visit_pat_ident(self, name);
+        }
+
+        fn visit_expr(&mut self, _: &Expr) {}
+    }
+    Names(found).visit_pat(pattern);
+}
+
+/// Looks through what a pattern may have around it.
+pub fn bare(pattern: &Pat) -> &Pat {
+    match pattern {
+        Pat::Guard(it) => bare(&it.pat),
+        Pat::Paren(it) => bare(&it.pat),
+        Pat::Reference(it) => bare(&it.pat),
+        Pat::Type(it) => bare(&it.pat),
+        _ => pattern,
+    }
+}
+
+/// Returns the name and the one field of a pattern such as `Some(…)`.
+pub fn variant(pattern: &Pat) -> Option<(String, &Pat)> {
+    match bare(pattern) {
+        Pat::TupleStruct(it) if it.elems.len() == 1 => Some((last_word(&it.path), &it.elems[0])),
+        _ => None,
+    }
+}
+
+impl Body<'_> {
+    pub fn binding(&self, name: &str) -> Option<&Binding> {
+        self.bindings.iter().rfind(|binding| binding.name == name)
+    }
+
+    pub fn binding_of(&self, value: &Expr) -> Option<&Binding> {
+        self.binding(&variable(value)?)
+    }
+
+    pub fn is_variable(&self, name: &str) -> bool {
+        name == "self" || self.binding(name).is_some()
+    }
+
+    /// Brings the names of `pattern` into scope, as it matches `value`.
+    pub fn bind(&mut self, pattern: &Pat, value: &Binding) {
+        match (bare(pattern), variant(pattern)) {
+            (Pat::Ident(it), _) => {
+                self.bindings.push(Binding {
+                    name: word(&it.ident),
+                    slots_at: None,
+                    ..value.clone()
+                });
+                it.subpat.iter().for_each(|(_, inner)| self.bind(inner, value));
+            }
+            (_, Some((name, inner))) if name == "Err" => {
+                self.bind_all(inner, &Binding::error(value.result.clone()));
+            }
+            (_, Some((name, inner))) if name == "Some" || name == "Ready" => {
+                let mut item = value.clone();
+                item.result = item.result.taken_out();
+                if !item.is_error {
+                    item.error = Source::lost();
+                }
+                self.bind(inner, &Binding { future: None, items: None, ..item });
+            }
+            (Pat::Or(cases), _)
+                if cases.cases.iter().all(|it| variant(it).is_some_and(|it| it.0 == "Err")) =>
+            {
+                self.bind(&cases.cases[0], value);
+            }
+            // The parts of an error are of that error.
+            _ if value.is_error => self.bind_all(pattern, &Binding::error(value.error.clone())),
+            _ => {
+                let is_error = has_word(bare(pattern).to_token_stream(), "Err");
+                self.bind_all(pattern, &Binding { is_error, ..Binding::unknown() });
+            }
+        }
+    }
+
+    pub fn bind_all(&mut self, pattern: &Pat, value: &Binding) {
+        for_each_name(pattern, &mut |it| {
+            self.bindings.push(Binding { name: word(&it.ident), ..value.clone() });
+        });
+    }
+
+    /// Reads a `let` of one name, and returns its binding, which comes into scope after its value.
+    pub fn declare(&mut self, name: &PatIdent, local: &mut Local) -> Binding {
+        let (mut at, name_text) = (parse::start(name.ident.span()), word(&name.ident));
+        // Of several under `cfg`, any may be the one that is compiled.
+        let is_conditional = local.attrs.iter().any(|it| it.path().is_ident("cfg"));
+        if is_conditional && let Some(earlier) = self.binding(&name_text) {
+            match earlier.slots_at {
+                Some(shared) => at = shared,
+                None => return Binding { name: name_text, ..Binding::unknown() },
+            }
+        }
+        let mut binding =
+            Binding { name: name_text, ..Binding::result(Source::slot(Slot::Result(at))) };
+        if let Some(init) = &mut local.init {
+            (binding.error, binding.is_error) = self.source_of_error(&init.expr);
+            let is_chain = matches!(&*init.expr, Expr::MethodCall(_));
+            binding.items = is_chain.then(|| self.item_key(&init.expr));
+            binding.future = Some(self.future_key(&init.expr));
+            leaves::of(&mut init.expr, &mut |leaf| {
+                self.send(leaf, Destination::Slot(Slot::Result(at)))
+            });
+        }
+        if name.mutability.is_some() || local.init.is_none() || is_conditional {
+            let error = std::mem::replace(&mut binding.error, Source::slot(Slot::Error(at)));
+            let copy = format!("{}={};", Slot::Error(at), error.text);
+            let edit = Edit::insert(local.semi_token.span.byte_range().end, Rank::AfterLet, copy);
+            if local.init.is_some() && !is_conditional {
+                self.edits.push(Edit { serves: Some(Slot::Error(at)), slots: error.slots, ..edit });
+            }
+            binding.slots_at = Some(at);
+        }
+        binding
+    }
+
+    /// Follows an assignment to a variable. It comes before the walk of the value.
+    pub fn assign(&mut self, assignment: &mut ExprAssign) {
+        let Some(name) = variable(&assignment.left) else {
+            if matches!(
+                &*assignment.left,
+                Expr::Array(_) | Expr::Call(_) | Expr::Struct(_) | Expr::Tuple(_)
+            ) {
+                self.distrust(assignment.left.to_token_stream());
+            }
+            return;
+        };
+        let (error, is_error) = self.source_of_error(&assignment.right);
+        let Some(binding) = self.bindings.iter_mut().rfind(|it| it.name == name) else { return };
+        (binding.future, binding.items) = (None, None);
+        let Some(at) = binding.slots_at else {
+            if !is_error || error.text != binding.error.text {
+                *binding = Binding { name, is_error: binding.is_error, ..Binding::unknown() };
+            }
+            return;
+        };
+        binding.is_error |= is_error;
+        leaves::of(&mut assignment.right, &mut |leaf| {
+            self.send(leaf, Destination::Slot(Slot::Result(at)))
+        });
+        let copy = format!(";{}={};}}", Slot::Error(at), error.text);
+        let edit = Edit::wrap(parse::range(assignment), Rank::Block, "{".into(), copy);
+        self.edits.push(Edit { serves: Some(Slot::Error(at)), slots: error.slots, ..edit });
+    }
+
+    /// Stops following what was taken from `target` before it was assigned to.
+    pub fn forget_earlier_value(&mut self, target: &Expr) {
+        let Some(at) = self.binding_of(target).and_then(|it| it.slots_at) else { return };
+        for other in self.bindings.iter_mut().filter(|it| it.slots_at != Some(at)) {
+            for source in [&mut other.result, &mut other.error] {
+                if source.slots.iter().any(|it| [Slot::Result(at), Slot::Error(at)].contains(it)) {
+                    *source = Source::lost();
+                }
+            }
+        }
+    }
+
+    /// Stops following the variables in `tokens` that can change, since code that is not read may do so.
+    pub fn distrust(&mut self, tokens: TokenStream) {
+        for binding in &self.bindings {
+            if let Some(at) = binding.slots_at
+                && has_word(tokens.clone(), &binding.name)
+            {
+                self.untrusted.extend([Slot::Result(at), Slot::Error(at)]);
+            }
+        }
+    }
+}

@@ -1,0 +1,262 @@
+//! One function, closure or `async` block while it is rewritten: its sites, its slots and its prelude.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Write;
+
+use errframe_runtime::linked::site::{self, CONVERTS, STORED};
+use errframe_syntax::exits::can_be_failure;
+use errframe_syntax::futures::async_block;
+use errframe_syntax::position::Position;
+use proc_macro2::Literal;
+use syn::visit_mut::VisitMut;
+use syn::{Block, Expr};
+
+use super::bindings::Binding;
+use super::edits::{self, BEFORE, CALL, Edit, RUNTIME, Rank, Slot};
+use super::known::Known;
+use super::parse::{self, locate};
+use super::returns::Returns;
+use super::sources::{Source, layer_argument};
+use super::{callees, leaves};
+
+/// The most characters of a site's text.
+const LONGEST_CODE: usize = 200;
+
+/// What a function has in common with the closures in it.
+pub struct Shared<'a> {
+    pub known: &'a Known<'a>,
+    /// The function's name within its module.
+    pub name: &'a str,
+    /// It may end the program because of an error that it was given.
+    pub may_give_up: bool,
+}
+
+/// What is known of a body before it is read.
+#[derive(Clone, Default)]
+pub struct Header {
+    pub key: u32,
+    pub returns: Returns,
+    /// The return type, if it can be written in the body.
+    pub declared: Option<String>,
+    /// `ENDS_MAIN`, `ENDS_TEST` or 0.
+    pub ends: u64,
+    /// A statement that comes before all others, whether or not there are sites.
+    pub first: String,
+    /// The header of an `async` block that it returns.
+    pub future: Option<Box<Header>>,
+}
+
+/// Where a value goes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Destination {
+    /// Out of the body, as this kind of value.
+    Out(Returns),
+    Slot(Slot),
+}
+
+/// What the caller of a closure does with it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// Nothing that is followed.
+    Plain,
+    /// Its value is followed.
+    Followed,
+    /// It is given an error, and its value is followed.
+    TakesError,
+    /// It is given a result, and its value is followed.
+    TakesResult,
+}
+
+pub struct Body<'a> {
+    pub shared: &'a Shared<'a>,
+    pub header: Header,
+    /// The variables in scope, the innermost last.
+    pub bindings: Vec<Binding>,
+    /// Where the value of each leaf that is still to be walked goes.
+    pub destinations: HashMap<*const Expr, Destination>,
+    /// By each closure's first byte.
+    pub roles: HashMap<usize, Role>,
+    /// The first bytes of the `async` blocks that the body returns.
+    pub returned_futures: HashSet<usize>,
+    /// The slots of variables that change in ways that are not followed.
+    pub untrusted: Vec<Slot>,
+    /// The syntax at hand is a copy of a macro's argument, which no walk will come to.
+    pub is_in_copy: bool,
+    pub edits: Vec<Edit>,
+    /// Those of the closures and `async` blocks in it.
+    pub inner_edits: Vec<Edit>,
+    rows: Vec<String>,
+}
+
+impl<'a> Body<'a> {
+    pub fn new(shared: &'a Shared<'a>, header: Header) -> Self {
+        Self {
+            shared,
+            header,
+            bindings: Vec::new(),
+            destinations: HashMap::new(),
+            roles: HashMap::new(),
+            returned_futures: HashSet::new(),
+            untrusted: Vec::new(),
+            is_in_copy: false,
+            edits: Vec::new(),
+            inner_edits: Vec::new(),
+            rows: Vec::new(),
+        }
+    }
+
+    pub fn finish_block(mut self, block: &mut Block) -> Vec<Edit> {
+        // This is after the inner attributes, which are no statements.
+        let closing = parse::start(block.brace_token.span.close());
+        let start = block.stmts.first().map_or(closing, |first| parse::extent(first).start);
+        leaves::of_block(block, &mut |leaf| self.send(leaf, Destination::Out(self.header.returns)));
+        self.visit_block_mut(block);
+        self.finish(|prelude| Edit::insert(start, Rank::Prelude, prelude))
+    }
+
+    pub fn finish_expression(mut self, value: &mut Expr) -> Vec<Edit> {
+        let range = parse::extent(value);
+        leaves::of(value, &mut |leaf| self.send(leaf, Destination::Out(self.header.returns)));
+        self.visit_expr_mut(value);
+        self.finish(|prelude| {
+            Edit::wrap(range, Rank::ClosureBody, format!("{{{prelude}"), "}".into())
+        })
+    }
+
+    fn finish(self, place_prelude: impl FnOnce(String) -> Edit) -> Vec<Edit> {
+        let (mut edits, slots) = edits::needed(self.edits, &self.untrusted);
+        let names =
+            |local| edits.iter().any(|it| it.before.contains(local) || it.after.contains(local));
+        let mut prelude = self.header.first;
+        if names(CALL) {
+            let facts = self.shared.known.facts;
+            let place = if facts.in_workspace { "workspace" } else { "" };
+            let (name, file, rows) = (self.shared.name, facts.shown_path, self.rows.join("\n"));
+            let table = Literal::string(&format!("\n{name}\n{file}\n{place}\n{rows}"));
+            let returns =
+                match self.header.declared.filter(|_| self.header.returns != Returns::Plain) {
+                    Some(declared) => format!("type_name::<${{{declared}}}>"),
+                    None => "unnamed".into(),
+                };
+            _ = write!(
+                prelude,
+                "let {CALL}={RUNTIME}::enter(&{RUNTIME}::Function{{module: {RUNTIME}::module_path!(),\
+                 table:{table},key:{},returns: {RUNTIME}::{returns}}});",
+                self.header.key
+            );
+        }
+        if names(BEFORE) {
+            _ = write!(prelude, "let mut {BEFORE}={RUNTIME}::NONE;");
+        }
+        for slot in slots {
+            let source = if self.untrusted.contains(&slot) { "LOST" } else { "NONE" };
+            _ = write!(prelude, "let mut {slot}={RUNTIME}::{source};");
+        }
+        if !prelude.is_empty() {
+            edits.push(place_prelude(prelude));
+        }
+        edits.extend(self.inner_edits);
+        edits
+    }
+
+    /// Notes where the value of `leaf` goes, for when the walk comes to it with its variables in scope.
+    pub fn send(&mut self, leaf: &mut Expr, destination: Destination) {
+        if matches!(destination, Destination::Out(_))
+            && let Some(future) = async_block(leaf)
+        {
+            self.returned_futures.insert(parse::start(future.async_token.span));
+        }
+        self.destinations.insert(leaf, destination);
+    }
+
+    /// Adds the edits that take the source of `leaf` to where its value goes.
+    pub fn deliver(&mut self, leaf: &mut Expr, destination: Destination) {
+        // `Some` and `Ready` are looked through, since the runtime sees only the outermost type.
+        if let Some(inner) = layer_argument(leaf) {
+            let destination = match destination {
+                Destination::Out(returns) => Destination::Out(returns.inside()),
+                slot => slot,
+            };
+            return leaves::of(inner, &mut |inner| self.send(inner, destination));
+        }
+        match destination {
+            Destination::Out(returns) => self.give_out(leaf, returns),
+            Destination::Slot(slot) if callees::can_be_result(leaf) => {
+                let source = self.source_of(leaf, false);
+                self.keep(leaf, source, slot, Some(slot));
+            }
+            Destination::Slot(_) => {}
+        }
+    }
+
+    fn give_out(&mut self, value: &mut Expr, returns: Returns) {
+        let is_macro = matches!(value, Expr::Macro(_));
+        if returns == Returns::Plain
+            || !can_be_failure(value)
+            || !callees::can_be_result(value)
+            || !returns.surely_fails() && is_macro
+        {
+            return;
+        }
+        let mut source = self.source_of(value, returns.is_layered());
+
+        if returns == Returns::Relayed {
+            source.flags |= STORED;
+        }
+        let method = match returns {
+            Returns::OptionOfResult | Returns::PollOfResult => "leave_in_one",
+            Returns::PollOfOptionOfResult => "leave_in_two",
+            _ => "leave",
+        };
+        self.consume(method, value, source, self.header.ends);
+    }
+
+    /// Adds the site of a `?`.
+    pub fn ask(&mut self, operand: &mut Expr) {
+        let method = match self.header.returns {
+            Returns::Plain | Returns::OptionOfResult => return,
+            Returns::PollOfResult | Returns::PollOfOptionOfResult => "leave_polled",
+            _ => "leave",
+        };
+        let source = self.source_of(operand, false);
+        self.consume(method, operand, source, self.header.ends | CONVERTS);
+    }
+
+    /// Wraps `value` in a call of the runtime's `method`, as a site.
+    pub fn consume(&mut self, method: &str, value: &Expr, mut source: Source, flags: u64) {
+        source.flags |= flags | self.row(value);
+        self.wrap(method, value, source, None, None);
+    }
+
+    /// Wraps `value` so that its source is put in `slot`. With `serves`, only if that slot is read.
+    pub fn keep(&mut self, value: &Expr, source: Source, slot: Slot, serves: Option<Slot>) {
+        self.wrap("keep", value, source, Some(slot), serves);
+    }
+
+    fn wrap(
+        &mut self,
+        method: &str,
+        value: &Expr,
+        source: Source,
+        slot: Option<Slot>,
+        serves: Option<Slot>,
+    ) {
+        let edits = source.into_edits(method, value, slot);
+        self.edits
+            .extend(edits.into_iter().map(|edit| Edit { serves: edit.serves.or(serves), ..edit }));
+    }
+
+    /// Adds a row to the function's table, and returns its number.
+    pub fn row(&mut self, value: &Expr) -> u64 {
+        let mut value = value.clone();
+        if let Expr::Macro(call) = &mut value {
+            call.attrs.clear();
+        }
+        let Position { at, mut code, .. } = Position::of(&value, locate);
+        if let Some((cut, _)) = code.char_indices().nth(LONGEST_CODE) {
+            code.replace_range(cut.., "…");
+        }
+        self.rows.push(format!("{}:{}:{code}", at.start().line, at.start().column + 1));
+        (self.rows.len() as u64 - 1) & site::ROW
+    }
+}

@@ -1,0 +1,190 @@
+//! Which function a call, a future or an iterator runs, as far as its spelling tells.
+
+use errframe_runtime::linked::site::{self, ANYBODY, ASYNC, CLOSURE, NOBODY};
+use errframe_syntax::tokens::is_punct;
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::Expr;
+use syn::visit::{self, Visit};
+
+use super::body::{Body, Role};
+use super::names::{self, is_capitalized, is_trivial};
+use super::parse::{self, flat, is_word, last_word, word};
+
+pub fn key(name: &str, arguments: usize) -> u32 {
+    // The standard library's function of the one name only calls the user's of the other.
+    let name = match name {
+        "from_str" if arguments == 1 => "parse",
+        "try_from" => "try_into",
+        other => other,
+    };
+    site::key(name, arguments)
+}
+
+/// Returns the last name in the path of a function that is called, or the name of a method.
+pub fn called_name(call: &Expr) -> Option<String> {
+    match call {
+        Expr::Call(call) => match &*call.func {
+            Expr::Path(function) => Some(last_word(&function.path)),
+            _ => None,
+        },
+        Expr::MethodCall(call) => Some(word(&call.method)),
+        Expr::Macro(call) => Some(last_word(&call.mac.path)),
+        _ => None,
+    }
+}
+
+/// Returns `false` for a value that is plainly no `Result`, and none inside an `Option` or a `Poll`.
+pub fn can_be_result(value: &Expr) -> bool {
+    let name = called_name(value).unwrap_or_default();
+    match value {
+        Expr::Call(_) | Expr::Macro(_) if names::never_returns(&name) || name == "bail" => false,
+        Expr::Call(_) => !is_capitalized(&name) || name == "Err" || name == "Ok",
+        Expr::Macro(_) => !["format", "format_args", "matches", "pin", "vec"].contains(&&*name),
+        Expr::Unary(it) => matches!(it.op, syn::UnOp::Deref(_)),
+        Expr::Await(_) | Expr::Field(_) | Expr::Index(_) | Expr::MethodCall(_) => true,
+        Expr::Path(_) | Expr::Try(_) => true,
+        _ => false,
+    }
+}
+
+/// Tells whether a function may fail while `value` is evaluated, or another task may run.
+pub fn runs_code(value: &Expr) -> bool {
+    struct Search(bool);
+    impl Visit<'_> for Search {
+        fn visit_expr(&mut self, value: &Expr) {
+            match value {
+                Expr::Async(_) | Expr::Closure(_) | Expr::Const(_) => return,
+                Expr::Await(_) | Expr::ForLoop(_) => self.0 = true,
+                Expr::Call(_) | Expr::MethodCall(_) => {
+                    self.0 |= !called_name(value).is_some_and(|name| is_trivial(&name));
+                }
+                _ => {}
+            }
+            if !self.0 {
+                visit::visit_expr(self, value);
+            }
+        }
+
+        fn visit_macro(&mut self, call: &syn::Macro) {
+            self.0 |=
+                !names::is_plain_macro(&last_word(&call.path)) || runs_code_in(call.tokens.clone());
+        }
+    }
+    let mut search = Search(false);
+    search.visit_expr(value);
+    search.0
+}
+
+/// As [`runs_code`], for tokens of unknown syntax.
+pub fn runs_code_in(tokens: TokenStream) -> bool {
+    let tokens = flat(tokens);
+    let is_call = |pair: &[TokenTree]| match pair {
+        [before, TokenTree::Group(it)] if it.delimiter() == Delimiter::Parenthesis => {
+            match before {
+                TokenTree::Ident(name) => !is_trivial(&word(name)),
+                other => is_punct(other, '>') || is_punct(other, '!'),
+            }
+        }
+        _ => false,
+    };
+    tokens.windows(2).any(is_call) || tokens.iter().any(|it| is_word(it, &["await"]))
+}
+
+pub fn awaits(syntax: &impl ToTokens) -> bool {
+    errframe_syntax::tokens::has_word(syntax.to_token_stream(), "await")
+}
+
+/// Returns the name that `value` is, if it can be a variable's.
+pub fn variable(value: &Expr) -> Option<String> {
+    let Expr::Path(path) = value else { return None };
+    path.path.get_ident().map(word).filter(|name| !is_capitalized(name) && path.qself.is_none())
+}
+
+impl Body<'_> {
+    /// Returns the key of what runs when `function` is called with so many arguments.
+    pub fn function_key(&mut self, function: &Expr, arguments: usize) -> u32 {
+        match function {
+            Expr::Closure(closure) => {
+                self.roles.entry(parse::start(closure.inputs_begin.span)).or_insert(Role::Followed);
+                CLOSURE
+            }
+            Expr::Paren(inner) => self.function_key(&inner.expr, arguments),
+            Expr::Reference(inner) => self.function_key(&inner.expr, arguments),
+            Expr::Path(path) if !variable(function).is_some_and(|name| self.is_variable(&name)) => {
+                let name = last_word(&path.path);
+                let is_imported = path.path.segments.len() == 1;
+                key(if is_imported { self.shared.known.original(&name) } else { &name }, arguments)
+            }
+            _ => ANYBODY,
+        }
+    }
+
+    pub fn call_key(&mut self, call: &Expr) -> u32 {
+        match call {
+            Expr::Call(call) => self.function_key(&call.func, call.args.len()),
+            Expr::MethodCall(call) => key(&word(&call.method), call.args.len() + 1),
+            _ => NOBODY,
+        }
+    }
+
+    /// Returns the key of the function whose future this is.
+    pub fn future_key(&mut self, future: &Expr) -> u32 {
+        const DECORATORS: [&str; 7] = [
+            "as_mut",
+            "boxed",
+            "boxed_local",
+            "fuse",
+            "in_current_span",
+            "instrument",
+            "into_future",
+        ];
+        let name = called_name(future).unwrap_or_default();
+        let key = match future {
+            Expr::Async(_) => CLOSURE,
+            Expr::Paren(inner) => self.future_key(&inner.expr),
+            Expr::Reference(inner) => self.future_key(&inner.expr),
+            Expr::MethodCall(call) if DECORATORS.contains(&&*name) => {
+                self.future_key(&call.receiver)
+            }
+            Expr::Call(call) if ["pin", "timeout", "timeout_at"].contains(&&*name) => {
+                call.args.last().map_or(NOBODY, |inner| self.future_key(inner))
+            }
+            Expr::Macro(call) if name == "pin" => {
+                call.mac.parse_body().map_or(NOBODY, |inner| self.future_key(&inner))
+            }
+            Expr::Call(_) | Expr::MethodCall(_) => self.call_key(future),
+            _ => self.binding_of(future).and_then(|it| it.future).unwrap_or(ANYBODY),
+        };
+        key | ASYNC
+    }
+
+    /// Returns the key of the function that makes each item of an iterator.
+    pub fn item_key(&mut self, iterator: &Expr) -> u32 {
+        const UNCHANGED: [&str; 9] = [
+            "by_ref",
+            "enumerate",
+            "filter",
+            "fuse",
+            "inspect",
+            "into_iter",
+            "skip",
+            "step_by",
+            "take",
+        ];
+        let next = key("next", 1);
+        let Expr::MethodCall(call) = iterator else {
+            return self.binding_of(iterator).and_then(|it| it.items).unwrap_or(next);
+        };
+        let is_parallel =
+            |it: &TokenTree| matches!(it, TokenTree::Ident(it) if word(it).contains("par_"));
+        match (&*word(&call.method), call.args.first()) {
+            // The failure that is kept need not be the last one on this thread.
+            _ if iterator.to_token_stream().into_iter().any(|it| is_parallel(&it)) => NOBODY,
+            ("filter_map" | "map" | "map_while", Some(function)) => self.function_key(function, 1),
+            ("chain" | "flat_map" | "flatten" | "peekable", _) => NOBODY,
+            (name, _) if UNCHANGED.contains(&name) => self.item_key(&call.receiver),
+            _ => next,
+        }
+    }
+}

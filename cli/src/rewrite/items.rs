@@ -1,0 +1,229 @@
+//! Finds a file's functions, names them, and decides what each one is to the runtime.
+
+use std::mem;
+
+use errframe_runtime::linked::site::{self, ENDS_MAIN, ENDS_TEST};
+use errframe_syntax::fallible::is_formatting;
+use errframe_syntax::futures::future_output;
+use errframe_syntax::tokens::{has_token, has_word};
+use errframe_syntax::types::{peel, return_type};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::visit_mut::{self, VisitMut};
+use syn::{AttrStyle, Attribute, Block, FnArg, ImplItem, Item, Signature, Type};
+
+use super::bindings::Binding;
+use super::body::{Body, Header, Shared};
+use super::callees;
+use super::edits::{Edit, RUNTIME};
+use super::known::Known;
+use super::parse::{self, is_word, last_word, word};
+use super::returns::{self, Around, Returns};
+use super::template::Unit;
+
+/// Returns the items that change, in order.
+pub fn units(items: &mut [Item], known: &Known<'_>) -> Vec<Unit> {
+    let mut finder = Finder { known, units: Vec::new(), edits: None, owner: Owner::default() };
+    items.iter_mut().for_each(|item| finder.visit_item_mut(item));
+    finder.units
+}
+
+struct Finder<'a> {
+    known: &'a Known<'a>,
+    units: Vec<Unit>,
+    /// Those of the unit that the walk is in.
+    edits: Option<Vec<Edit>>,
+    owner: Owner,
+}
+
+/// The `impl`, trait or function that the walk is in.
+#[derive(Default)]
+struct Owner {
+    /// What comes between the module and a function's name.
+    prefix: String,
+    self_type: String,
+    trait_name: String,
+    associated_types: Vec<ImplItem>,
+}
+
+/// Tells whether an attribute may make a function constant, naked or no longer `async`.
+fn forbids_edits(attributes: &[Attribute]) -> bool {
+    const WORDS: [&str; 5] = ["const", "const_fn", "maybe_async", "naked", "sync_impl"];
+    attributes.iter().any(|it| {
+        // The compiler expands this one first, which changes the count of tokens.
+        matches!(it.style, AttrStyle::Inner(_)) && it.path().is_ident("cfg_attr")
+            || has_token(it.meta.to_token_stream(), &|token| is_word(token, &WORDS))
+    })
+}
+
+fn type_label(ty: &Type) -> String {
+    match peel(ty) {
+        Type::Path(ty) => last_word(&ty.path),
+        Type::Reference(to) => type_label(&to.elem),
+        other => errframe_syntax::source_text::site_text(&other.to_token_stream(), parse::locate),
+    }
+}
+
+impl Finder<'_> {
+    fn within(&mut self, owner: Owner, visit: impl FnOnce(&mut Self)) {
+        let outer = mem::replace(&mut self.owner, owner);
+        visit(self);
+        self.owner = outer;
+    }
+
+    /// Reads the items in a macro that only puts them under a condition.
+    fn conditional_items(&mut self, call: &syn::Macro) {
+        let name = last_word(&call.path);
+        let mut read = |tokens: TokenStream| {
+            parse::items(tokens).iter_mut().for_each(|item| self.visit_item_mut(item));
+        };
+        if name == "cfg_if" {
+            for token in call.tokens.clone() {
+                match token {
+                    TokenTree::Group(it) if it.delimiter() == Delimiter::Brace => read(it.stream()),
+                    _ => {}
+                }
+            }
+        } else if name.starts_with("cfg_") || name == "feature" {
+            read(call.tokens.clone());
+        }
+    }
+
+    fn function(&mut self, attributes: &[Attribute], signature: &Signature, block: &mut Block) {
+        if forbids_edits(attributes) {
+            return;
+        }
+        let name = format!("{}{}", self.owner.prefix, word(&signature.ident));
+        if signature.constness.is_none() {
+            let gives_up = |it: &TokenTree| is_word(it, &["ExitCode", "abort", "exit"]);
+            let header = self.header(attributes, signature, block);
+            let may_give_up = header.ends != 0 || has_token(block.to_token_stream(), &gives_up);
+            let shared = Shared { known: self.known, name: &name, may_give_up };
+            let mut body = Body::new(&shared, header);
+            for input in &signature.inputs {
+                if let FnArg::Typed(input) = input {
+                    body.bind_all(&input.pat, &Binding::unknown());
+                }
+            }
+            self.edits.get_or_insert_default().extend(body.finish_block(block));
+        }
+        let owner = Owner { prefix: format!("{name}::"), ..Owner::default() };
+        self.within(owner, |finder| finder.visit_block_mut(block));
+    }
+
+    fn header(&self, attributes: &[Attribute], signature: &Signature, block: &Block) -> Header {
+        let (name, declared) = (word(&signature.ident), return_type(signature));
+        let Owner { prefix, self_type, trait_name, associated_types } = &self.owner;
+        let around = Around {
+            known: self.known,
+            siblings: associated_types,
+            generics: &signature.generics,
+            has_signs: returns::has_signs(block),
+            gives_items: name.ends_with("next") || has_word(block.to_token_stream(), "Err"),
+        };
+        let describe = |ty: &Type, key| Header {
+            key,
+            returns: returns::of(ty, around),
+            declared: returns::can_be_named(ty, block).then(|| ty.to_token_stream().to_string()),
+            ..Header::default()
+        };
+        let key = callees::key(&name, signature.inputs.len());
+        let mut header = describe(&declared, key | u32::from(signature.asyncness.is_some()));
+        if signature.asyncness.is_none() {
+            let output = future_output(&declared).map(|ty| describe(ty, key | site::ASYNC));
+            let unknown =
+                Header { key: key | site::ASYNC, returns: Returns::Unknown, ..Header::default() };
+            header.future = Some(Box::new(output.unwrap_or(unknown)));
+        }
+        // An extension of `Result` is followed where it is called.
+        let is_extension = signature.receiver().is_some()
+            && ["Option", "Result"].iter().any(|it| self_type.ends_with(it))
+            && !trait_name.is_empty()
+            && !self.known.types.contains(self_type);
+        let only_hands_out =
+            !header.returns.surely_fails() && !callees::runs_code_in(block.to_token_stream());
+        if is_extension || only_hands_out || is_formatting(signature, &declared) {
+            header.returns = Returns::Plain;
+        }
+        let has =
+            |test: &dyn Fn(&str) -> bool| attributes.iter().any(|it| test(&last_word(it.path())));
+        if has(&|it| it.ends_with("test") || it == "test_case") {
+            if !attributes.iter().any(|it| has_word(it.meta.to_token_stream(), "should_panic")) {
+                header.ends = ENDS_TEST;
+                header.first = format!("let __errframe_test = {RUNTIME}::in_test();");
+            }
+        } else if name == "main" && prefix.is_empty() && signature.inputs.is_empty() {
+            header.ends = ENDS_MAIN;
+            header.first = format!("{RUNTIME}::start();");
+        } else if (trait_name == "Drop" || trait_name == "From" && !header.returns.surely_fails())
+            && callees::runs_code_in(block.to_token_stream())
+        {
+            header.returns = Returns::Plain;
+            header.first = format!("let __errframe_hidden = {RUNTIME}::in_destructor();");
+        }
+        header
+    }
+}
+
+impl VisitMut for Finder<'_> {
+    fn visit_item_mut(&mut self, item: &mut Item) {
+        let (attributes, body) = match &*item {
+            Item::Fn(it) => (&it.attrs, it.block.brace_token),
+            Item::Impl(it) => (&it.attrs, it.brace_token),
+            Item::Trait(it) => (&it.attrs, it.brace_token),
+            Item::Macro(it) => return self.conditional_items(&it.mac),
+            // The module is in `module_path!()`.
+            Item::Mod(_) => {
+                return self.within(Owner::default(), |it| visit_mut::visit_item_mut(it, item));
+            }
+            _ => return visit_mut::visit_item_mut(self, item),
+        };
+        if forbids_edits(attributes) {
+            return;
+        }
+        if self.edits.is_some() {
+            return visit_mut::visit_item_mut(self, item);
+        }
+        let (start, end) = (parse::extent(item).start, body.span.close().byte_range().end);
+        self.edits = Some(Vec::new());
+        visit_mut::visit_item_mut(self, item);
+        let edits = self.edits.take().filter(|edits| !edits.is_empty());
+        self.units.extend(edits.map(|edits| Unit { start, end, edits }));
+    }
+
+    fn visit_item_impl_mut(&mut self, it: &mut syn::ItemImpl) {
+        let self_type = type_label(&it.self_ty);
+        let is_type = |member: &&ImplItem| matches!(member, ImplItem::Type(_));
+        let owner = Owner {
+            prefix: format!("{}{self_type}::", self.owner.prefix),
+            self_type,
+            trait_name: it.trait_.as_ref().map(|(path, _)| last_word(path)).unwrap_or_default(),
+            associated_types: it.items.iter().filter(is_type).cloned().collect(),
+        };
+        self.within(owner, |finder| visit_mut::visit_item_impl_mut(finder, it));
+    }
+
+    fn visit_item_trait_mut(&mut self, it: &mut syn::ItemTrait) {
+        let prefix = format!("{}{}::", self.owner.prefix, word(&it.ident));
+        let owner = Owner { prefix, ..Owner::default() };
+        self.within(owner, |finder| visit_mut::visit_item_trait_mut(finder, it));
+    }
+
+    fn visit_impl_item_macro_mut(&mut self, it: &mut syn::ImplItemMacro) {
+        self.conditional_items(&it.mac);
+    }
+
+    fn visit_item_fn_mut(&mut self, it: &mut syn::ItemFn) {
+        self.function(&it.attrs, &it.sig, &mut it.block);
+    }
+
+    fn visit_impl_item_fn_mut(&mut self, it: &mut syn::ImplItemFn) {
+        self.function(&it.attrs, &it.sig, &mut it.block);
+    }
+
+    fn visit_trait_item_fn_mut(&mut self, it: &mut syn::TraitItemFn) {
+        if let Some(block) = &mut it.default {
+            self.function(&it.attrs, &it.sig, block);
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! What a file's own declarations tell about the names in it.
+
+use std::collections::{HashMap, HashSet};
+
+use errframe_syntax::tokens::is_punct;
+use proc_macro2::{TokenStream, TokenTree};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Item, Type, UseRename};
+
+use super::parse::{flat, is_word, last_word, word};
+use super::{Facts, names};
+
+/// The ways in which a macro may leave the function that it is in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Jumps {
+    Never,
+    /// Only with a failure of its own making, as `bail!` does.
+    Fails,
+    /// With the failure of its first argument, as `try!` does.
+    PassesOn,
+    Perhaps,
+}
+
+pub struct Known<'a> {
+    pub facts: &'a Facts<'a>,
+    /// Structs, enums and unions, which are no `Result` whatever they are called.
+    pub types: HashSet<String>,
+    /// Aliases that are spelled as a `Result`.
+    pub results: HashSet<String>,
+    /// The name that each `use … as` stands for.
+    renamed: HashMap<String, String>,
+    macros: HashMap<String, Jumps>,
+}
+
+impl<'a> Known<'a> {
+    pub fn in_file(items: &mut [Item], facts: &'a Facts<'a>) -> Self {
+        let mut known = Self {
+            facts,
+            types: HashSet::new(),
+            results: HashSet::new(),
+            renamed: HashMap::new(),
+            macros: HashMap::new(),
+        };
+        items.iter_mut().for_each(|item| known.visit_item_mut(item));
+        known
+    }
+
+    pub fn original<'n>(&'n self, name: &'n str) -> &'n str {
+        self.renamed.get(name).map_or(name, String::as_str)
+    }
+
+    pub fn jumps(&self, name: &str) -> Jumps {
+        self.macros.get(name).copied().unwrap_or(match name {
+            "bail" | "ensure" | "whatever" => Jumps::Fails,
+            "just" | "tri" | "try" => Jumps::PassesOn,
+            _ if names::is_plain_macro(name) || name == "try_" => Jumps::Never,
+            _ => Jumps::Perhaps,
+        })
+    }
+
+    fn read_rules(&self, rules: TokenStream) -> Jumps {
+        let tokens = flat(rules);
+        let calls_other = tokens.windows(3).any(|it| {
+            matches!(it, [TokenTree::Ident(name), bang, TokenTree::Group(_)]
+                if is_punct(bang, '!') && name != "if" && self.jumps(&word(name)) != Jumps::Never)
+        });
+        let has_question =
+            tokens.windows(3).any(|it| is_punct(&it[0], '$') && is_punct(&it[2], '?'));
+        let may_ask = tokens.iter().any(|token| is_punct(token, '?'));
+        let returned: Vec<_> = (0..tokens.len())
+            .filter(|&at| is_word(&tokens[at], &["return"]))
+            .map(|at| returned_error(&tokens[at + 1..]))
+            .collect();
+        if calls_other || returned.iter().any(Option::is_none) {
+            return Jumps::Perhaps;
+        }
+        let bound = tokens.windows(4).find_map(|it| match it {
+            [err, TokenTree::Group(_), TokenTree::Ident(name), arrow]
+                if is_word(err, &["Err"]) && is_punct(arrow, '=') =>
+            {
+                Some(name.to_string())
+            }
+            _ => None,
+        });
+        let is_used = |name: &str| {
+            returned
+                .iter()
+                .flatten()
+                .all(|it| flat(it.clone()).iter().any(|it| is_word(it, &[name])))
+        };
+        let loops =
+            tokens.iter().any(|it| is_word(it, &["break", "continue", "for", "loop", "while"]));
+        match bound {
+            _ if returned.is_empty() && !may_ask => Jumps::Never,
+            _ if loops => Jumps::Perhaps,
+            None if returned.is_empty() && has_question => Jumps::PassesOn,
+            Some(name) if !may_ask && is_used(&name) => Jumps::PassesOn,
+            None if !may_ask => Jumps::Fails,
+            _ => Jumps::Perhaps,
+        }
+    }
+}
+
+/// If `tokens` begin with `Err(…)`, by any path, returns its argument.
+fn returned_error(tokens: &[TokenTree]) -> Option<TokenStream> {
+    let group =
+        tokens.iter().position(|it| matches!(it, TokenTree::Group(_)) || is_punct(it, ';'))?;
+    match &tokens[group.checked_sub(1)?..] {
+        [err, TokenTree::Group(argument), ..] if is_word(err, &["Err"]) => Some(argument.stream()),
+        _ => None,
+    }
+}
+
+impl VisitMut for Known<'_> {
+    fn visit_item_mut(&mut self, item: &mut Item) {
+        match item {
+            Item::Enum(it) => _ = self.types.insert(word(&it.ident)),
+            Item::Struct(it) => _ = self.types.insert(word(&it.ident)),
+            Item::Type(it) if matches!(&*it.ty, Type::Path(ty) if last_word(&ty.path).ends_with("Result")) =>
+            {
+                self.results.insert(word(&it.ident));
+            }
+            Item::Union(it) => _ = self.types.insert(word(&it.ident)),
+            Item::Macro(syn::ItemMacro { ident: Some(name), mac, .. }) => {
+                let jumps = self.read_rules(mac.tokens.clone());
+                // Two definitions may be under `cfg`, or in different scopes.
+                let differs = self.macros.get(&word(name)).is_some_and(|other| *other != jumps);
+                self.macros.insert(word(name), if differs { Jumps::Perhaps } else { jumps });
+            }
+            _ => visit_mut::visit_item_mut(self, item),
+        }
+    }
+
+    fn visit_use_rename_mut(&mut self, it: &mut UseRename) {
+        self.renamed.insert(word(&it.rename), word(&it.ident));
+    }
+}

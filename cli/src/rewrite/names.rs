@@ -1,0 +1,240 @@
+//! What the usual names mean. The rewriter sees no types, so the runtime checks each of these hunches.
+
+/// What a method does with the failure of its receiver, if that is a `Result`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Adaptor {
+    /// It passes the failure on, and has no other.
+    Passes,
+    /// It passes the failure on, or makes one of a `None`.
+    Explains,
+    /// It passes the failure on. Its closure takes the success, and may fail too.
+    Chains,
+    /// Its closure takes the error, and gives the result.
+    Recovers,
+    /// It may be an extension that passes the failure on, or a method of something else.
+    Perhaps,
+}
+
+pub fn adaptor(method: &str) -> Option<Adaptor> {
+    Some(match method {
+        "as_ref" | "as_deref" | "cloned" | "copied" | "inspect" | "inspect_err" | "into"
+        | "map_err" | "map_ok" | "transpose" => Adaptor::Passes,
+        "context" | "with_context" | "wrap_err" | "wrap_err_with" => Adaptor::Explains,
+        "and_then" | "map" => Adaptor::Chains,
+        "or_else" => Adaptor::Recovers,
+        "into_diagnostic" | "into_report" | "note" | "or_raise" | "section" | "suggestion" => {
+            Adaptor::Perhaps
+        }
+        _ if method.starts_with("or_")
+            || method.starts_with("ok_")
+            || method.starts_with("unwrap") =>
+        {
+            return None;
+        }
+        _ if method.starts_with("with_") || method.starts_with("attach") => Adaptor::Perhaps,
+        _ if method.contains("context")
+            || method.ends_with("_err")
+            || method.starts_with("err_") =>
+        {
+            Adaptor::Perhaps
+        }
+        _ => return None,
+    })
+}
+
+/// It hands out a value that was made earlier, so an error that it gives did not begin with it.
+pub fn gives_stored(function: &str) -> bool {
+    const NAMES: [&str; 21] = [
+        "and",
+        "clone",
+        "expect",
+        "expect_err",
+        "flatten",
+        "fold",
+        "get_or_init",
+        "into_inner",
+        "or",
+        "pop",
+        "pop_back",
+        "pop_front",
+        "remove",
+        "replace",
+        "swap_remove",
+        "take",
+        "to_owned",
+        "unwrap",
+        "unwrap_err",
+        "unwrap_or",
+        "unwrap_or_else",
+    ];
+    NAMES.contains(&function)
+}
+
+/// The standard function of this name gives back what its closure does.
+pub fn gives_closures_value(function: &str) -> bool {
+    const NAMES: [&str; 9] = [
+        "map_or",
+        "map_or_else",
+        "scope",
+        "try_fold",
+        "try_for_each",
+        "unwrap_or_else",
+        "with",
+        "with_borrow",
+        "with_borrow_mut",
+    ];
+    NAMES.contains(&function)
+}
+
+/// What the closure of this method gives is not followed, unless its chain is.
+pub fn takes_plain_closure(method: &str) -> bool {
+    const NAMES: [&str; 28] = [
+        "all",
+        "any",
+        "filter",
+        "filter_map",
+        "find",
+        "find_map",
+        "flat_map",
+        "fold",
+        "for_each",
+        "get_or_init",
+        "get_or_insert_with",
+        "inspect",
+        "inspect_err",
+        "is_some_and",
+        "map",
+        "map_err",
+        "map_or",
+        "map_or_else",
+        "ok_or_else",
+        "or_insert_with",
+        "position",
+        "retain",
+        "skip_while",
+        "take_while",
+        "then",
+        "unwrap_or_else",
+        "with_context",
+        "wrap_err_with",
+    ];
+    NAMES.contains(&method) || method.ends_with("_by") || method.ends_with("_by_key")
+}
+
+/// It drops the error of its receiver unseen.
+pub fn drops_error(method: &str) -> bool {
+    ["is_err", "is_ok", "ok", "unwrap_or", "unwrap_or_default"].contains(&method)
+}
+
+/// Nothing fails inside it.
+pub fn is_trivial(function: &str) -> bool {
+    const NAMES: [&str; 14] = [
+        "borrow",
+        "borrow_mut",
+        "by_ref",
+        "clone",
+        "display",
+        "into",
+        "is_empty",
+        "iter",
+        "iter_mut",
+        "len",
+        "to_owned",
+        "to_string",
+        "to_vec",
+        "trim",
+    ];
+    NAMES.contains(&function) || function.starts_with("as_") || is_capitalized(function)
+}
+
+/// It gives an `Option`, so an `unwrap` after it has no path to show.
+pub fn gives_option(method: &str) -> bool {
+    const NAMES: [&str; 8] =
+        ["first", "get_mut", "last_mut", "max", "min", "ok", "position", "to_str"];
+    NAMES.contains(&method) || method.starts_with("checked_") || method.starts_with("strip_")
+}
+
+/// It changes an `Option` or a `Result` in place.
+pub fn overwrites(method: &str) -> bool {
+    ["as_mut", "clone_from", "insert", "iter_mut", "replace"].contains(&method)
+        || method.starts_with("get_or_insert")
+}
+
+/// The macro neither returns nor binds a name, unless its arguments do.
+pub fn is_plain_macro(name: &str) -> bool {
+    const NAMES: [&str; 47] = [
+        "addr_of",
+        "addr_of_mut",
+        "anyhow",
+        "assert",
+        "assert_eq",
+        "assert_ne",
+        "cfg",
+        "column",
+        "compile_error",
+        "concat",
+        "dbg",
+        "debug",
+        "debug_assert",
+        "debug_assert_eq",
+        "debug_assert_ne",
+        "env",
+        "eprint",
+        "eprintln",
+        "error",
+        "eyre",
+        "file",
+        "format",
+        "format_args",
+        "format_err",
+        "include_bytes",
+        "include_str",
+        "info",
+        "json",
+        "lazy_static",
+        "line",
+        "log",
+        "matches",
+        "option_env",
+        "panic",
+        "pin",
+        "pin_mut",
+        "print",
+        "println",
+        "quote",
+        "ready",
+        "stringify",
+        "thread_local",
+        "trace",
+        "vec",
+        "warn",
+        "write",
+        "writeln",
+    ];
+    NAMES.contains(&name) || never_returns(name) || name.ends_with("span")
+}
+
+/// The function or macro has no value.
+pub fn never_returns(name: &str) -> bool {
+    const NAMES: [&str; 8] = [
+        "abort",
+        "exit",
+        "panic",
+        "resume_unwind",
+        "todo",
+        "unimplemented",
+        "unreachable",
+        "unreachable_unchecked",
+    ];
+    NAMES.contains(&name)
+}
+
+/// The macro shows the text of its arguments, which must therefore stay as they are.
+pub fn shows_arguments(name: &str) -> bool {
+    ["assert", "dbg", "debug_assert", "ensure", "just", "try_"].contains(&name)
+}
+
+/// It is a type, a variant or a constant.
+pub fn is_capitalized(name: &str) -> bool {
+    name.starts_with(char::is_uppercase)
+}

@@ -1,0 +1,308 @@
+//! Where the path of a result is, by the kind of expression that gives it.
+
+use errframe_runtime::linked::site::{
+    self, HANDS_ERROR, HANDS_ITEM, HIDES_ITEM, INDIRECT, OR_CLOSURE, STORED,
+};
+use errframe_runtime::linked::site::{CLOSURE, NOBODY};
+use syn::{Expr, ExprMethodCall};
+
+use super::body::{Body, Destination, Role};
+use super::callees::{self, called_name, runs_code, variable};
+use super::edits::{BEFORE, CALL, Edit, RUNTIME, Rank, Slot};
+use super::leaves;
+use super::names::{self, Adaptor};
+use super::parse::{self, word};
+
+/// An expression of the runtime's type `Source`, to be read just after a value is evaluated.
+#[derive(Clone, Default)]
+pub struct Source {
+    pub text: String,
+    /// The slots that `text` reads.
+    pub slots: Vec<Slot>,
+    /// The height of the stack must be noted just before the value.
+    pub notes_height: bool,
+    pub callee: u32,
+    pub flags: u64,
+    /// The edits within the value that `text` depends on.
+    pub edits: Vec<Edit>,
+}
+
+impl Source {
+    pub fn none() -> Self {
+        Self::named(format!("{RUNTIME}::NONE"))
+    }
+
+    pub fn lost() -> Self {
+        Self::named(format!("{RUNTIME}::LOST"))
+    }
+
+    pub fn named(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+
+    pub fn slot(slot: Slot) -> Self {
+        Self { slots: vec![slot], ..Self::named(slot.to_string()) }
+    }
+
+    /// The source of what `callee` gives, when nothing else runs in the value.
+    pub fn call(callee: u32) -> Self {
+        Self { callee, notes_height: true, ..Self::named(BEFORE.into()) }
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.text == Self::lost().text
+    }
+
+    /// Makes this the source of what is taken out of the value.
+    pub fn taken_out(mut self) -> Self {
+        self.flags |= STORED;
+        if !self.is_lost() {
+            self.text += ".or_lost()";
+        }
+        self
+    }
+
+    pub fn site(&self) -> u64 {
+        site::calling(self.callee, self.flags)
+    }
+
+    /// Returns the edits that pass `value` and this source to the runtime's `method`.
+    pub fn into_edits(mut self, method: &str, value: &Expr, slot: Option<Slot>) -> Vec<Edit> {
+        let first =
+            if self.notes_height { format!("{BEFORE}={RUNTIME}::now()") } else { "()".into() };
+        let last = slot.map_or(String::new(), |slot| format!(",&mut {slot}"));
+        let before = format!("{CALL}.{method}({first},");
+        let after = format!(",{},{}{last})", self.text, self.site());
+        self.slots.extend(slot);
+        let edit = Edit::wrap(parse::range(value), Rank::Consumer, before, after);
+        self.edits.push(Edit { slots: self.slots, ..edit });
+        self.edits
+    }
+}
+
+/// Returns the argument of `Some(…)` or `Ready(…)`.
+pub fn layer_argument(value: &mut Expr) -> Option<&mut Expr> {
+    let is_layer = called_name(value).is_some_and(|name| name == "Some" || name == "Ready");
+    match value {
+        Expr::Call(call) if is_layer && call.args.len() == 1 => call.args.first_mut(),
+        _ => None,
+    }
+}
+
+/// Tells whether wrapping `value` in a call could move what is only borrowed.
+pub fn is_place(value: &Expr) -> bool {
+    match value {
+        Expr::Paren(inner) => is_place(&inner.expr),
+        Expr::Macro(_) => !called_name(value)
+            .is_some_and(|it| ["ready", "tri", "try", "write", "writeln"].contains(&&*it)),
+        Expr::Await(_) | Expr::Call(_) | Expr::MethodCall(_) | Expr::Try(_) => false,
+        _ => !leaves::branches(value),
+    }
+}
+
+/// Returns the part of a receiver that is evaluated last and is no place.
+fn last_value(receiver: &Expr) -> &Expr {
+    match receiver {
+        Expr::Field(it) => last_value(&it.base),
+        Expr::Index(it) if runs_code(&it.index) => &it.index,
+        Expr::Index(it) => last_value(&it.expr),
+        Expr::Paren(it) => last_value(&it.expr),
+        Expr::Reference(it) => last_value(&it.expr),
+        Expr::Unary(it) => last_value(&it.expr),
+        _ => receiver,
+    }
+}
+
+impl Body<'_> {
+    /// `is_layered` says that the result may be inside an `Option` or a `Poll`.
+    pub fn source_of(&mut self, value: &mut Expr, is_layered: bool) -> Source {
+        if let Some(inner) = layer_argument(value) {
+            return if is_place(inner) {
+                self.source_of(inner, is_layered)
+            } else {
+                Source::lost()
+            };
+        }
+        let name = called_name(value).unwrap_or_default();
+        match value {
+            Expr::Paren(inner) => self.source_of(&mut inner.expr, is_layered),
+            Expr::Reference(inner) if is_place(&inner.expr) => {
+                self.source_of(&mut inner.expr, is_layered)
+            }
+            Expr::Try(inner) => self.source_of(&mut inner.expr, true).taken_out(),
+            Expr::Await(wait) => self.awaited(&wait.base),
+            Expr::Macro(call) => self.source_of_macro(&call.mac),
+            Expr::Call(call) if name == "Err" && call.args.len() == 1 => {
+                self.source_of_error(&call.args[0]).0
+            }
+            Expr::Call(_) if name == "Ok" => Source::none(),
+            Expr::Call(_) | Expr::MethodCall(_) if name == "block_on" => self.blocked_on(value),
+            Expr::MethodCall(call) if is_unwrap(call) => {
+                self.source_of(&mut call.receiver, true).taken_out()
+            }
+            Expr::MethodCall(call) if name == "clone" && variable(&call.receiver).is_some() => {
+                self.source_of(&mut call.receiver, is_layered)
+            }
+            Expr::Call(_) | Expr::MethodCall(_) => match names::adaptor(&name) {
+                Some(adaptor) => self.adapted(value, adaptor, is_layered),
+                None => self.called(value),
+            },
+            Expr::Path(_) if variable(value).is_none() => Source::none(),
+            _ if leaves::branches(value) && !self.is_in_copy => {
+                let slot = Slot::Result(parse::range(value).start);
+                leaves::of(value, &mut |leaf| self.send(leaf, Destination::Slot(slot)));
+                Source::slot(slot)
+            }
+            _ => self.binding_of(value).map_or_else(Source::lost, |it| it.result.clone()),
+        }
+    }
+
+    /// Returns the source of a call, which begins when its operands have been evaluated.
+    fn called(&mut self, call: &Expr) -> Source {
+        let name = called_name(call).unwrap_or_default();
+        let (head, arguments) = match call {
+            Expr::Call(call) => (&*call.func, &call.args),
+            Expr::MethodCall(call) => (&*call.receiver, &call.args),
+            _ => return Source::lost(),
+        };
+        let mut source = Source::call(self.call_key(call));
+        let marked = arguments.iter().rfind(|argument| runs_code(argument));
+        if let Some(operand) = marked.or_else(|| runs_code(head).then(|| last_value(head))) {
+            let (before, after) = (format!("{RUNTIME}::mark("), format!(",&mut {BEFORE})"));
+            source.edits.push(Edit::wrap(parse::range(operand), Rank::Mark, before, after));
+            source.notes_height = false;
+        }
+        if names::gives_stored(&name) {
+            source.flags |= STORED;
+        }
+        if names::gives_closures_value(&name) {
+            for argument in arguments.iter().filter(|it| matches!(it, Expr::Closure(_))) {
+                self.function_key(argument, 1);
+                source.flags |= OR_CLOSURE;
+            }
+        }
+        match (&*name, arguments.last()) {
+            ("try_fold" | "try_for_each", Some(function)) if self.item_key(head) != NOBODY => {
+                source.flags |= INDIRECT;
+                if !matches!(function, Expr::Closure(_)) {
+                    source.callee = self.function_key(function, arguments.len());
+                }
+            }
+            ("collect" | "product" | "sum" | "try_collect", None) => {
+                source.callee = self.item_key(head);
+                let reads = |it: &str| errframe_syntax::tokens::has_word(quote::quote!(#head), it);
+                source.flags |=
+                    if reads("lines") || reads("read_dir") { INDIRECT } else { INDIRECT | STORED };
+                // A closure that fails has left a record. A function that leaves none is not traced.
+                if source.callee != CLOSURE
+                    && source.callee != NOBODY
+                    && source.callee != callees::key("next", 1)
+                {
+                    source.flags &= !STORED;
+                }
+            }
+            _ => {}
+        }
+        source
+    }
+
+    fn awaited(&mut self, future: &Expr) -> Source {
+        let (before, after) = (format!("{RUNTIME}::polled("), format!(",&mut {BEFORE})"));
+        let is_call = matches!(future, Expr::Call(_) | Expr::MethodCall(_));
+        Source {
+            notes_height: false,
+            flags: if is_call { 0 } else { STORED },
+            edits: vec![Edit::wrap(parse::range(future), Rank::Polled, before, after)],
+            ..Source::call(self.future_key(future))
+        }
+    }
+
+    /// An executor's own functions cannot be followed, so the future reports its output itself.
+    fn blocked_on(&mut self, call: &Expr) -> Source {
+        let future = match call {
+            Expr::Call(call) => call.args.last(),
+            Expr::MethodCall(call) => call.args.last(),
+            _ => None,
+        };
+        let Some(future) = future.filter(|it| !matches!(it, Expr::Reference(_))) else {
+            return self.called(call).taken_out();
+        };
+        let range = parse::range(future);
+        let (slot, site) = (Slot::Result(range.end), site::calling(self.future_key(future), 0));
+        let (before, after) = (format!("{CALL}.keep_output("), format!(",{site},&mut {slot})"));
+        let edit = Edit { slots: vec![slot], ..Edit::wrap(range, Rank::Polled, before, after) };
+        Source { edits: vec![edit], ..Source::slot(slot) }
+    }
+
+    /// Returns the source of a method call that may pass on the failure of its receiver.
+    fn adapted(&mut self, value: &mut Expr, adaptor: Adaptor, is_layered: bool) -> Source {
+        let mut own = self.called(value);
+        let Expr::MethodCall(call) = value else { return own };
+        let is_layered = is_layered || call.method == "transpose";
+        let mut source = self.source_of(&mut call.receiver, is_layered);
+        let is_kept = !is_place(&call.receiver);
+        // Such a place is seldom a `Result`.
+        let is_doubtful = matches!(adaptor, Adaptor::Explains | Adaptor::Perhaps);
+        if !is_kept && is_doubtful && source.is_lost() {
+            return own;
+        }
+        let closure = match call.args.first() {
+            Some(Expr::Closure(closure)) => Some(parse::start(closure.inputs_begin.span)),
+            _ => None,
+        };
+        let (role, handing) = match adaptor {
+            Adaptor::Recovers if closure.is_some() => (Some(Role::TakesError), HANDS_ERROR),
+            Adaptor::Chains if closure.is_some() && is_layered => {
+                (Some(Role::TakesResult), HANDS_ITEM)
+            }
+            Adaptor::Chains => ((call.method == "and_then").then_some(Role::Followed), HIDES_ITEM),
+            _ => (None, 0),
+        };
+        self.roles.extend(closure.zip(role));
+        if role.is_some() || adaptor == Adaptor::Recovers {
+            match call.args.first() {
+                Some(Expr::Closure(_)) | None => own.flags |= OR_CLOSURE,
+                Some(function) => own.callee = self.function_key(function, 1),
+            }
+        }
+        if is_kept {
+            let slot = Slot::Result(parse::start(call.method.span()));
+            source.flags |= handing;
+            let edits = source.into_edits("keep", &call.receiver, Some(slot));
+            source = Source { edits, ..Source::slot(slot) };
+        } else if handing & (HANDS_ERROR | HANDS_ITEM) != 0
+            && let Some(name) = variable(&call.receiver)
+        {
+            // The variable is looked at where it is, just before the call.
+            let slot = Slot::Result(parse::start(call.method.span()));
+            let before = format!(
+                "{{{CALL}.keep_place(&{},{},{handing},&mut {slot});",
+                raw(&name),
+                source.text
+            );
+            let edit = Edit::wrap(parse::range(call), Rank::Block, before, "}".into());
+            source.slots.push(slot);
+            source =
+                Source { edits: vec![Edit { slots: source.slots, ..edit }], ..Source::slot(slot) };
+        }
+        match adaptor {
+            Adaptor::Passes | Adaptor::Explains => return source,
+            Adaptor::Recovers => {}
+            Adaptor::Chains | Adaptor::Perhaps => {
+                own.text = format!("{}.or({})", source.text, own.text)
+            }
+        }
+        own.slots.extend(source.slots);
+        own.edits.extend(source.edits);
+        own
+    }
+}
+
+pub fn is_unwrap(call: &ExprMethodCall) -> bool {
+    matches!((&*word(&call.method), call.args.len()), ("unwrap", 0) | ("expect", 1))
+}
+
+/// Returns a variable's name as it can be written in any edition.
+pub fn raw(name: &str) -> String {
+    if name == "self" { name.into() } else { format!("r#{name}") }
+}

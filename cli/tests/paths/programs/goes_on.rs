@@ -1,0 +1,329 @@
+/// self leaf
+pub fn question() -> R {
+    Ok(fine()? + leaf()?)
+}
+
+/// self leaf
+pub fn returned() -> R {
+    if fine().is_ok() {
+        return leaf();
+    }
+    other()
+}
+
+/// self leaf
+pub fn broken_out() -> R {
+    'outer: loop {
+        loop {
+            break 'outer unsafe { leaf() };
+        }
+    }
+}
+
+/// self
+pub fn from_the_standard_library() -> std::io::Result<String> {
+    std::fs::read_to_string("/no/such/file")
+}
+
+/// self leaf
+pub fn converted() -> Result<u8, Wrapped> {
+    Ok(leaf()?)
+}
+
+/// self leaf
+pub fn mapped() -> Result<u8, String> {
+    leaf().map(|it| it + 1).inspect_err(|_| drop(other())).map_err(|it| format!("{it:?}"))
+}
+
+trait Explain<T> {
+    fn context(self, text: &str) -> Result<T, String>;
+}
+
+impl<T> Explain<T> for R<T> {
+    fn context(self, text: &str) -> Result<T, String> {
+        self.map_err(|_| text.into())
+    }
+}
+
+/// self leaf
+pub fn with_a_context() -> Result<u8, String> {
+    Ok(leaf().context("reading")?)
+}
+
+/// self leaf
+pub fn matched() -> Result<u8, Wrapped> {
+    match leaf() {
+        Ok(it) => Ok(it),
+        Err(fault) if other().is_ok() => Err(Wrapped(fault)),
+        Err(Fault(code)) => {
+            drop(other());
+            let changed = Fault(code + 1);
+            Err(Wrapped(changed))
+        }
+    }
+}
+
+/// self leaf
+pub fn if_let() -> Result<u8, String> {
+    if let Err(fault) = leaf() {
+        return Err(format!("no: {fault:?}"));
+    }
+    Ok(0)
+}
+
+/// self leaf
+pub fn let_else() -> R {
+    let Err(fault) = leaf() else { return other() };
+    Err(fault)
+}
+
+/// self leaf
+pub fn let_else_on_a_variable() -> R {
+    let result = leaf();
+    let Ok(it) = result else { return Err(result.unwrap_err()) };
+    Ok(it)
+}
+
+/// self leaf
+pub fn held() -> R {
+    let result = leaf();
+    for _ in 0..300_000 {
+        let _ = other();
+    }
+    result
+}
+
+/// self leaf
+pub fn held_from_a_branch() -> R {
+    let result = match fine() {
+        Ok(_) => leaf(),
+        Err(fault) => Err(fault),
+    };
+    let _second = other();
+    Ok(result?)
+}
+
+/// self leaf
+pub fn assigned() -> R {
+    let mut result = other();
+    if result.is_err() {
+        result = leaf();
+    }
+    result
+}
+
+/// self leaf
+pub fn last_of_several() -> R {
+    let mut last = None;
+    for attempt in [other, leaf] {
+        match attempt() {
+            Ok(it) => return Ok(it),
+            Err(fault) => last = Some(fault),
+        }
+    }
+    Err(last.unwrap())
+}
+
+async fn waits() -> R {
+    let future = slow_leaf();
+    Ok(future.await? + 1)
+}
+
+fn boxed() -> Pin<Box<dyn Future<Output = R> + Send>> {
+    Box::pin(async { waits().await })
+}
+
+/// self self boxed waits slow_leaf
+pub fn awaited() -> R {
+    block_on(async { boxed().await })
+}
+
+struct ByHand;
+
+impl Future for ByHand {
+    type Output = R;
+
+    fn poll(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<Self::Output> {
+        std::task::ready!(poll_inner())?;
+        Poll::Pending
+    }
+}
+
+fn poll_inner() -> Poll<R> {
+    poll_innermost()?.map(Ok)
+}
+
+fn poll_innermost() -> Poll<R> {
+    Poll::Ready(leaf())
+}
+
+/// self poll poll_inner poll_innermost leaf
+pub fn polled() -> R {
+    block_on(ByHand)
+}
+
+/// self next leaf
+pub fn looped() -> R {
+    for row in Rows(0) {
+        row?;
+    }
+    Ok(0)
+}
+
+/// self next leaf
+pub fn enumerated() -> R {
+    for (_, row) in Rows(0).enumerate() {
+        let _ = row.map_err(|it| it)?;
+    }
+    Ok(0)
+}
+
+fn first(rows: &mut Rows) -> Option<R> {
+    rows.next().map(|row| row.map_err(|it| it))
+}
+
+/// self first first next leaf
+pub fn while_let() -> R {
+    let mut rows = Rows(0);
+    while let Some(row) = first(&mut rows) {
+        row?;
+    }
+    Ok(0)
+}
+
+/// self next leaf
+pub fn transposed() -> R<Option<u8>> {
+    Rows(1).next().transpose()
+}
+
+/// self next leaf
+pub fn taken_from_an_option() -> R {
+    match Rows(1).next() {
+        Some(Err(fault)) => Err(fault),
+        _ => Ok(0),
+    }
+}
+
+/// self next leaf
+pub fn collected() -> R<Vec<u8>> {
+    Rows(0).collect()
+}
+
+/// self self leaf
+pub fn collected_from_a_closure() -> R<Vec<u8>> {
+    (0..3).map(|it| if it < 2 { fine() } else { leaf() }).collect()
+}
+
+fn takes(_: u8) -> R {
+    leaf()
+}
+
+/// self takes leaf
+pub fn summed() -> R {
+    let all = (0..3).map(takes);
+    all.sum()
+}
+
+/// self self leaf
+pub fn tried_for_each() -> R<()> {
+    (0..3).try_for_each(|_| {
+        leaf()?;
+        Ok(())
+    })
+}
+
+/// self self leaf
+pub fn chained() -> R {
+    fine().and_then(|_| leaf()).and_then(|_| other())
+}
+
+/// self takes leaf
+pub fn chained_to_a_function() -> R {
+    fine().and_then(takes)
+}
+
+/// self self leaf
+pub fn not_recovered() -> R {
+    let result = leaf();
+    result.or_else(|fault| if fault.0 == 9 { Ok(0) } else { Err(fault) })
+}
+
+fn twice<T>(run: impl Fn() -> T) -> T {
+    run();
+    run()
+}
+
+/// self twice self leaf
+pub fn through_a_callback() -> R {
+    twice(|| leaf())
+}
+
+fn bails() -> R {
+    bail!("no");
+}
+
+/// self bails
+pub fn bailed() -> R {
+    bails()
+}
+
+/// self leaf
+pub fn bailed_with_the_error() -> R {
+    match leaf() {
+        Ok(it) => Ok(it),
+        Err(fault) => bail!("no: {fault:?}"),
+    }
+}
+
+macro_rules! attempt {
+    ($result:expr) => {
+        match $result {
+            Ok(it) => it,
+            Err(fault) => return Err(fault),
+        }
+    };
+}
+
+/// self leaf
+pub fn through_a_macro() -> R {
+    let one = attempt!(fine());
+    Ok(one + attempt!(leaf()))
+}
+
+/// self leaf
+pub fn old_spelling() -> R {
+    Ok(r#try!(leaf()))
+}
+
+/// self leaf
+pub fn in_an_argument_of_a_macro() -> R {
+    println!("{}", leaf()?);
+    Ok(0)
+}
+
+/// self leaf
+pub fn in_an_assertion() -> R {
+    assert!(leaf()? > 1);
+    Ok(0)
+}
+
+impl std::str::FromStr for Fault {
+    type Err = Fault;
+
+    fn from_str(_: &str) -> R<Self> {
+        leaf().map(Fault)
+    }
+}
+
+/// self from_str leaf
+pub fn parsed() -> R<Fault> {
+    "1".parse()
+}
+
+use crate::leaf as renamed;
+
+/// self leaf
+pub fn under_another_name() -> R {
+    renamed()
+}
+

@@ -1,0 +1,328 @@
+fn read_to_string(_: &str) -> std::io::Result<String> {
+    Err(std::io::ErrorKind::Other.into())
+}
+
+/// self
+pub fn same_name_earlier() -> std::io::Result<String> {
+    let _unread = read_to_string("a");
+    std::fs::read_to_string("/no/such/file")
+}
+
+fn name_of(_: std::io::Result<String>) -> &'static str {
+    "/no/such/file"
+}
+
+/// self
+pub fn same_name_in_an_argument() -> std::io::Result<String> {
+    std::fs::read_to_string(name_of(read_to_string("a")))
+}
+
+/// self
+pub fn new_error_after_a_match() -> R {
+    match leaf() {
+        Ok(it) => Ok(it),
+        Err(fault) => {
+            eprintln!("{fault:?}");
+            Err(Fault(9))
+        }
+    }
+}
+
+/// self other
+pub fn fallback() -> R {
+    match leaf() {
+        Ok(it) => Ok(it),
+        Err(_) => other(),
+    }
+}
+
+/// self self other
+pub fn recovered_and_failed_again() -> R {
+    leaf().or_else(|_| other())
+}
+
+/// self other
+pub fn shadowed() -> R {
+    if let Err(fault) = leaf() {
+        if let Err(fault) = other() {
+            return Err(fault);
+        }
+    }
+    Ok(0)
+}
+
+/// self lost
+pub fn either_of_two() -> R {
+    let (Err(one), Err(two)) = (leaf(), other()) else { return Ok(0) };
+    Err(if one.0 > two.0 { one } else { two })
+}
+
+/// self lost
+pub fn perhaps_the_error() -> R {
+    let Err(fault) = leaf() else { return Ok(0) };
+    Err(if fine().is_err() { fault } else { Fault(7) })
+}
+
+fn attempt(number: u8) -> R {
+    if number < 2 { other() } else { leaf() }
+}
+
+/// self attempt leaf
+pub fn retried() -> R {
+    let mut number = 0;
+    loop {
+        match attempt(number) {
+            Err(_) if number < 2 => number += 1,
+            result => return result,
+        }
+    }
+}
+
+fn descend(depth: u8) -> R {
+    match depth {
+        0 => leaf(),
+        1 => {
+            let _unread = descend(0);
+            Err(Fault(5))
+        }
+        _ => descend(depth - 1),
+    }
+}
+
+/// self descend descend
+pub fn recursion() -> R {
+    descend(2)
+}
+
+struct Closer;
+
+impl Drop for Closer {
+    fn drop(&mut self) {
+        for _ in 0..20 {
+            let _unread = close(None);
+        }
+    }
+}
+
+fn close(closer: Option<Closer>) -> R {
+    if closer.is_some() { leaf() } else { other() }
+}
+
+/// self close leaf
+pub fn destructor_of_the_same_name() -> R {
+    let _local = Closer;
+    close(Some(Closer))
+}
+
+/// self
+pub fn handled_in_a_callback() -> std::io::Result<String> {
+    struct Name;
+    impl AsRef<std::path::Path> for Name {
+        fn as_ref(&self) -> &std::path::Path {
+            if read_to_string("a").is_ok() { "a".as_ref() } else { "/no/such/file".as_ref() }
+        }
+    }
+    std::fs::read_to_string(Name)
+}
+
+/// self self other
+pub fn an_earlier_item_was_handled() -> R<Vec<u8>> {
+    (0..3).map(|it| if it < 2 { leaf().or(Ok(0)) } else { other() }).collect()
+}
+
+/// self lost
+pub fn filtered_and_chained() -> R {
+    let rows = Rows(1).take(1).filter(|row| row.is_ok()).chain([Err(Fault(4))]);
+    for row in rows {
+        row?;
+    }
+    Ok(0)
+}
+
+/// self lost
+pub fn swapped() -> R {
+    let mut unused = other();
+    let mut kept = leaf();
+    std::mem::swap(&mut kept, &mut unused);
+    kept
+}
+
+/// self lost
+pub fn overwritten_by_a_closure() -> R {
+    let mut result = leaf();
+    (|| result = other())();
+    result
+}
+
+/// self lost
+pub fn bound_before_an_assignment() -> R {
+    let mut result = leaf();
+    if let Err(fault) = result.clone() {
+        result = other();
+        let copy = result;
+        let mut held = Err(fault);
+        if let Err(first) = held {
+            held = copy;
+            return Err(first);
+        }
+    }
+    Ok(0)
+}
+
+/// self self other
+pub fn success_after_a_failure_in_a_loop() -> R {
+    for round in 0..2 {
+        let result = if round == 0 { leaf() } else { Ok(0) };
+        if round == 1 {
+            return result.and_then(|_| other());
+        }
+    }
+    Ok(0)
+}
+
+/// self lost
+pub fn channel() -> R {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    sender.send(leaf()).unwrap();
+    receiver.recv().unwrap()
+}
+
+/// self lost
+pub fn channel_as_an_iterator() -> R {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    sender.send(leaf()).unwrap();
+    for result in receiver {
+        result?;
+    }
+    Ok(0)
+}
+
+#[derive(Debug)]
+pub struct Distant;
+
+fn distant() -> Result<u8, Distant> {
+    Err(Distant)
+}
+
+/// self lost, guess self distant
+pub fn joined_thread() -> Result<u8, Distant> {
+    let thread = std::thread::spawn(|| distant());
+    let result = thread.join().unwrap();
+    result
+}
+
+/// self lost
+pub fn field() -> R {
+    struct Holder(R);
+    let holder = Holder(leaf());
+    drop(other());
+    holder.0
+}
+
+/// self lost
+pub fn error_in_a_field() -> R {
+    let mut holder = (leaf().err(), 0);
+    if let Some(fault) = holder.0.take() {
+        return Err(fault);
+    }
+    Ok(0)
+}
+
+async fn task(first: bool) -> R {
+    let result = if first { leaf() } else { other() };
+    Pause(false).await;
+    result
+}
+
+/// self task leaf
+pub fn interleaved() -> R {
+    let (mut one, mut two) = (Box::pin(task(true)), Box::pin(task(false)));
+    let _ = (step(one.as_mut()), step(two.as_mut()), step(two.as_mut()));
+    block_on(one)
+}
+
+/// self task leaf
+pub fn moved_to_another_thread() -> R {
+    let mut future = Box::pin(task(true));
+    std::thread::scope(|scope| drop(scope.spawn(|| step(future.as_mut()))));
+    drop(other());
+    block_on(future)
+}
+
+mod untraced {
+    use super::*;
+
+    pub struct Late(bool);
+
+    /// A constant function is not rewritten.
+    pub const fn slow_leaf() -> Late {
+        Late(false)
+    }
+
+    macro_rules! unread {
+        ($($item:item)*) => { $($item)* };
+    }
+
+    unread! {
+        impl Future for Late {
+            type Output = R;
+
+            fn poll(mut self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<R> {
+                if std::mem::replace(&mut self.0, true) { Poll::Ready(Err(Fault(8))) } else { Poll::Pending }
+            }
+        }
+
+        pub fn replaces(run: fn() -> R) -> R {
+            run().or(Err(Fault(8)))
+        }
+
+        pub fn attempt(_: u8) -> R {
+            super::attempt(0).or(super::attempt(2)).or(Err(Fault(8)))
+        }
+    }
+}
+
+async fn waits_for_untraced() -> R {
+    untraced::slow_leaf().await
+}
+
+/// self waits_for_untraced
+pub fn same_name_in_another_task() -> R {
+    let (mut one, mut two) = (Box::pin(waits_for_untraced()), Box::pin(slow_leaf()));
+    let _ = (step(one.as_mut()), step(two.as_mut()), step(two.as_mut()));
+    block_on(one)
+}
+
+/// self lost
+pub fn replaced_by_untraced_code() -> R {
+    untraced::replaces(leaf)
+}
+
+/// self lost
+pub fn retried_by_untraced_code_of_the_same_name() -> R {
+    untraced::attempt(0)
+}
+
+macro_rules! or_skip {
+    ($result:expr) => {
+        match $result {
+            Ok(it) => it,
+            Err(_) => continue,
+        }
+    };
+}
+
+/// self other
+pub fn skipped_by_a_macro() -> R {
+    for _ in 0..2 {
+        or_skip!(leaf());
+    }
+    other()
+}
+
+/// self other
+pub fn after_a_caught_panic() -> R {
+    let _ = std::panic::catch_unwind(|| leaf().unwrap());
+    other()
+}
+
