@@ -53,7 +53,10 @@ fn a_function_inside_a_closure_shows_no_closure_marker() {
         }
         inner()
     };
-    assert_eq!(outermost(run()).0, "inner");
+    assert_eq!(
+        outermost(run()).0,
+        concat!(module_path!(), "::a_function_inside_a_closure_shows_no_closure_marker::inner")
+    );
 }
 
 struct Table<T>(T);
@@ -100,7 +103,7 @@ fn code_is_one_line_without_comments() {
     );
     assert_eq!(
         codes(&error.unwrap_err())[0],
-        r#"fails().and_then(|n| { Ok(u32::max(n, "two lines".len() as u32)) }).map(|n| [-1, n as i64][0])"#
+        r#"fails().and_then(|n| { Ok(u32::max(n, "…".len() as u32)) }).map(|n| [-1, n as i64][0])"#
     );
 }
 

@@ -4,7 +4,7 @@
 //! of every `// attribute` line.
 #![cfg(feature = "cache")]
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -86,6 +86,11 @@ fn describe(diagnostic: &Value) -> String {
     format!("{} {}{parts}", diagnostic["code"]["code"], diagnostic["message"])
 }
 
+fn code_and_place(diagnostic: &Value) -> Option<String> {
+    let span = diagnostic["spans"].as_array()?.iter().find(|span| span["is_primary"] == true)?;
+    Some(format!("{} {}:{}", diagnostic["code"]["code"], span["line_start"], span["column_start"]))
+}
+
 fn assert_same<T: Ord + std::fmt::Display>(
     attributes: &[&str],
     at_least: usize,
@@ -136,6 +141,15 @@ fn a_mistake_gets_the_compilers_own_message() {
     assert_same_diagnostics("rustc", "mistakes", &[TRACED, FIELDS, LOCAL, SHARED], 25);
 }
 
+/// The compiler words these by the shape of the code, which a call around an exit changes.
+#[test]
+fn a_reworded_mistake_has_the_same_code_and_place() {
+    assert_same(&[TRACED, FIELDS, LOCAL, SHARED], 3, |attribute| {
+        let (diagnostics, _) = compile("rustc", "reworded", attribute, "metadata", &[]);
+        diagnostics.iter().filter_map(code_and_place).collect()
+    });
+}
+
 #[test]
 fn a_syntax_error_is_reported_once() {
     assert_same_diagnostics("rustc", "syntax_errors", &[TRACED, FIELDS, LOCAL, SHARED], 2);
@@ -162,14 +176,15 @@ fn coverage_counts_the_same_lines() {
 fn no_code_stands_on_the_attributes_line() {
     let source = fs::read_to_string("tests/lints/cases/steps.rs").unwrap();
     let (_, ir) = compile("rustc", "steps", TRACED, "llvm-ir", &["-g"]);
-    let field = |node: &str, name: &str| {
-        Some(node.split_once(name)?.1.split([',', ')']).next()?.to_owned())
+    let nodes: HashMap<_, _> = ir.lines().filter_map(|line| line.split_once(" = ")).collect();
+    let field = |id: &str, name: &str| nodes.get(id)?.split_once(name)?.1.split([',', ')']).next();
+    let is_in_case = |location| {
+        Some(field(field(field(location, " scope: ")?, " file: ")?, "filename: ")? == "\"case.rs\"")
     };
-    let node = |id: String| ir.lines().find(|line| line.starts_with(&format!("{id} = ")));
-    let file_of = |location| node(field(node(field(location, " scope: ")?)?, " file: ")?);
-    let stops: BTreeSet<usize> = (ir.lines().filter(|line| line.contains("!DILocation(")))
-        .filter(|location| ir.contains(&format!("!dbg {}\n", location.split(' ').next().unwrap())))
-        .filter(|location| file_of(location).is_some_and(|file| file.contains("\"case.rs\"")))
+    let stops: BTreeSet<usize> = (ir.lines())
+        .filter(|line| ["call ", "to label ", "br "].iter().any(|step| line.contains(step)))
+        .filter_map(|instruction| Some(instruction.rsplit_once("!dbg ")?.1))
+        .filter(|location| is_in_case(location) == Some(true))
         .filter_map(|location| field(location, "line: ")?.parse().ok())
         .collect();
     assert!(stops.len() >= 20, "only {stops:?}");

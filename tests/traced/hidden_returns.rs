@@ -95,6 +95,30 @@ fn a_future_stays_send_and_a_method_may_return_a_borrow() {
 }
 
 #[test]
+fn the_body_does_with_its_arguments_what_a_function_may() {
+    #[traced]
+    fn second(mut numbers: &mut [u32]) -> Maybe<&mut u32> {
+        attempt!(fails_if(numbers.len() < 2));
+        numbers = &mut numbers[1..];
+        Ok(&mut numbers[0])
+    }
+    #[traced]
+    async fn shout(mut word: &str) -> Maybe<u32> {
+        let loud = word.to_uppercase();
+        word = &loud;
+        Ok(attempt!(word.parse()))
+    }
+    #[traced]
+    fn count(seen: std::cell::Cell<u32>) -> impl Future<Output = Maybe<u32>> + Send {
+        async move { Ok(attempt!(async { fails() }.await) + seen.get()) }
+    }
+    assert_eq!(*second(&mut [1, 2]).unwrap(), 2);
+    let report = format!("{:?}", block_on(shout("x")).unwrap_err());
+    assert!(report.contains("::shout (") && report.matches("    at ").count() == 1, "{report}");
+    assert_eq!(names(block_on(count(1.into()))), ["count", "fails"]);
+}
+
+#[test]
 fn a_macro_that_cannot_return_leaves_the_body_in_its_function() {
     #[traced]
     fn place() -> Maybe<&'static str> {

@@ -4,7 +4,7 @@ use errframe_syntax::tokens::has_word;
 use errframe_syntax::types::{is_primitive, peel};
 use proc_macro2::{Ident, Span};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{Block, Expr, FnArg, Item, Pat, Stmt, Type};
+use syn::{Block, Expr, FnArg, Item, Pat, Stmt, Token, Type};
 
 use super::rewrite::Extent;
 use super::scope::{Scope, call_name, returns_name};
@@ -13,24 +13,45 @@ use crate::arguments::local;
 pub fn catch_returns(scope: &Scope<'_>, block: &mut Block) {
     let (call, returns) = (call_name(), returns_name());
     let moved = if scope.owns_arguments { moved_arguments(scope, block) } else { Vec::new() };
+    let rebound = if scope.owns_arguments { rebound_arguments(scope) } else { Vec::new() };
     // The `else` never runs. It gives an `async` block its type before the body needs it, and makes the
-    // closure take those arguments by value. A `&mut` to the call is `Send`, where a `&` would not be.
+    // closure take those arguments whole. It takes the `&mut` to the call too, which is `Send`.
     let start = quote! {
         let () = () else { #(let errframe_moved = #moved;)* return #returns.value() };
-        let #call = &mut #call;
+        let #call = #call;
+        #(let mut #rebound = *&mut #rebound;)*
     };
     block.stmts.insert(0, Stmt::Item(Item::Verbatim(start)));
 
     // Coverage counts the lines of a closure only if it has the user's span.
     let (braces, output) = (block.brace_token.span.join(), scope.output.written());
+    // A field may borrow an argument.
+    let mode = scope.fields.is_none().then_some(Token![move](braces));
     let run = if scope.output.is_async {
-        quote_spanned!(braces=> async #block.await)
+        quote_spanned!(braces=> async #mode #block.await)
     } else {
-        quote_spanned!(braces=> errframe_run_body(|| -> #output #block))
+        quote_spanned!(braces=> errframe_run_body(#mode || -> #output #block))
     };
     let (result, end) = (local("result", Span::mixed_site()), block.brace_token.span.close());
     let complete = Extent(end, end).method_call(&returns, "complete", quote!(#result, &#call));
-    block.stmts = vec![Stmt::Expr(Expr::Verbatim(quote!(let #result = #run; #complete)), None)];
+    let run = quote_spanned!(braces=> { let #call = &mut #call; #run });
+    let whole = quote!(let #result = #run; #complete);
+    block.stmts = vec![Stmt::Expr(Expr::Verbatim(whole), None)];
+}
+
+/// Returns the arguments such as `mut word: &str`. An `async fn` may point one at a local, and an `async`
+/// block may do so only with a variable of its own.
+fn rebound_arguments(scope: &Scope<'_>) -> Vec<Ident> {
+    let names = scope.signature.inputs.iter().filter_map(|argument| {
+        let FnArg::Typed(typed) = argument else { return None };
+        let (Pat::Ident(binding), Type::Reference(reference)) = (&*typed.pat, peel(&typed.ty))
+        else {
+            return None;
+        };
+        let is_repointable = binding.mutability.is_some() && reference.mutability.is_none();
+        (is_repointable && typed.attrs.is_empty()).then(|| binding.ident.clone())
+    });
+    names.filter(|_| scope.output.is_async).collect()
 }
 
 /// Returns the arguments that the closure must take, last first, which is how it then drops them.

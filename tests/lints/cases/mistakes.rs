@@ -73,14 +73,6 @@ pub fn wrong_error(text: &str) -> Maybe<u32> {
 }
 
 // attribute
-pub fn wrong_arm(n: u32) -> Maybe<u32> {
-    match n {
-        0 => load(1),
-        _ => n.checked_sub(1),
-    }
-}
-
-// attribute
 pub fn wrong_inside_ok(n: u32) -> Maybe<u32> {
     Ok(n > 1)
 }
@@ -93,11 +85,6 @@ pub fn wrong_inside_err(n: u32) -> Maybe<u32> {
 // attribute
 pub fn semicolon_after_tail(n: u32) -> Maybe<u32> {
     load(n);
-}
-
-// attribute
-pub fn if_without_else(n: u32) -> Maybe<u32> {
-    if n > 0 { load(n) }
 }
 
 // attribute
@@ -165,13 +152,6 @@ pub fn unknown_name(n: u32) -> Maybe<u32> {
 pub fn type_not_inferred(text: &str) -> Maybe<u32> {
     let value = text.parse()?;
     Ok(1)
-}
-
-// attribute
-pub fn used_after_move(n: u32) -> Maybe<u32> {
-    let result = load(n);
-    result?;
-    result
 }
 
 // attribute

@@ -1,3 +1,6 @@
+#![warn(clippy::pedantic, clippy::nursery)]
+#![allow(clippy::missing_errors_doc)]
+
 use std::io::{self, Write};
 
 type Result<T> = errframe::Maybe<T, errframe::Traced<io::Error>>;
