@@ -9,5 +9,6 @@ pub mod futures;
 pub mod macro_arguments;
 pub mod position;
 pub mod source_text;
+mod spliced;
 pub mod tokens;
 pub mod types;

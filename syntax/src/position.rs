@@ -5,6 +5,7 @@ use quote::{ToTokens, quote};
 use syn::{Expr, ExprMethodCall};
 
 use crate::source_text::{Locate, site_text};
+use crate::spliced::without_spliced;
 use crate::tokens::{first_span, unary_call};
 
 /// The place and the text of a site.
@@ -20,6 +21,9 @@ pub struct Position {
 impl Position {
     /// Describes the operand of a `?`, or a value that is returned.
     pub fn of(expression: &Expr, locate: Locate) -> Self {
+        let written = without_spliced(&expression.to_token_stream(), locate);
+        let written = written.and_then(|tokens| syn::parse2(tokens).ok());
+        let expression = written.as_ref().unwrap_or(expression);
         // `context` adds a frame of its own, at its name. The report makes one line of two frames
         // that stand there, under the message, which the text therefore need not repeat.
         if let Some(call) = context_call(expression) {

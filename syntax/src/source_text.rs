@@ -5,6 +5,8 @@
 
 use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
 
+use crate::spliced::without_spliced;
+
 /// Gives the line and column at which a span starts, and those at which it ends. A procedural macro
 /// asks the compiler, and a tool asks `proc_macro2` with `span-locations`.
 pub type Locate = fn(Span) -> [(usize, usize); 2];
@@ -33,7 +35,7 @@ impl Line {
     fn of(tokens: &TokenStream, locate: Locate, hides_strings: bool) -> String {
         let mut line =
             Self { locate, hides_strings, text: String::new(), end: (0, 0), joint: false };
-        line.add_all(tokens.clone());
+        line.add_all(without_spliced(tokens, locate).unwrap_or_else(|| tokens.clone()));
         line.text
     }
 
