@@ -29,6 +29,8 @@ pub struct Binding {
     pub future: Option<u32>,
     /// The key of the function that makes its items.
     pub items: Option<u32>,
+    /// What is known of each element, if it is a tuple.
+    pub parts: Vec<Binding>,
 }
 
 impl Binding {
@@ -43,6 +45,7 @@ impl Binding {
             slots_at: None,
             future: None,
             items: None,
+            parts: Vec::new(),
         }
     }
 
@@ -82,6 +85,43 @@ pub fn bare(pattern: &Pat) -> &Pat {
     }
 }
 
+/// Returns the patterns that `|` joins.
+pub fn alternatives(pattern: &Pat) -> Vec<&Pat> {
+    match bare(pattern) {
+        Pat::Or(it) => it.cases.iter().collect(),
+        one => vec![one],
+    }
+}
+
+/// Returns the patterns of the elements of a tuple that has `count`.
+pub fn elements(pattern: &Pat, count: usize) -> Option<Vec<&Pat>> {
+    let Pat::Tuple(tuple) = bare(pattern) else { return None };
+    let is_whole =
+        tuple.elems.len() == count && !tuple.elems.iter().any(|it| matches!(it, Pat::Rest(_)));
+    is_whole.then(|| tuple.elems.iter().collect())
+}
+
+/// Returns the source of the error that `(Err(e), _) | (_, Err(e))` binds, which is the first one.
+fn first_error(pattern: &Pat, parts: &[Binding]) -> Option<Source> {
+    // When a guard is false, the next alternative is tried.
+    if matches!(pattern, Pat::Guard(_)) {
+        return None;
+    }
+    let mut first = Source::none();
+    for case in alternatives(pattern) {
+        let mut tested = elements(case, parts.len())?
+            .into_iter()
+            .zip(parts)
+            .filter(|it| !matches!(it.0, Pat::Wild(_)));
+        let (Some((element, part)), None) = (tested.next(), tested.next()) else { return None };
+        let is_any = |it: &Pat| matches!(it, Pat::Ident(it) if it.subpat.is_none() && !is_capitalized(&word(&it.ident)));
+        variant(element).filter(|(name, inner)| name == "Err" && is_any(inner))?;
+        first.text = format!("{}.or_next({})", first.text, part.result.text);
+        first.slots.extend(&part.result.slots);
+    }
+    Some(first)
+}
+
 /// Returns the name and the one field of a pattern such as `Some(…)`.
 pub fn variant(pattern: &Pat) -> Option<(String, &Pat)> {
     match bare(pattern) {
@@ -105,11 +145,27 @@ impl Body<'_> {
 
     /// Brings the names of `pattern` into scope, as it matches `value`.
     pub fn bind(&mut self, pattern: &Pat, value: &Binding) {
+        if let Some(elements) = elements(pattern, value.parts.len()) {
+            return elements
+                .into_iter()
+                .zip(&value.parts)
+                .for_each(|(it, part)| self.bind(it, part));
+        }
         match (bare(pattern), variant(pattern)) {
+            (Pat::Or(_), _) if !value.parts.is_empty() => {
+                let is_error = has_word(bare(pattern).to_token_stream(), "Err");
+                let error = first_error(pattern, &value.parts).unwrap_or_else(Source::lost);
+                self.bind_all(pattern, &Binding { is_error, ..Binding::error(error) });
+            }
             (Pat::Ident(it), _) => {
+                // A changed error is still that error, but a changed result may be another.
+                let result =
+                    if it.mutability.is_some() { Source::lost() } else { value.result.clone() };
                 self.bindings.push(Binding {
                     name: word(&it.ident),
+                    result,
                     slots_at: None,
+                    parts: Vec::new(),
                     ..value.clone()
                 });
                 it.subpat.iter().for_each(|(_, inner)| self.bind(inner, value));

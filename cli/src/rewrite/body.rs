@@ -14,6 +14,7 @@ use syn::{Block, Expr};
 use super::bindings::Binding;
 use super::edits::{self, BEFORE, CALL, Edit, RUNTIME, Rank, Slot};
 use super::known::Known;
+use super::macro_rules::{as_written, is_metavariable, stringified};
 use super::parse::{self, locate};
 use super::returns::Returns;
 use super::sources::{Source, layer_argument};
@@ -29,6 +30,10 @@ pub struct Shared<'a> {
     pub name: &'a str,
     /// It may end the program because of an error that it was given.
     pub may_give_up: bool,
+    /// It is in the definition of a macro.
+    pub is_in_macro: bool,
+    /// How many arguments it takes.
+    pub arguments: usize,
 }
 
 /// What is known of a body before it is read.
@@ -108,7 +113,11 @@ impl<'a> Body<'a> {
     pub fn finish_block(mut self, block: &mut Block) -> Vec<Edit> {
         // This is after the inner attributes, which are no statements.
         let closing = parse::start(block.brace_token.span.close());
-        let start = block.stmts.first().map_or(closing, |first| parse::extent(first).start);
+        let mut start = block.stmts.first().map_or(closing, |first| parse::extent(first).start);
+        if self.shared.is_in_macro {
+            // The first statement may be in a repetition.
+            start = block.brace_token.span.open().byte_range().end;
+        }
         leaves::of_block(block, &mut |leaf| self.send(leaf, Destination::Out(self.header.returns)));
         self.visit_block_mut(block);
         self.finish(|prelude| Edit::insert(start, Rank::Prelude, prelude))
@@ -123,27 +132,13 @@ impl<'a> Body<'a> {
         })
     }
 
-    fn finish(self, place_prelude: impl FnOnce(String) -> Edit) -> Vec<Edit> {
-        let (mut edits, slots) = edits::needed(self.edits, &self.untrusted);
+    fn finish(mut self, place_prelude: impl FnOnce(String) -> Edit) -> Vec<Edit> {
+        let (mut edits, slots) = edits::needed(std::mem::take(&mut self.edits), &self.untrusted);
         let names =
             |local| edits.iter().any(|it| it.before.contains(local) || it.after.contains(local));
-        let mut prelude = self.header.first;
+        let mut prelude = self.header.first.clone();
         if names(CALL) {
-            let facts = self.shared.known.facts;
-            let place = if facts.in_workspace { "workspace" } else { "" };
-            let (name, file, rows) = (self.shared.name, facts.shown_path, self.rows.join("\n"));
-            let table = Literal::string(&format!("\n{name}\n{file}\n{place}\n{rows}"));
-            let returns =
-                match self.header.declared.filter(|_| self.header.returns != Returns::Plain) {
-                    Some(declared) => format!("type_name::<${{{declared}}}>"),
-                    None => "unnamed".into(),
-                };
-            _ = write!(
-                prelude,
-                "let {CALL}={RUNTIME}::enter(&{RUNTIME}::Function{{module: {RUNTIME}::module_path!(),\
-                 table:{table},key:{},returns: {RUNTIME}::{returns}}});",
-                self.header.key
-            );
+            prelude += &self.entry();
         }
         if names(BEFORE) {
             _ = write!(prelude, "let mut {BEFORE}={RUNTIME}::NONE;");
@@ -157,6 +152,41 @@ impl<'a> Body<'a> {
         }
         edits.extend(self.inner_edits);
         edits
+    }
+
+    /// Returns the statement that describes the body to the runtime.
+    fn entry(&self) -> String {
+        let Shared { known: Known { facts, .. }, name, arguments, .. } = self.shared;
+        let place = if facts.in_workspace { "workspace" } else { "" };
+        let literal = |text: &str| Literal::string(&as_written(text)).to_string();
+        let rest = format!("\n{}\n{place}\n{}", facts.shown_path, self.rows.join("\n"));
+        let mut table = literal(&format!("\n{name}{rest}"));
+        let (mut constant, mut key) = (String::new(), self.header.key.to_string());
+        // A macro's arguments give these names.
+        if name.split("::").any(is_metavariable) {
+            let part = |it| if is_metavariable(it) { stringified(it) } else { literal(it) };
+            let parts: Vec<_> = name.split("::").map(part).collect();
+            table = format!(
+                r#"{RUNTIME}::concat!("\n",{},{})"#,
+                parts.join(r#","::","#),
+                literal(&rest)
+            );
+        }
+        if self.header.key & !site::ASYNC == site::OWN {
+            let own = stringified(name.rsplit("::").next().unwrap_or_default());
+            constant =
+                format!("const __ERRFRAME_KEY: u32={RUNTIME}::site::key({own},{arguments});");
+            key = format!("__ERRFRAME_KEY|{}", self.header.key & site::ASYNC);
+        }
+        let returns =
+            match self.header.declared.as_ref().filter(|_| self.header.returns != Returns::Plain) {
+                Some(declared) => format!("type_name::<{declared}>"),
+                None => "unnamed".into(),
+            };
+        format!(
+            "{constant}let {CALL}={RUNTIME}::enter(&{RUNTIME}::Function{{module: {RUNTIME}::module_path!(),\
+         table: {table},key:{key},returns: {RUNTIME}::{returns}}});"
+        )
     }
 
     /// Notes where the value of `leaf` goes, for when the walk comes to it with its variables in scope.

@@ -8,6 +8,7 @@ use syn::Expr;
 use syn::visit::{self, Visit};
 
 use super::body::{Body, Role};
+use super::macro_rules::is_metavariable;
 use super::names::{self, is_capitalized, is_trivial};
 use super::parse::{self, flat, is_word, last_word, word};
 
@@ -98,10 +99,18 @@ pub fn awaits(syntax: &impl ToTokens) -> bool {
 /// Returns the name that `value` is, if it can be a variable's.
 pub fn variable(value: &Expr) -> Option<String> {
     let Expr::Path(path) = value else { return None };
-    path.path.get_ident().map(word).filter(|name| !is_capitalized(name) && path.qself.is_none())
+    path.path
+        .get_ident()
+        .map(word)
+        .filter(|name| !is_capitalized(name) && !is_metavariable(name) && path.qself.is_none())
 }
 
 impl Body<'_> {
+    fn key(&self, name: &str, arguments: usize) -> u32 {
+        let is_own = self.shared.name.ends_with(name) && self.shared.arguments == arguments;
+        if is_own && is_metavariable(name) { site::OWN } else { key(name, arguments) }
+    }
+
     /// Returns the key of what runs when `function` is called with so many arguments.
     pub fn function_key(&mut self, function: &Expr, arguments: usize) -> u32 {
         match function {
@@ -114,7 +123,10 @@ impl Body<'_> {
             Expr::Path(path) if !variable(function).is_some_and(|name| self.is_variable(&name)) => {
                 let name = last_word(&path.path);
                 let is_imported = path.path.segments.len() == 1;
-                key(if is_imported { self.shared.known.original(&name) } else { &name }, arguments)
+                self.key(
+                    if is_imported { self.shared.known.original(&name) } else { &name },
+                    arguments,
+                )
             }
             _ => ANYBODY,
         }
@@ -123,7 +135,7 @@ impl Body<'_> {
     pub fn call_key(&mut self, call: &Expr) -> u32 {
         match call {
             Expr::Call(call) => self.function_key(&call.func, call.args.len()),
-            Expr::MethodCall(call) => key(&word(&call.method), call.args.len() + 1),
+            Expr::MethodCall(call) => self.key(&word(&call.method), call.args.len() + 1),
             _ => NOBODY,
         }
     }

@@ -24,6 +24,7 @@ pub enum Rank {
     Consumer,
     Block,
     Guard,
+    Braces,
 }
 
 /// A local that holds the source of a value. It is named for a place in the file.
@@ -60,6 +61,11 @@ pub struct Edit {
 impl Edit {
     pub fn wrap(range: Range<usize>, rank: Rank, before: String, after: String) -> Self {
         Self { range, rank, before, after, serves: None, slots: Vec::new() }
+    }
+
+    /// Lets a macro that is wrapped expand to statements, as it could at the end of its block.
+    pub fn braces(range: Range<usize>) -> Self {
+        Self::wrap(range, Rank::Braces, "{".into(), "}".into())
     }
 
     pub fn insert(at: usize, rank: Rank, statement: String) -> Self {

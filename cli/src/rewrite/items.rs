@@ -17,13 +17,20 @@ use super::body::{Body, Header, Shared};
 use super::callees;
 use super::edits::{Edit, RUNTIME};
 use super::known::Known;
+use super::macro_rules::{self, is_metavariable};
 use super::parse::{self, is_word, last_word, word};
+use super::placement::Unit;
 use super::returns::{self, Around, Returns};
-use super::template::Unit;
 
 /// Returns the items that change, in order.
 pub fn units(items: &mut [Item], known: &Known<'_>) -> Vec<Unit> {
-    let mut finder = Finder { known, units: Vec::new(), edits: None, owner: Owner::default() };
+    let mut finder = Finder {
+        known,
+        units: Vec::new(),
+        edits: None,
+        owner: Owner::default(),
+        is_in_macro: false,
+    };
     items.iter_mut().for_each(|item| finder.visit_item_mut(item));
     finder.units
 }
@@ -34,6 +41,8 @@ struct Finder<'a> {
     /// Those of the unit that the walk is in.
     edits: Option<Vec<Edit>>,
     owner: Owner,
+    /// The walk is in the definition of a macro.
+    is_in_macro: bool,
 }
 
 /// The `impl`, trait or function that the walk is in.
@@ -71,6 +80,19 @@ impl Finder<'_> {
         self.owner = outer;
     }
 
+    fn definition(&mut self, definition: &syn::ItemMacro) {
+        // An exported macro may be expanded in a crate that is built untraced.
+        let is_exported =
+            definition.attrs.iter().any(|it| has_word(it.meta.to_token_stream(), "macro_export"));
+        if !is_exported && self.edits.is_none() && !self.is_in_macro {
+            self.is_in_macro = true;
+            macro_rules::items(definition.mac.tokens.clone())
+                .iter_mut()
+                .for_each(|it| self.visit_item_mut(it));
+            self.is_in_macro = false;
+        }
+    }
+
     /// Reads the items in a macro that only puts them under a condition.
     fn conditional_items(&mut self, call: &syn::Macro) {
         let name = last_word(&call.path);
@@ -98,7 +120,13 @@ impl Finder<'_> {
             let gives_up = |it: &TokenTree| is_word(it, &["ExitCode", "abort", "exit"]);
             let header = self.header(attributes, signature, block);
             let may_give_up = header.ends != 0 || has_token(block.to_token_stream(), &gives_up);
-            let shared = Shared { known: self.known, name: &name, may_give_up };
+            let shared = Shared {
+                known: self.known,
+                name: &name,
+                may_give_up,
+                is_in_macro: self.is_in_macro,
+                arguments: signature.inputs.len(),
+            };
             let mut body = Body::new(&shared, header);
             for input in &signature.inputs {
                 if let FnArg::Typed(input) = input {
@@ -124,10 +152,14 @@ impl Finder<'_> {
         let describe = |ty: &Type, key| Header {
             key,
             returns: returns::of(ty, around),
-            declared: returns::can_be_named(ty, block).then(|| ty.to_token_stream().to_string()),
+            declared: returns::spelling(ty, block, self.is_in_macro),
             ..Header::default()
         };
-        let key = callees::key(&name, signature.inputs.len());
+        let key = if is_metavariable(&name) {
+            site::OWN
+        } else {
+            callees::key(&name, signature.inputs.len())
+        };
         let mut header = describe(&declared, key | u32::from(signature.asyncness.is_some()));
         if signature.asyncness.is_none() {
             let output = future_output(&declared).map(|ty| describe(ty, key | site::ASYNC));
@@ -171,6 +203,7 @@ impl VisitMut for Finder<'_> {
             Item::Fn(it) => (&it.attrs, it.block.brace_token),
             Item::Impl(it) => (&it.attrs, it.brace_token),
             Item::Trait(it) => (&it.attrs, it.brace_token),
+            Item::Macro(it) if it.ident.is_some() => return self.definition(it),
             Item::Macro(it) => return self.conditional_items(&it.mac),
             // The module is in `module_path!()`.
             Item::Mod(_) => {
@@ -188,7 +221,12 @@ impl VisitMut for Finder<'_> {
         self.edits = Some(Vec::new());
         visit_mut::visit_item_mut(self, item);
         let edits = self.edits.take().filter(|edits| !edits.is_empty());
-        self.units.extend(edits.map(|edits| Unit { start, end, edits }));
+        self.units.extend(edits.map(|edits| Unit {
+            start,
+            end,
+            edits,
+            is_in_macro: self.is_in_macro,
+        }));
     }
 
     fn visit_item_impl_mut(&mut self, it: &mut syn::ItemImpl) {

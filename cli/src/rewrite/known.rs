@@ -30,6 +30,8 @@ pub struct Known<'a> {
     /// The name that each `use … as` stands for.
     renamed: HashMap<String, String>,
     macros: HashMap<String, Jumps>,
+    /// The macros that put their tokens where they stand, between statements of their own.
+    pub inlining: HashSet<String>,
 }
 
 impl<'a> Known<'a> {
@@ -40,6 +42,7 @@ impl<'a> Known<'a> {
             results: HashSet::new(),
             renamed: HashMap::new(),
             macros: HashMap::new(),
+            inlining: HashSet::new(),
         };
         items.iter_mut().for_each(|item| known.visit_item_mut(item));
         known
@@ -101,6 +104,31 @@ impl<'a> Known<'a> {
     }
 }
 
+/// Tells whether a macro's one rule takes any tokens, and repeats them once, outside any group.
+fn inlines(rules: TokenStream) -> bool {
+    let rules: Vec<_> = rules.into_iter().filter(|it| !is_punct(it, ';')).collect();
+    let [TokenTree::Group(matcher), _, _, TokenTree::Group(output)] = &rules[..] else {
+        return false;
+    };
+    let matcher: Vec<_> = flat(matcher.stream())
+        .into_iter()
+        .filter(|it| !is_punct(it, '$') && !is_punct(it, ':'))
+        .collect();
+    let name = match &matcher[..] {
+        [head @ .., TokenTree::Group(_), TokenTree::Ident(name), kind, _]
+            if is_word(kind, &["tt"])
+                && (head.is_empty() || head.len() == 2 && is_word(&head[1], &["ident"])) =>
+        {
+            word(name)
+        }
+        _ => return false,
+    };
+    let is_repetition = |it: TokenTree| matches!(it, TokenTree::Group(it) if it.to_string().replace(' ', "") == format!("(${name})"));
+    let outermost: Vec<_> = output.stream().into_iter().collect();
+    flat(output.stream()).iter().filter(|it| is_word(it, &[&name])).count() == 1
+        && outermost.windows(2).any(|it| is_punct(&it[0], '$') && is_repetition(it[1].clone()))
+}
+
 /// If `tokens` begin with `Err(…)`, by any path, returns its argument.
 fn returned_error(tokens: &[TokenTree]) -> Option<TokenStream> {
     let group =
@@ -123,6 +151,11 @@ impl VisitMut for Known<'_> {
             Item::Union(it) => _ = self.types.insert(word(&it.ident)),
             Item::Macro(syn::ItemMacro { ident: Some(name), mac, .. }) => {
                 let jumps = self.read_rules(mac.tokens.clone());
+                if inlines(mac.tokens.clone()) && !self.macros.contains_key(&word(name)) {
+                    self.inlining.insert(word(name));
+                } else {
+                    self.inlining.remove(&word(name));
+                }
                 // Two definitions may be under `cfg`, or in different scopes.
                 let differs = self.macros.get(&word(name)).is_some_and(|other| *other != jumps);
                 self.macros.insert(word(name), if differs { Jumps::Perhaps } else { jumps });

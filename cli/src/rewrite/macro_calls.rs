@@ -8,7 +8,7 @@ use errframe_syntax::tokens::{has_token, has_word, is_punct};
 use proc_macro2::{TokenStream, TokenTree};
 use syn::parse::ParseStream;
 use syn::visit_mut::VisitMut;
-use syn::{Expr, ExprMacro, Macro};
+use syn::{Block, Expr, ExprMacro, Macro, Stmt};
 
 use super::bindings::Binding;
 use super::body::Body;
@@ -77,6 +77,18 @@ impl Body<'_> {
         let jumps = self.shared.known.jumps(&name);
         let has_exit =
             has_token(call.tokens.clone(), &|it| is_punct(it, '?') || is_word(it, &["return"]));
+        if self.shared.known.inlining.contains(&name)
+            && !has_exit
+            && matches!(place, Place::Statement(_))
+            && let Ok(mut statements) = call.parse_body_with(Block::parse_within)
+        {
+            if self.header.returns.surely_fails() && jumps != Jumps::Never {
+                self.guard(call, jumps, has_exit, place);
+            }
+            // The macro may take the first word for itself, so nothing may come before that.
+            let skipped = usize::from(!matches!(statements.first(), None | Some(Stmt::Local(_))));
+            return self.statements(&mut statements[skipped..]);
+        }
         let mut is_read = false;
         // A `?` in its arguments would set off the guard of a macro that has one.
         if !names::shows_arguments(&name) && !(jumps == Jumps::Fails && has_exit) {
@@ -120,6 +132,9 @@ impl Body<'_> {
         let ends = if is_sure { self.header.ends | FAILS } else { self.header.ends & !ENDS_TEST };
         let site = source.site() | self.row(&whole) | ends | CONVERTS;
         let guard = format!("{CALL}.in_macro({},{site})", source.text);
+        if matches!(place, Place::Value) {
+            self.edits.push(Edit::braces(parse::range(call)));
+        }
         let edit = match place {
             Place::Statement(bytes) => {
                 let past = format!("{RUNTIME}::past(__errframe_guard_{},());", bytes.start);

@@ -6,10 +6,10 @@
 //! | module | job |
 //! |---|---|
 //! | `parse`, `known`, `names` | reading: items, what the file declares, and what usual names mean |
-//! | `items`, `returns` | which functions there are, and which can fail |
+//! | `items`, `macro_rules`, `returns` | which functions there are, and which can fail |
 //! | `body`, `walk`, `leaves` | one function, closure or `async` block, and its ways out |
 //! | `sources`, `callees`, `bindings`, `errors`, `macro_calls` | where the path of each value is |
-//! | `edits`, `template` | the edits, and their form in the attribute |
+//! | `edits`, `template`, `placement` | the edits, their form in the attribute, and its place in the file |
 
 mod bindings;
 mod body;
@@ -20,8 +20,10 @@ mod items;
 mod known;
 mod leaves;
 mod macro_calls;
+mod macro_rules;
 mod names;
 mod parse;
+mod placement;
 mod returns;
 mod sources;
 mod template;
@@ -43,7 +45,7 @@ pub fn rewrite(text: &str, facts: &Facts<'_>) -> Option<String> {
         let mut items = parse::items(tokens.clone());
         let known = known::Known::in_file(&mut items, facts);
         let units = items::units(&mut items, &known);
-        template::apply(code, tokens, units, facts.edition)
+        placement::apply(code, tokens, units, facts.edition)
     });
     // Spans keep the text of each file that the thread has read.
     proc_macro2::extra::invalidate_current_thread_spans();

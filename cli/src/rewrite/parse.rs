@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::Item;
 use syn::parse::discouraged::Speculative;
@@ -37,7 +37,7 @@ fn escape_later_keywords(tokens: TokenStream) -> TokenStream {
             }
             TokenTree::Ident(word) => {
                 let is_name = word == "dyn"
-                    && matches!(tokens.peek(), Some(TokenTree::Punct(it)) if !"':".contains(it.as_char()));
+                    && matches!(tokens.peek(), Some(TokenTree::Punct(it)) if it.as_char() != '\'' && (it.as_char() != ':' || it.spacing() == Spacing::Alone));
                 if is_name || word == "async" || word == "await" || word == "try" {
                     token = Ident::new_raw(&word.to_string(), word.span()).into();
                 }

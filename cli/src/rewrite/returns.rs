@@ -6,6 +6,7 @@ use errframe_syntax::tokens::{has_token, is_punct};
 use errframe_syntax::types::{generic_arguments, last_type_argument, may_fail, peel};
 use proc_macro2::TokenTree;
 use quote::ToTokens;
+use syn::spanned::Spanned;
 use syn::{Block, Generics, ImplItem, Item, Stmt, Type};
 
 use super::known::Known;
@@ -116,8 +117,20 @@ fn is_option(ty: &Type) -> bool {
     matches!(peel(ty), Type::Path(ty) if last_word(&ty.path) == "Option")
 }
 
+/// Returns `declared` as an edit can write it at the start of `body`.
+pub fn spelling(declared: &Type, body: &Block, is_in_macro: bool) -> Option<String> {
+    if !can_be_named(declared, body) {
+        None
+    } else if is_in_macro {
+        // Only the text has the repetitions.
+        declared.span().source_text().filter(|text| !text.contains('\n') && text.ends_with('>'))
+    } else {
+        Some(format!("${{{}}}", declared.to_token_stream()))
+    }
+}
+
 /// Tells whether `declared` means the same when it is written at the start of `body`.
-pub fn can_be_named(declared: &Type, body: &Block) -> bool {
+fn can_be_named(declared: &Type, body: &Block) -> bool {
     let tokens = flat(declared.to_token_stream());
     let is_in_type =
         |it: &TokenTree| matches!(it, TokenTree::Ident(name) if is_word_of(&tokens, name));

@@ -74,6 +74,9 @@ impl Source {
         let before = format!("{CALL}.{method}({first},");
         let after = format!(",{},{}{last})", self.text, self.site());
         self.slots.extend(slot);
+        if matches!(value, Expr::Macro(_)) && is_place(value) {
+            self.edits.push(Edit::braces(parse::range(value)));
+        }
         let edit = Edit::wrap(parse::range(value), Rank::Consumer, before, after);
         self.edits.push(Edit { slots: self.slots, ..edit });
         self.edits
@@ -147,7 +150,7 @@ impl Body<'_> {
                 Some(adaptor) => self.adapted(value, adaptor, is_layered),
                 None => self.called(value),
             },
-            Expr::Path(_) if variable(value).is_none() => Source::none(),
+            Expr::Path(it) if names::is_capitalized(&parse::last_word(&it.path)) => Source::none(),
             _ if leaves::branches(value) && !self.is_in_copy => {
                 let slot = Slot::Result(parse::range(value).start);
                 leaves::of(value, &mut |leaf| self.send(leaf, Destination::Slot(slot)));

@@ -1,73 +1,44 @@
-//! Writes each item's edits as the attribute that the runtime's `splice` macro reads.
+//! Writes an item's edits as the template that the runtime's `splice` macro reads, or as plain text.
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::fmt::Write;
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Group, TokenStream, TokenTree};
 
 use super::edits::Edit;
 
-/// An item that gets an attribute: a function, an `impl` or a trait that is in no other.
-pub struct Unit {
-    /// The first byte of its attributes, or else of the item.
-    pub start: usize,
-    /// The end of its body.
-    pub end: usize,
-    pub edits: Vec<Edit>,
-}
-
-/// Returns `code` with an attribute for each of `units`, which are in order, or `None` if there is none.
-pub fn apply(code: &str, tokens: TokenStream, units: Vec<Unit>, edition: u16) -> Option<String> {
-    let mut attributes = Vec::new();
-    place(code, tokens, 0, &mut units.into(), &mut attributes);
-    let root = if edition < 2018 { "" } else { "::" };
-    let (mut text, mut copied) = (String::new(), 0);
-    for (at, template) in &attributes {
-        _ = write!(text, "{}#[{root}__errframe_splice::splice({template})]", &code[copied..*at]);
-        copied = *at;
-    }
-    (!attributes.is_empty()).then(|| text + &code[copied..])
-}
-
-/// Puts each attribute as early as it can stand, where usually no token follows on the line. `free` is
-/// the first such byte.
-fn place(
-    code: &str,
-    tokens: TokenStream,
-    mut free: usize,
-    units: &mut VecDeque<Unit>,
-    attributes: &mut Vec<(usize, String)>,
-) {
-    let mut at = None;
-    for token in tokens {
-        let Some(unit) = units.front() else { return };
-        let range = token.span().byte_range();
-        if range.start == unit.start {
-            at = at.or(Some(free));
-        }
-        if let TokenTree::Group(group) = &token {
-            if range.end == unit.end {
-                let template = units.pop_front().and_then(|unit| template(group.stream(), unit));
-                attributes.extend(at.take().zip(template));
-            } else if at.is_none() && range.start < unit.start && unit.end < range.end {
-                place(code, group.stream(), range.start + 1, units, attributes);
-            }
-        }
-        free = range.end;
-        if code[range.start..].starts_with("//") {
-            free += code[free..].find('\n').map_or(0, |end| end + 1);
-        }
-    }
-}
-
-fn template(body: TokenStream, Unit { mut edits, end, .. }: Unit) -> Option<String> {
+/// Puts edits in the order in which they begin.
+pub fn in_order(mut edits: Vec<Edit>) -> Vec<Edit> {
     edits.sort_by_key(|it| (it.range.start, !it.range.is_empty(), Reverse(it.range.end), it.rank));
     // Two readers of one value may both have asked for an edit.
     edits.dedup_by(|one, other| one.range == other.range && one.rank == other.rank);
+    edits
+}
+
+/// Returns `None` if the edits do not fit the tokens of `body`.
+pub fn of(body: &Group, edits: Vec<Edit>) -> Option<String> {
     let mut writer = Writer { text: String::new(), edits: edits.into(), to_copy: 0 };
-    writer.group(body, end)?;
+    writer.group(body.stream(), body.span().byte_range().end)?;
     writer.edits.is_empty().then_some(writer.text)
+}
+
+/// Returns each text to insert with its place, in order.
+pub fn as_text(edits: Vec<Edit>) -> Vec<(usize, String)> {
+    let (mut texts, mut open) = (Vec::new(), Vec::new());
+    for Edit { range, before, after, .. } in edits {
+        while let Some(closing) = open.pop_if(|(end, _)| *end <= range.start) {
+            texts.push(closing);
+        }
+        if range.is_empty() {
+            texts.push((range.start, before));
+        } else {
+            texts.push((range.start, format!("({before}")));
+            open.push((range.end, format!("{after})")));
+        }
+    }
+    texts.extend(open.into_iter().rev());
+    texts
 }
 
 struct Writer {

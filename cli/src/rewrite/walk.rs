@@ -8,10 +8,11 @@ use syn::{
     Block, Expr, ExprClosure, ExprForLoop, ExprMethodCall, Generics, Local, Pat, ReturnType, Stmt,
 };
 
-use super::bindings::{Binding, bare, for_each_name, variant};
+use super::bindings::{Binding, alternatives, bare, elements, for_each_name, variant};
 use super::body::{Body, Destination, Header, Role};
-use super::callees::{awaits, called_name, variable};
+use super::callees::{awaits, called_name, runs_code, variable};
 use super::edits::{CALL, Edit, RUNTIME, Rank, Slot};
+use super::known::Jumps;
 use super::macro_calls::Place;
 use super::parse::{self, word};
 use super::returns::{self, Around, Returns};
@@ -103,27 +104,8 @@ impl VisitMut for Body<'_> {
     }
 
     fn visit_block_mut(&mut self, block: &mut Block) {
-        let (scope, count) = (self.bindings.len(), block.stmts.len());
-        for (index, statement) in block.stmts.iter_mut().enumerate() {
-            match statement {
-                Stmt::Expr(value, _) => self.visit_expr_mut(value),
-                Stmt::Item(_) => {}
-                Stmt::Local(local) => self.local(local),
-                Stmt::Macro(it) => {
-                    // Without a semicolon it may be the block's value, at the end or under `cfg`.
-                    let is_statement =
-                        it.semi_token.is_some() || index + 1 < count && it.attrs.is_empty();
-                    let place = if is_statement {
-                        Place::Statement(parse::extent(it))
-                    } else {
-                        Place::Operand
-                    };
-                    let is_tail =
-                        it.attrs.is_empty() && !is_statement && self.jumps_surely(&it.mac);
-                    self.walk_macro(&mut it.mac, if is_tail { Place::Value } else { place });
-                }
-            }
-        }
+        let scope = self.bindings.len();
+        self.statements(&mut block.stmts);
         self.bindings.truncate(scope);
     }
 
@@ -155,8 +137,31 @@ fn binds_failure(pattern: &Pat) -> bool {
 }
 
 impl<'a> Body<'a> {
+    pub fn statements(&mut self, statements: &mut [Stmt]) {
+        let count = statements.len();
+        for (index, statement) in statements.iter_mut().enumerate() {
+            match statement {
+                Stmt::Expr(value, _) => self.visit_expr_mut(value),
+                Stmt::Item(_) => {}
+                Stmt::Local(local) => self.local(local),
+                Stmt::Macro(it) => {
+                    // Without a semicolon it may be the block's value, at the end or under `cfg`.
+                    let is_statement =
+                        it.semi_token.is_some() || index + 1 < count && it.attrs.is_empty();
+                    let place = if is_statement {
+                        Place::Statement(parse::extent(it))
+                    } else {
+                        Place::Operand
+                    };
+                    let is_tail =
+                        it.attrs.is_empty() && !is_statement && self.jumps_surely(&it.mac);
+                    self.walk_macro(&mut it.mac, if is_tail { Place::Value } else { place });
+                }
+            }
+        }
+    }
+
     fn jumps_surely(&self, call: &syn::Macro) -> bool {
-        use super::known::Jumps;
         matches!(
             self.shared.known.jumps(&parse::last_word(&call.path)),
             Jumps::Fails | Jumps::PassesOn
@@ -216,6 +221,19 @@ impl<'a> Body<'a> {
             self.distrust(value.to_token_stream());
         }
         let mut subject = Binding::unknown();
+        if let Expr::Tuple(tuple) = value {
+            let count = tuple.elems.len();
+            let cases: Vec<_> = patterns
+                .iter()
+                .flat_map(|it| alternatives(it))
+                .filter_map(|it| elements(it, count))
+                .collect();
+            for (index, part) in tuple.elems.iter_mut().enumerate() {
+                let patterns: Vec<_> = cases.iter().map(|case| case[index]).collect();
+                subject.parts.push(self.subject(part, &patterns));
+            }
+            return subject;
+        }
         (subject.error, subject.is_error) = self.source_of_error(value);
         let mut place = &*value;
         while let Expr::Reference(syn::ExprReference { expr, .. })
@@ -257,7 +275,7 @@ impl<'a> Body<'a> {
 
     fn handled(&mut self, value: &Expr) {
         if matches!(value, Expr::Call(_) | Expr::MethodCall(_))
-            && super::callees::runs_code(value)
+            && runs_code(value)
             && !awaits(value)
         {
             let before = format!("{RUNTIME}::handled({RUNTIME}::now(),");
@@ -354,7 +372,7 @@ impl<'a> Body<'a> {
         let role = self.roles.get(&parse::start(closure.inputs_begin.span)).copied();
         let has_signs = returns::has_signs(&closure.body);
         let key = CLOSURE | u32::from(closure.asyncness.is_some());
-        let is_followed = role != Some(Role::Plain) && super::callees::runs_code(&closure.body);
+        let is_followed = role != Some(Role::Plain) && runs_code(&closure.body);
         let mut header = unnamed_header(key, is_followed);
         if let (ReturnType::Type(_, declared), Expr::Block(body)) =
             (&closure.output, &*closure.body)
@@ -367,8 +385,7 @@ impl<'a> Body<'a> {
                 gives_items: false,
             };
             header.returns = returns::of(declared, around);
-            let is_named = returns::can_be_named(declared, &body.block);
-            header.declared = is_named.then(|| declared.to_token_stream().to_string());
+            header.declared = returns::spelling(declared, &body.block, self.shared.is_in_macro);
         } else if has_signs || matches!(role, Some(Role::TakesError | Role::TakesResult)) {
             header.returns = Returns::Result;
         }

@@ -4,4 +4,7 @@
 mod rewrite;
 
 mod cases;
+mod endings;
+mod generated;
 mod support;
+mod unchanged;

@@ -12,7 +12,8 @@ use super::journal::{Journal, PASSED, RECEIVED};
 use super::raw::{is_err, polled};
 use super::returned::{self, Record};
 use super::site::{
-    CONVERTS, ENDS_MAIN, ENDS_TEST, GIVES_UP, HANDS_ERROR, HANDS_ITEM, HIDES_ITEM, RECEIVES, ROW,
+    self, ASYNC, CONVERTS, ENDS_MAIN, ENDS_TEST, GIVES_UP, HANDS_ERROR, HANDS_ITEM, HIDES_ITEM,
+    OWN, RECEIVES, ROW,
 };
 use super::source::{LOST, NONE, Source, now};
 use super::type_names::{is_result, may_hold_result};
@@ -198,6 +199,15 @@ impl Call {
         }
     }
 
+    /// Returns `site` with a key that a record can have.
+    fn resolved(self, site: u64) -> u64 {
+        let callee = site::callee(site);
+        if callee & !ASYNC != OWN {
+            return site;
+        }
+        site::calling(self.function.key & !ASYNC | callee & ASYNC, site as u32 as u64)
+    }
+
     fn step(
         self,
         journal: &Journal,
@@ -215,7 +225,7 @@ impl Call {
     #[inline(never)]
     pub(super) fn fail(self, source: Source, site: u64, result: &'static str) {
         let Some(journal) = Journal::own() else { return };
-        let path = path_of(journal, source, site, result);
+        let path = path_of(journal, source, self.resolved(site), result);
         let returns = match (self.function.returns)() {
             "" if site & CONVERTS == 0 => result,
             declared => declared,
@@ -237,7 +247,8 @@ impl Call {
     #[inline(never)]
     pub(super) fn may_fail(self, source: Source, site: u64) {
         let Some(journal) = Journal::own() else { return };
-        let (path, returns) = (path_of(journal, source, site, ""), (self.function.returns)());
+        let (path, returns) =
+            (path_of(journal, source, self.resolved(site), ""), (self.function.returns)());
         let step = self.step(journal, path, PASSED, site, returns);
         self.push(Source::path(step, path.entry()), returns);
         // The status will tell.
@@ -259,7 +270,7 @@ impl Call {
     #[inline(never)]
     fn keep_failure(self, source: Source, site: u64, result: &'static str) -> Source {
         let Some(journal) = Journal::own() else { return NONE };
-        let mut path = path_of(journal, source, site, result);
+        let mut path = path_of(journal, source, self.resolved(site), result);
         let has_frames = !journal.has_only_begun(path.step());
         let shown = if site & RECEIVES != 0 && (has_frames || site & GIVES_UP != 0) {
             Some(self.step(journal, path, RECEIVED, site, result))
@@ -282,7 +293,7 @@ impl Call {
     #[inline(never)]
     fn panic(self, source: Source, site: u64, result: &'static str) {
         let Some(journal) = Journal::own() else { return };
-        let path = path_of(journal, source, site, result);
+        let path = path_of(journal, source, self.resolved(site), result);
         let step = self.step(journal, path, PASSED, site, result);
         journal.announce(path.entry(), step, returned::thread());
         endings::write(journal, endings::UNWRAPPED, &[step]);

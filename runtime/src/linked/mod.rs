@@ -23,7 +23,7 @@ mod source;
 pub mod type_names;
 
 pub use std::any::type_name;
-pub use std::module_path;
+pub use std::{concat, module_path, stringify};
 
 pub use self::call::{Call, Function, Layer, enter, handled, mark, start, unnamed};
 pub use self::each::{Each, each};

@@ -60,6 +60,12 @@ impl Source {
         if self == NONE { LOST } else { self }
     }
 
+    /// For the first failure of two results.
+    #[inline]
+    pub fn or_next(self, next: Self) -> Self {
+        if self == NONE { next } else { self }
+    }
+
     /// For what an adaptor gives: the receiver's failure if it had one, and else that of the `call`.
     #[inline]
     pub fn or(self, call: Self) -> Self {

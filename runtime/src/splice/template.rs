@@ -17,10 +17,14 @@ type Tokens = Peekable<token_stream::IntoIter>;
 
 pub fn edit_group(template: TokenStream, token: TokenTree) -> TokenTree {
     let TokenTree::Group(original) = token else { panic!("an edit does not fit the source") };
-    let mut rest = original.stream().into_iter().peekable();
+    group(original.delimiter(), edit(template, original.stream()), original.span())
+}
+
+pub fn edit(template: TokenStream, original: TokenStream) -> Vec<TokenTree> {
+    let mut rest = original.into_iter().peekable();
     let mut tokens = fill(template, &mut rest);
     tokens.extend(rest);
-    group(original.delimiter(), tokens, original.span())
+    tokens
 }
 
 fn fill(template: TokenStream, user: &mut Tokens) -> Vec<TokenTree> {

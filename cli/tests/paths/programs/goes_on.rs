@@ -327,3 +327,55 @@ pub fn under_another_name() -> R {
     renamed()
 }
 
+macro_rules! counted {
+    ($($statements:tt)*) => {
+        let depth = 1;
+        $($statements)*
+    };
+}
+
+/// self leaf
+pub fn first_of_a_pair() -> R {
+    counted! {
+        let result = leaf();
+    }
+    match (result, other()) {
+        (Ok(it), Ok(_)) => Ok(it),
+        (Err(fault), _) | (_, Err(fault)) => Err(fault),
+    }
+}
+
+/// self other
+pub fn second_of_a_pair() -> R {
+    match (fine(), other()) {
+        (Err(fault), _) | (_, Err(fault)) => Err(fault),
+        _ => Ok(0),
+    }
+}
+
+struct Inner;
+struct Outer(Inner);
+
+macro_rules! methods {
+    ($($visibility:vis $name:ident: $type:ty),*) => {
+        impl Inner {
+            $($visibility fn $name(&self) -> R<$type> {
+                Ok(leaf()?.into())
+            })*
+        }
+
+        impl Outer {
+            $($visibility fn $name(&self) -> R<$type> {
+                self.0.$name()
+            })*
+        }
+    };
+}
+
+methods!(pub short: u16, long: u64);
+
+/// self long long leaf
+pub fn made_by_a_macro() -> R<u64> {
+    Outer(Inner).long()
+}
+

@@ -58,6 +58,14 @@ pub fn either_of_two() -> R {
 }
 
 /// self lost
+pub fn second_of_a_pair_by_a_guard() -> R {
+    match (leaf(), other()) {
+        (Err(fault), _) | (_, Err(fault)) if fault.0 == 1 => Err(fault),
+        _ => Ok(0),
+    }
+}
+
+/// self lost
 pub fn perhaps_the_error() -> R {
     let Err(fault) = leaf() else { return Ok(0) };
     Err(if fine().is_err() { fault } else { Fault(7) })
@@ -324,5 +332,25 @@ pub fn skipped_by_a_macro() -> R {
 pub fn after_a_caught_panic() -> R {
     let _ = std::panic::catch_unwind(|| leaf().unwrap());
     other()
+}
+
+mod generated {
+    use super::*;
+
+    macro_rules! replacing {
+        ($name:ident) => {
+            pub fn $name(number: u8) -> R {
+                super::$name(number).or(Ok::<u8, Fault>(0))?;
+                Err(Fault(8))
+            }
+        };
+    }
+
+    replacing!(attempt);
+}
+
+/// self attempt
+pub fn replaced_by_a_generated_function_of_the_same_name() -> R {
+    generated::attempt(0)
 }
 
