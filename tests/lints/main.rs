@@ -182,7 +182,7 @@ fn no_code_stands_on_the_attributes_line() {
         Some(field(field(field(location, " scope: ")?, " file: ")?, "filename: ")? == "\"case.rs\"")
     };
     let stops: BTreeSet<usize> = (ir.lines())
-        .filter(|line| ["call ", "to label ", "br "].iter().any(|step| line.contains(step)))
+        .filter(|line| [" call ", " to label ", " br "].iter().any(|step| line.contains(step)))
         .filter_map(|instruction| Some(instruction.rsplit_once("!dbg ")?.1))
         .filter(|location| is_in_case(location) == Some(true))
         .filter_map(|location| field(location, "line: ")?.parse().ok())

@@ -139,7 +139,8 @@ impl<'a> Rewriter<'a> {
         };
         let site = self.site_and_extra(&position);
         let pass = |operand: TokenStream, Extent(first, last)| {
-            let question = parenthesized(quote!(#operand, #returns, ERRFRAME_WAY), last);
+            // Coverage would count every line of a struct that spans the operand.
+            let question = parenthesized(quote!(#operand, #returns, ERRFRAME_WAY), first);
             let arguments = parenthesized(site, last);
             quote_spanned!(first=> ErrframeQuestion #question.pass #arguments)
         };

@@ -120,7 +120,7 @@ pub(crate) fn run() {
     assert_eq!(first(&["8"], &Ok(8)).unwrap(), 8);
     assert_eq!(first(&[], &Ok(8)).unwrap_err().kind(), ErrorKind::NotFound);
     assert_eq!(in_closures::<u8>("x").unwrap_err().frames().len(), 2);
-    assert_eq!([0, 1, 2].map(|n| with_empty_types(n).unwrap_err().frames().len()), [2; 3]);
+    assert_eq!([0, 1, 2].map(|n| with_empty_types(n).unwrap_err().frames().len()), [1, 2, 2]);
 
     assert_eq!(grouped(&mut Ok(0)).unwrap(), 35);
 

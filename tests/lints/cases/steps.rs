@@ -70,3 +70,20 @@ pub async fn hidden_later(n: u32) -> Maybe<u32> {
     }
     load(value)
 }
+
+// attribute
+pub fn several_lines(n: u32) -> Maybe<u32> {
+    use std::io::Write;
+    writeln!(
+        std::io::sink(),
+        "a line that holds no code",
+    )?;
+    let value = load(
+        // A comment.
+        n + 1,
+    )?;
+    load(value)
+        // Another comment.
+        .map(|value| value + 1)
+        .and(load(n))
+}
