@@ -1,0 +1,189 @@
+//! Stands in for rustc. Cargo starts it once for each crate, as it would a compiler wrapper.
+
+mod check;
+mod dependency_file;
+mod output;
+mod rustc;
+mod support;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{ExitCode, Stdio};
+use std::{env, fs, io};
+
+use check::Check;
+use output::Output;
+use rustc::Rustc;
+
+use super::mirror::Mirror;
+use super::{launch, settings};
+use crate::say;
+
+/// How often a crate is tried with more files left untraced, before all of it is.
+const MAX_ATTEMPTS: usize = 4;
+
+/// Does what the command in `words` would do, but traces the crate if it is one to trace.
+pub fn stand_in(words: &[OsString]) -> io::Result<ExitCode> {
+    let texts = words.iter().map(|word| word.to_str().map(String::from)).collect::<Option<_>>();
+    let Some(rustc) = texts.and_then(Rustc::from_cargo).filter(|it| !runs_at_build_time(it)) else {
+        launch::exit_as(rustc::wrapped(words).status()?);
+    };
+    let package = env::var("CARGO_PKG_NAME").unwrap_or_default();
+    let mut variables = [&package, rustc.crate_name()].map(settings::skip_variable).to_vec();
+    let succeeded = if variables.iter().any(|name| env::var_os(name).is_some()) {
+        compile_untraced(&rustc)?
+    } else {
+        compile(&rustc)?
+    };
+    if succeeded {
+        variables.push(settings::TOOL.to_owned());
+        dependency_file::add_variables(&rustc.dependency_file(), &variables)?;
+    }
+    Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn runs_at_build_time(rustc: &Rustc) -> bool {
+    rustc.codegen_option("codegen-units") == Some(&settings::BUILD_TIME_CODEGEN_UNITS.to_string())
+        || rustc.values_of("--crate-type").contains(&"proc-macro")
+        || rustc.crate_name().starts_with("build_script_")
+}
+
+fn compile_untraced(rustc: &Rustc) -> io::Result<bool> {
+    Ok(rustc.run(Stdio::inherit(), |line| say(io::stderr(), line))?.tell_cargo())
+}
+
+/// Compiles the crate traced, as far as it can be. Returns false if the crate itself is at fault.
+fn compile(rustc: &Rustc) -> io::Result<bool> {
+    let id = rustc.codegen_option("metadata").unwrap_or_default();
+    let folder = rustc.output_folder().join(format!("{}-{id}.errframe", rustc.crate_name()));
+    let edition = rustc.value_of("--edition").and_then(|it| it.parse().ok()).unwrap_or(2015);
+    // Cargo gives a relative path for the workspace's files, and for no others.
+    let mut mirror = Mirror::new(folder.join("mirror"), edition, rustc.root_file().is_relative())?;
+    mirror.add_code(rustc.root_file());
+    let mut untraced = mirror.restore_data();
+
+    let shows_warnings = rustc.shows_warnings();
+    // Modules that a macro declares are not in the mirror yet, and a dependency with none that we
+    // can see is seldom worth the search.
+    if !mirror.differs() && !shows_warnings {
+        return compile_untraced(rustc);
+    }
+    let mut check = match shows_warnings {
+        true => Check::start(rustc, &folder.join("check"))?,
+        false => Check::Ended { passed: true },
+    };
+    let mut errors_file = folder.join("errors.txt");
+    match support::add_to(rustc)? {
+        Err(errors) => errors_file = errors,
+        Ok(supported) => {
+            let mut errors = String::new();
+            for attempt in 0..MAX_ATTEMPTS {
+                let output = compile_mirror(&supported, &mirror, &mut check)?;
+                if !check.passed() {
+                    return Ok(false);
+                }
+                if output.succeeded {
+                    note_files(
+                        rustc,
+                        &mirror,
+                        &untraced,
+                        (!errors.is_empty()).then_some(&errors_file),
+                    );
+                    return Ok(shows_warnings || output.tell_cargo());
+                }
+                if attempt == 0 && add_missing_files(rustc, &folder, &mut mirror, &output)? {
+                    untraced.extend(mirror.restore_data());
+                    continue;
+                }
+                errors += &output.as_text();
+                fs::write(&errors_file, &errors)?;
+                let known = untraced.len();
+                let blamed = output.files_with_errors().into_iter();
+                untraced.extend(blamed.filter(|file| mirror.restore(file)));
+                if untraced.len() == known || !mirror.differs() {
+                    break;
+                }
+            }
+        }
+    }
+    let succeeded = check.passed() && compile_untraced(&rustc.clone().without_warnings())?;
+    if succeeded {
+        let (name, errors) = (rustc.crate_name(), errors_file.display());
+        note(format_args!(
+            "`{name}` is built untraced, as it does not compile traced (see {errors})"
+        ));
+    }
+    Ok(succeeded)
+}
+
+/// Compiles the mirror so that nothing made from it shows that it was not the original.
+fn compile_mirror(rustc: &Rustc, mirror: &Mirror, check: &mut Check) -> io::Result<Output> {
+    mirror.write()?;
+    let root = rustc.root_file();
+    let disguises = mirror.disguises(root);
+    let mut call = rustc.clone().with_root_file(&mirror.place_of(root)).without_warnings();
+    // The last that fits wins, so the user's own come after ours, and are made to fit the mirror.
+    let users =
+        rustc.values_of("--remap-path-prefix").into_iter().filter_map(|it| it.rsplit_once('='));
+    let users = users.filter(|(from, _)| Path::new(from).is_relative() == root.is_relative());
+    let users = users.map(|(from, to)| (mirror.place_of(from.as_ref()), PathBuf::from(to)));
+    for (from, to) in disguises.iter().cloned().chain(users) {
+        call = call.with("--remap-path-prefix", format!("{}={}", from.display(), to.display()));
+    }
+    // What a macro prints is shown once.
+    let stdout = if matches!(check, Check::Running(_)) { Stdio::null() } else { Stdio::inherit() };
+    let output = call.run(stdout, |line| {
+        if check.passed() {
+            say(io::stderr(), line);
+        }
+    })?;
+    if output.succeeded {
+        let (from, to) = &disguises[0];
+        dependency_file::replace_folder(&rustc.dependency_file(), from, to)?;
+    }
+    Ok(output)
+}
+
+/// Asks rustc which files the crate has, and returns whether the mirror lacked any.
+fn add_missing_files(
+    rustc: &Rustc,
+    folder: &Path,
+    mirror: &mut Mirror,
+    failed: &Output,
+) -> io::Result<bool> {
+    let listing = rustc.emitting("dep-info", &folder.join("list"));
+    fs::create_dir_all(listing.output_folder())?;
+    if !listing.run(Stdio::null(), |_| {})?.succeeded {
+        return Ok(false);
+    }
+    let mut missing = dependency_file::sources(&listing.dependency_file())?;
+    missing.retain(|file| !mirror.has(file));
+    // The list does not say how a file is used, and data must not be rewritten.
+    let has_modules = failed.misses_a_module();
+    for file in &missing {
+        match has_modules && file.extension().is_some_and(|it| it == "rs") {
+            true => mirror.add_code(file),
+            false => mirror.add_data(file),
+        }
+    }
+    Ok(!missing.is_empty())
+}
+
+fn note_files(rustc: &Rustc, mirror: &Mirror, untraced: &[PathBuf], errors: Option<&PathBuf>) {
+    if !untraced.is_empty() {
+        let files: Vec<_> = untraced.iter().map(|file| mirror.shown_path(file)).collect();
+        let reason = errors.map_or("which it also reads as data".to_owned(), |errors| {
+            format!("which it does not compile with (see {})", errors.display())
+        });
+        note(format_args!(
+            "`{}` is traced but for {}, {reason}",
+            rustc.crate_name(),
+            files.join(", ")
+        ));
+    }
+}
+
+/// Cargo shows a line that is not JSON as it is, and again whenever the crate is fresh.
+fn note(text: std::fmt::Arguments) {
+    say(io::stderr(), format_args!("errframe: {text}"));
+}

@@ -1,0 +1,166 @@
+//! A copy of one crate's files, in which the code is rewritten. rustc compiles it in their place.
+//!
+//! A file's whole path is repeated below the mirror's folder, so that each relative path in the
+//! code leads where it led before.
+
+mod mentions;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Component, Path, PathBuf};
+use std::{env, fs, io};
+
+use mentions::{Mention, mentions};
+
+use crate::rewrite::{Facts, rewrite};
+
+pub struct Mirror {
+    folder: PathBuf,
+    /// Where rustc runs, and so where its relative paths start.
+    here: PathBuf,
+    edition: u16,
+    in_workspace: bool,
+    /// Each file of code by its real path, with its new text if it has one.
+    code: BTreeMap<PathBuf, Option<String>>,
+    /// The files that are read as data, and so must stay as they are, by their real paths.
+    data: BTreeSet<PathBuf>,
+    /// Each path by which the code reaches a file, and that file's real path.
+    paths: BTreeMap<PathBuf, PathBuf>,
+    /// Calls of `include!` with an absolute path: the file that they name, the call, and one that leads here.
+    redirections: Vec<(PathBuf, String, String)>,
+}
+
+impl Mirror {
+    pub fn new(folder: PathBuf, edition: u16, in_workspace: bool) -> io::Result<Self> {
+        let (code, data, paths, redirections) = Default::default();
+        let here = env::current_dir()?;
+        Ok(Self { folder, here, edition, in_workspace, code, data, paths, redirections })
+    }
+
+    /// Returns the place of `original` in the mirror.
+    pub fn place_of(&self, original: &Path) -> PathBuf {
+        let mut place = self.folder.clone();
+        for part in self.here.join(original).components() {
+            match part {
+                Component::Prefix(drive) => {
+                    place.push(drive.as_os_str().to_string_lossy().replace([':', '\\', '?'], "_"));
+                }
+                Component::RootDir => {}
+                part => place.push(part),
+            }
+        }
+        place
+    }
+
+    /// Adds a file of code, and all that it mentions.
+    pub fn add_code(&mut self, file: &Path) {
+        let Some(real) = self.add_path(file).filter(|real| !self.code.contains_key(real)) else {
+            return;
+        };
+        let Ok(text) = fs::read_to_string(&real) else { return };
+        let Self { edition, in_workspace, .. } = *self;
+        let facts = Facts { edition, in_workspace, shown_path: &self.shown_path(file) };
+        self.code.insert(real, rewrite(&text, &facts));
+        for mention in mentions(file, &text) {
+            match mention {
+                Mention::Code(file) => self.add_code(&file),
+                Mention::Data(file) => self.add_data(&file),
+                Mention::Generated { folder, file, env_call, include_call } => {
+                    self.add_code(&file);
+                    let folder = format!("{:?}", self.place_of(&folder));
+                    let redirected = include_call.replacen(env_call, &folder, 1);
+                    let real = fs::canonicalize(file).unwrap_or_default();
+                    self.redirections.push((real, include_call.to_owned(), redirected));
+                }
+            }
+        }
+    }
+
+    pub fn add_data(&mut self, file: &Path) {
+        if let Some(real) = self.add_path(file) {
+            self.data.insert(real);
+        }
+    }
+
+    /// Returns the file's real path, unless there is no such file or it would lie outside the mirror.
+    fn add_path(&mut self, file: &Path) -> Option<PathBuf> {
+        let file = self.here.join(file);
+        file.components().try_fold(0_usize, |depth, part| match part {
+            Component::ParentDir => depth.checked_sub(1),
+            Component::Normal(_) => Some(depth + 1),
+            _ => Some(depth),
+        })?;
+        let real = file.is_file().then(|| fs::canonicalize(&file))?.ok()?;
+        self.paths.insert(file, real.clone());
+        Some(real)
+    }
+
+    pub fn has(&self, file: &Path) -> bool {
+        self.paths.contains_key(&self.here.join(file))
+    }
+
+    /// Names a file as a frame does: from the workspace, or else from its package's folder.
+    pub fn shown_path(&self, file: &Path) -> String {
+        let parent = |name| Some(Path::new(&env::var_os(name)?).parent()?.to_owned());
+        let generated = parent("OUT_DIR").and_then(|folder| Some(folder.parent()?.to_owned()));
+        let workspace = self.in_workspace.then(|| self.here.clone());
+        let bases =
+            [generated, workspace, parent("CARGO_MANIFEST_DIR").filter(|_| !self.in_workspace)];
+        let shown = bases.iter().flatten().find_map(|base| file.strip_prefix(base).ok());
+        shown.unwrap_or(file).display().to_string()
+    }
+
+    /// Takes back the rewriting of a file, and returns whether there was any.
+    pub fn restore(&mut self, file: &Path) -> bool {
+        let real = self.paths.get(&self.here.join(file));
+        real.and_then(|real| self.code.get_mut(real)?.take()).is_some()
+    }
+
+    /// Restores the files of code that are also read as data, and returns them.
+    pub fn restore_data(&mut self) -> Vec<PathBuf> {
+        let data = self.data.iter();
+        data.filter(|real| self.code.get_mut(*real).and_then(Option::take).is_some())
+            .cloned()
+            .collect()
+    }
+
+    pub fn differs(&self) -> bool {
+        self.code.values().any(Option::is_some)
+    }
+
+    pub fn write(&self) -> io::Result<()> {
+        // A file that was deleted must not live on here.
+        if self.folder.exists() {
+            fs::remove_dir_all(&self.folder)?;
+        }
+        for (path, real) in &self.paths {
+            let place = self.place_of(path);
+            fs::create_dir_all(place.parent().unwrap_or(&self.folder))?;
+            // `fs::copy` would keep a read-only file so, and two paths can lead to one place.
+            match self.code.get(real).filter(|_| !self.data.contains(real)) {
+                Some(Some(text)) => fs::write(place, self.redirected(text.clone()))?,
+                Some(None) => fs::write(place, self.redirected(fs::read_to_string(real)?))?,
+                None => fs::write(place, fs::read(real)?)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn redirected(&self, text: String) -> String {
+        let needed =
+            self.redirections.iter().filter(|it| matches!(self.code.get(&it.0), Some(Some(_))));
+        needed.fold(text, |text, (_, call, redirected)| text.replace(call, redirected))
+    }
+
+    /// Returns the pairs of a folder in the mirror and the one that it stands for, as rustc would have
+    /// spelled that one. A later pair is the more exact.
+    pub fn disguises(&self, root_file: &Path) -> Vec<(PathBuf, PathBuf)> {
+        let top = self.here.join(root_file).ancestors().last().unwrap_or(&self.here).to_owned();
+        let mut originals = vec![top];
+        if root_file.is_relative() {
+            originals.push(PathBuf::new());
+            // Generated files have an absolute path, even if they lie in the workspace.
+            originals.extend(env::var_os("OUT_DIR").map(PathBuf::from));
+        }
+        originals.into_iter().map(|original| (self.place_of(&original), original)).collect()
+    }
+}

@@ -1,0 +1,156 @@
+//! It builds what cargo builds, says what cargo says, and rebuilds as little.
+
+use std::thread;
+
+use crate::support::{CARGO, FAIL, Project, Run, TOOL, functions, headings, manifest};
+
+#[test]
+fn errors_and_warnings_are_cargos_own() {
+    let warns =
+        "fn main() -> Result<(), u8> { fail(1)?; let unused = 1; fail(2); return (Ok(())); }";
+    let project = Project::program("messages", warns);
+    assert_eq!(functions(&project.added_by("run -q")), ["main", "fail"]);
+    assert!(project.tool("run -q").stderr.contains("src/main.rs:1:45"));
+
+    for main in [
+        format!("#![deny(unused)]\n{warns}"),
+        "fn main() -> Result<(), u8> { fail(1)?; fail(\"two\") }".to_owned(),
+        "mod absent;\nfn main( {".to_owned(),
+    ] {
+        project.write("src/main.rs", &format!("{main}\n{FAIL}"));
+        assert_eq!(project.added_by("run -q"), "");
+    }
+}
+
+#[test]
+fn an_error_that_quotes_a_traced_dependency_is_cargos_too() {
+    let files = [("src/main.rs", "fn main() { quoting::fail(); }"), ("src/lib.rs", FAIL)];
+    let project = Project::new("quoting", "", &files);
+    let plain = Run::of(&mut project.command(CARGO, "run -q"));
+    assert!(plain.stderr.contains(FAIL), "{plain:?}");
+    let traced = project.tool("run -q");
+    assert!(traced.stderr.ends_with(&plain.stderr) && traced.status == plain.status, "{traced:?}");
+    assert_eq!(traced.stderr.matches("error[").count(), 1);
+}
+
+#[test]
+fn bad_arguments_get_cargos_error() {
+    let project = Project::program("arguments", "fn main() {}");
+    for words in
+        ["run --bin absent", "test -q --features absent", "run --absent", "run --manifest-path a"]
+    {
+        assert_eq!(project.added_by(words), "");
+    }
+    assert_eq!(project.tool("run --skip").stderr, "error: `--skip` needs the name of a crate\n");
+    assert!(project.tool("test --help").stdout.contains("--follow[=<TEXT>]"));
+
+    let empty = tempfile::tempdir().unwrap();
+    let run = |program| Run::of(project.command(program, "run").current_dir(&empty));
+    assert_eq!(run(TOOL), run(CARGO));
+}
+
+#[test]
+fn only_what_changed_is_rebuilt() {
+    let main = "fn main() -> Result<(), u8> { the_part::fail(1) }";
+    let project = Project::new(
+        "whole",
+        "[dependencies]\nthe-part.path = 'part'",
+        &[
+            ("src/main.rs", main),
+            ("part/Cargo.toml", &manifest("the-part", "")),
+            ("part/src/lib.rs", FAIL),
+        ],
+    );
+    let step = |words: &str, compiled: &[&str], path: &[&str]| {
+        let run = project.tool(words);
+        assert_eq!((&*run.compiled(), &*functions(&run.stderr)), (compiled, path), "{words}");
+    };
+    step("run", &["the-part", "whole"], &["main", "fail"]);
+    step("run", &[], &["main", "fail"]);
+    project.write("src/main.rs", &main.replace('1', "2"));
+    step("run", &["whole"], &["main", "fail"]);
+    step("run --skip the-part", &["the-part", "whole"], &["main"]);
+    step("run --skip=the_part", &[], &["main"]);
+
+    // Two at once share one build, and each reports its own program.
+    let both = thread::scope(|scope| {
+        [(); 2].map(|()| scope.spawn(|| project.tool("run"))).map(|it| it.join().unwrap())
+    });
+    assert!(both.iter().all(|run| functions(&run.stderr) == ["main", "fail"]), "{both:?}");
+    assert_eq!(both.iter().map(|run| run.compiled().len()).sum::<usize>(), 2);
+}
+
+/// Each of these crates compiles unless it is rewritten: one names the runtime, which only a traced
+/// crate is given, and a glob import makes that ambiguous.
+#[test]
+fn a_crate_that_does_not_compile_traced_is_built_with_a_note() {
+    let runtime = errframe_runtime::RUNTIME.crate_name;
+    let clash = format!(
+        "mod own {{ pub mod {runtime} {{ pub fn f() {{}} }} }}\nuse self::own::*;\npub use {runtime}::f;\n{FAIL}"
+    );
+    let main =
+        "fn main() -> Result<(), u8> { assert!(stubborn::fail(1).is_err()); partly::outer() }";
+    let project = Project::new(
+        "notes",
+        "[dependencies]\nstubborn = '1'\npartly = '1'",
+        &[("src/main.rs", main)],
+    );
+    project.publish("stubborn", "2021", &[("src/lib.rs", &clash)]);
+    let root = "pub mod inner;\npub fn outer() -> Result<(), u8> { inner::fail(1) }";
+    project.publish("partly", "2021", &[("src/lib.rs", root), ("src/inner.rs", FAIL)]);
+    let run = project.tool("run -q");
+    assert_eq!(run.status.code(), Some(1), "{run:?}");
+    assert!(headings(&run.stderr)[0].starts_with("`stubborn` is built untraced"), "{run:?}");
+    assert_eq!(functions(&run.stderr), ["main", "outer", "fail"]);
+}
+
+#[test]
+fn build_scripts_and_macros_are_not_traced() {
+    let derive = "#[proc_macro] pub fn make(it: proc_macro::TokenStream) -> proc_macro::TokenStream { let _ = helper::fail(1); it }";
+    let project = Project::new(
+        "early",
+        "[dependencies]\nmaker.path = 'maker'\n[build-dependencies]\nhelper.path = 'helper'",
+        &[
+            (
+                "build.rs",
+                "fn main() { fn own() -> Result<(), u8> { helper::fail(1) } let _ = own(); }",
+            ),
+            ("src/main.rs", "fn main() { maker::make!(std::process::exit(3)) }"),
+            ("helper/Cargo.toml", &manifest("helper", "")),
+            ("helper/src/lib.rs", FAIL),
+            (
+                "maker/Cargo.toml",
+                &manifest(
+                    "maker",
+                    "[lib]\nproc-macro = true\n[dependencies]\nhelper.path = '../helper'",
+                ),
+            ),
+            ("maker/src/lib.rs", derive),
+        ],
+    );
+    let run = project.tool("run -q --follow");
+    assert_eq!((run.status.code(), functions(&run.stderr)), (Some(3), vec![]), "{run:?}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_program_that_cannot_have_std_is_built_untraced() {
+    let main = r#"#![no_std]
+        #![no_main]
+        #[link(name = "c")] extern "C" {}
+        #[panic_handler] fn panic(_: &core::panic::PanicInfo) -> ! { loop {} }
+        #[no_mangle] extern "C" fn rust_eh_personality() {}
+        #[no_mangle] extern "C" fn main() -> i32 { match bare_part::fail(9) { Ok(()) => 0, Err(n) => n as i32 } }"#;
+    let project = Project::new(
+        "bare",
+        "[dependencies]\nbare-part.path = 'part'\n[profile.dev]\npanic = 'abort'",
+        &[
+            ("src/main.rs", main),
+            ("part/Cargo.toml", &manifest("bare-part", "")),
+            ("part/src/lib.rs", &format!("#![no_std]\n{FAIL}")),
+        ],
+    );
+    let run = project.tool("run -q");
+    assert_eq!(run.status.code(), Some(9), "{run:?}");
+    assert_eq!(headings(&run.stderr).len(), 1, "{run:?}");
+}

@@ -1,0 +1,125 @@
+//! What is written for each way of ending.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use crate::support::{FAIL, Project, TOOL, functions, headings};
+
+#[test]
+fn a_failure_that_leaves_main_is_shown_through_a_dependency() {
+    let main =
+        "fn main() -> Result<(), Box<dyn std::error::Error>> {\n    rates::load()?;\n    Ok(())\n}";
+    let project = Project::new("shop", "[dependencies]\nrates = '1'", &[("src/main.rs", main)]);
+    let library =
+        "pub fn load() -> std::io::Result<()> {\n    std::fs::read(\"absent\")?;\n    Ok(())\n}";
+    project.publish("rates", "2021", &[("src/lib.rs", library)]);
+    assert_eq!(
+        project.added_by("run -q"),
+        r#"
+errframe: the failure that left `main`
+  as Box<dyn Error>
+    at shop::main (src/main.rs:2:5): rates::load()
+  as std::io::Error
+    at rates::load (rates-1.2.3/src/lib.rs:2:5): std::fs::read("…")
+"#
+    );
+}
+
+#[test]
+fn each_ending_of_a_program_gets_its_own_words() {
+    let project = Project::program(
+        "endings",
+        r#"fn other() -> Result<(), u8> { fail(2) }
+        fn main() {
+            let how = std::env::args().nth(1).unwrap_or_default();
+            if how == "clean" { std::process::exit(101) }
+            if how == "parent" {
+                let child = std::process::Command::new(std::env::current_exe().unwrap()).arg("unwrap").output();
+                assert_eq!(child.unwrap().status.code(), Some(101));
+                std::process::exit(101)
+            }
+            if how == "many" { for _ in 0..5 { let _ = fail(1); } }
+            let _ = other();
+            match &*how {
+                "unwrap" => fail(3).unwrap(),
+                "panic" => panic!("no"),
+                "abort" => std::process::abort(),
+                "success" => {}
+                _ => std::process::exit(7),
+            }
+        }"#,
+    );
+    assert_eq!(project.added_by("run -q success"), "");
+
+    let unwrapped = project.added_by("run -q unwrap");
+    assert_eq!(headings(&unwrapped), ["the failure that was unwrapped"]);
+    assert_eq!(functions(&unwrapped), ["main", "fail"]);
+
+    for how in ["exit", "panic", "abort"] {
+        let added = project.added_by(&format!("run -q {how}"));
+        assert!(headings(&added)[0].ends_with("which it may have handled"), "{added}");
+        assert!(functions(&added).ends_with(&["other", "fail"]), "{added}");
+    }
+    let many = project.added_by("run -q many");
+    assert!(!many.contains("[4/") && many.find("other") < many.find("[2/"), "{many}");
+
+    for how in ["clean", "parent"] {
+        let added = project.added_by(&format!("run -q {how}"));
+        assert!(added.trim().ends_with("no failure was seen before that"), "{added}");
+        assert_eq!(added.trim().lines().count(), 1);
+    }
+}
+
+#[test]
+fn only_the_tests_that_failed_are_explained() {
+    let library = r#"
+        /// ```
+        /// assert!(suite::fail(1).is_err());
+        /// ```
+        /// ```
+        /// suite::documented().unwrap();
+        /// ```
+        pub fn documented() -> Result<(), u8> { fail(1) }
+        #[test] fn passes() { assert!(fail(1).is_err()) }
+        #[test] #[should_panic] fn panics_as_it_should() { fail(1).unwrap() }
+        #[test] fn returns() -> Result<(), u8> { documented() }
+        #[test] fn unwraps() { fail(1).unwrap() }
+        #[test] fn asserts() { assert_eq!(1, 2) }
+    "#;
+    let project = Project::new("suite", "", &[("src/lib.rs", &format!("{library}{FAIL}"))]);
+    let run = project.tool("test --lib");
+    assert!(run.stdout.contains("2 passed; 3 failed"), "{run:?}");
+    assert_eq!(run.status.code(), Some(101));
+    assert_eq!(
+        headings(&run.stderr),
+        [
+            "test `asserts` panicked, and no failure was seen before that",
+            "the failure that left test `returns`",
+            "the failure that test `unwraps` unwrapped",
+        ]
+    );
+    assert_eq!(functions(&run.stderr), ["returns", "documented", "fail", "unwraps", "fail"]);
+    assert_eq!(headings(&project.tool("test --lib pa -- --test-threads=1").stderr), [""; 0]);
+
+    let run = project.tool("test --doc");
+    assert!(run.stdout.contains("1 passed; 1 failed"), "{run:?}");
+    assert!(functions(&run.stderr).windows(2).any(|it| it == ["documented", "fail"]), "{run:?}");
+}
+
+#[test]
+fn follow_shows_the_failures_that_have_the_text_while_the_program_runs() {
+    let project = Project::program(
+        "service",
+        "fn wanted() -> Result<(), u8> { fail(1) }
+        fn main() { let _ = fail(2); let _ = wanted(); std::io::stdin().lines().count(); }",
+    );
+    let mut command = project.command(TOOL, "run -q --follow=wanted");
+    let mut tool = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(tool.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let first = lines.find(|line| line.starts_with("    at ")).unwrap();
+    drop(tool.stdin.take());
+    let shown = [first].into_iter().chain(lines).collect::<Vec<_>>().join("\n");
+    assert_eq!(functions(&shown), ["wanted", "fail"]);
+    assert!(tool.wait().unwrap().success());
+    assert_eq!(headings(&project.tool("run -q --follow").stderr).len(), 2);
+}
