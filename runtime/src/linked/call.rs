@@ -6,9 +6,10 @@ use std::any::type_name;
 use std::future::IntoFuture;
 use std::task::Poll;
 
-use super::claim::{path_of, recorded_path};
+use super::claim::{is_called, path_of, recorded_path};
 use super::endings;
-use super::journal::{Journal, PASSED, RECEIVED};
+use super::function::Function;
+use super::journal::{self, Journal, Link, PASSED, RECEIVED};
 use super::raw::{is_err, polled};
 use super::returned::{self, Record};
 use super::site::{
@@ -17,24 +18,6 @@ use super::site::{
 };
 use super::source::{LOST, NONE, Source, now};
 use super::type_names::{is_result, may_hold_result};
-
-/// A function, a closure or an `async` block.
-pub struct Function {
-    /// The path of its module.
-    pub module: &'static str,
-    /// Lines, after an empty one: its name, its file, `workspace` or nothing, and `line:column:code` for
-    /// each site.
-    pub table: &'static str,
-    /// What a site that calls it says: see [`key`](super::site::key).
-    pub key: u32,
-    /// Gives the name of its return type.
-    pub returns: fn() -> &'static str,
-}
-
-/// Stands for the name of a return type that is not written.
-pub fn unnamed() -> &'static str {
-    ""
-}
 
 /// One run of a [`Function`].
 #[derive(Clone, Copy)]
@@ -72,7 +55,7 @@ pub fn handled<T>(before: Source, value: T) -> T {
 
 #[cold]
 #[inline(never)]
-fn forget(before: Source) {
+extern "C" fn forget(before: Source) {
     let newest = before.height().and_then(|height| returned::pop_to(height).next());
     if let Some((record, journal)) = newest.and_then(|it| Some((it, Journal::own()?))) {
         journal.mark_handled(record.path.entry());
@@ -146,9 +129,7 @@ impl Call {
         if is_err(&value) {
             self.fail(source, site, type_name::<T>());
         } else if !is_result::<T>() && (source.is_path() || source.has_records()) {
-            if let Some(path) = recorded_path(source, site, type_name::<T>()) {
-                self.may_fail(path, site);
-            }
+            self.fail_if_recorded(source, site, type_name::<T>());
         }
         value
     }
@@ -208,6 +189,18 @@ impl Call {
         site::calling(self.function.key & !ASYNC | callee & ASYNC, site as u32 as u64)
     }
 
+    #[inline(always)]
+    fn link(self, path: Source, kind: u32, site: u64, result: &'static str) -> Link {
+        let function = self.function as *const Function as usize as u64;
+        Link {
+            before: path.step(),
+            place: journal::place(kind, (site & ROW) as u32),
+            function,
+            result,
+        }
+    }
+
+    /// Returns a step that shows the type `result`.
     fn step(
         self,
         journal: &Journal,
@@ -216,25 +209,22 @@ impl Call {
         site: u64,
         result: &'static str,
     ) -> u32 {
+        let link = self.link(path, kind, site, result);
         let function = (self.function.module, self.function.table);
-        journal.step(path.step(), (kind, (site & ROW) as u32), function, result)
+        journal.known_step(link).unwrap_or_else(|| journal.new_step(link, function, result))
     }
 
     /// Records that a failure leaves. `result` is the name of its type before any conversion.
     #[cold]
     #[inline(never)]
-    pub(super) fn fail(self, source: Source, site: u64, result: &'static str) {
+    pub(super) extern "C" fn fail(self, source: Source, site: u64, result: &'static str) {
         let Some(journal) = Journal::own() else { return };
-        let path = path_of(journal, source, self.resolved(site), result);
-        let returns = match (self.function.returns)() {
-            "" if site & CONVERTS == 0 => result,
-            declared => declared,
+        let (path, step) = match self.pass_again(journal, source, site, result) {
+            Some(known) => known,
+            None => self.pass(journal, source, site, result),
         };
-        let step = self.step(journal, path, PASSED, site, returns);
-        self.push(
-            Source::path(step, journal.announce(path.entry(), step, returned::thread())),
-            returns,
-        );
+        let path = Source::path(step, journal.announce(path.entry(), step, returned::thread()));
+        self.push(path, if site & CONVERTS == 0 { result } else { "" });
         if site & (ENDS_MAIN | ENDS_TEST) != 0 {
             let ending =
                 if site & ENDS_MAIN != 0 { endings::LEFT_MAIN } else { endings::LEFT_TEST };
@@ -242,33 +232,80 @@ impl Call {
         }
     }
 
+    /// The quick way for a parser that backtracks: if the step is known, its types were compared before.
+    #[inline(always)]
+    fn pass_again(
+        self,
+        journal: &Journal,
+        source: Source,
+        site: u64,
+        result: &'static str,
+    ) -> Option<(Source, u32)> {
+        let known = |path| Some((path, journal.known_step(self.link(path, PASSED, site, result))?));
+        let Some(height) = source.height() else {
+            return source.is_path().then_some(source).and_then(known);
+        };
+        let record = returned::only_above(height).filter(|it| is_called(it, height, site))?;
+        let found = known(record.path)?;
+        returned::pop();
+        Some(found)
+    }
+
+    /// Returns the path so far, and the step by which it leaves.
+    #[inline(never)]
+    fn pass(
+        self,
+        journal: &Journal,
+        source: Source,
+        site: u64,
+        result: &'static str,
+    ) -> (Source, u32) {
+        let path = path_of(journal, source, self.resolved(site), result);
+        let link = self.link(path, PASSED, site, result);
+        let step = journal.known_step(link).unwrap_or_else(|| {
+            let shown = match (self.function.returns)() {
+                "" if site & CONVERTS == 0 => result,
+                declared => declared,
+            };
+            journal.new_step(link, (self.function.module, self.function.table), shown)
+        });
+        (path, step)
+    }
+
     /// Records the path of what may be a failure. It is announced when a caller sees that it is one.
     #[cold]
     #[inline(never)]
-    pub(super) fn may_fail(self, source: Source, site: u64) {
+    pub(super) extern "C" fn may_fail(self, source: Source, site: u64) {
         let Some(journal) = Journal::own() else { return };
-        let (path, returns) =
-            (path_of(journal, source, self.resolved(site), ""), (self.function.returns)());
-        let step = self.step(journal, path, PASSED, site, returns);
-        self.push(Source::path(step, path.entry()), returns);
+        let (path, step) = self.pass(journal, source, site, "");
+        self.push(Source::path(step, path.entry()), "");
         // The status will tell.
         if site & ENDS_MAIN != 0 {
             endings::write(journal, endings::LEFT_MAIN, &[step]);
         }
     }
 
-    fn push(self, path: Source, returns: &'static str) {
+    #[cold]
+    #[inline(never)]
+    extern "C" fn fail_if_recorded(self, source: Source, site: u64, result: &'static str) {
+        if let Some(path) = recorded_path(source, site, result) {
+            self.may_fail(path, site);
+        }
+    }
+
+    #[inline(always)]
+    fn push(self, path: Source, result: &'static str) {
         returned::push(Record {
             entered_at: self.entered_at,
-            key: self.function.key,
-            returns,
+            function: self.function,
+            result,
             path,
         });
     }
 
     #[cold]
     #[inline(never)]
-    fn keep_failure(self, source: Source, site: u64, result: &'static str) -> Source {
+    extern "C" fn keep_failure(self, source: Source, site: u64, result: &'static str) -> Source {
         let Some(journal) = Journal::own() else { return NONE };
         let mut path = path_of(journal, source, self.resolved(site), result);
         let has_frames = !journal.has_only_begun(path.step());
@@ -291,7 +328,7 @@ impl Call {
 
     #[cold]
     #[inline(never)]
-    fn panic(self, source: Source, site: u64, result: &'static str) {
+    extern "C" fn panic(self, source: Source, site: u64, result: &'static str) {
         let Some(journal) = Journal::own() else { return };
         let path = path_of(journal, source, self.resolved(site), result);
         let step = self.step(journal, path, PASSED, site, result);
@@ -307,7 +344,7 @@ fn keep_layered(source: Source, site: u64, name: &'static str) -> Source {
 
 #[cold]
 #[inline(never)]
-fn keep_inside(source: Source, site: u64, name: &'static str) -> Source {
+extern "C" fn keep_inside(source: Source, site: u64, name: &'static str) -> Source {
     let kept = if source.height().is_some() {
         recorded_path(source, site, name).unwrap_or(NONE)
     } else {

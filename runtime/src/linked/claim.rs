@@ -15,9 +15,8 @@ pub fn path_of(journal: &Journal, source: Source, site: u64, result: &'static st
         return source;
     }
     let mut guess = None;
-    let began = || journal.step(0, (journal::BEGAN, 0), ("", ""), result);
-    if let Some(height) = source.height() {
-        let has_records = source.has_records();
+    let began = || journal.first_step(journal::BEGAN, 0, result);
+    if let Some(height) = source.height().filter(|_| source.has_records()) {
         let mut records = returned::pop_to(height);
         if let Some(newest) = records.clone().next() {
             if is_of_callee(&newest, height, site, result) {
@@ -28,7 +27,7 @@ pub fn path_of(journal: &Journal, source: Source, site: u64, result: &'static st
             let is_alike = |it: &Record| error == 0 || journal.error_hash(it.path.step()) == error;
             let named = records.clone().find(|it| is_of_callee(it, height, site, result));
             guess = named.or_else(|| records.find(is_alike)).map(|it| it.path.step());
-        } else if has_records {
+        } else {
             // They have been overwritten.
             guess = Some(0);
         }
@@ -39,7 +38,7 @@ pub fn path_of(journal: &Journal, source: Source, site: u64, result: &'static st
             .filter(|it| !it.is_handled && error != 0 && journal.error_hash(it.step) == error);
         guess = Some(alike.next().map_or(0, |it| it.step));
     }
-    let lost = |guess| journal.step(guess, (journal::LOST, 0), ("", ""), result);
+    let lost = |guess| journal.first_step(journal::LOST, guess, result);
     Source::path(guess.map_or_else(began, lost), 0)
 }
 
@@ -52,21 +51,22 @@ pub fn recorded_path(source: Source, site: u64, result: &'static str) -> Option<
 
 /// Tells whether `record` is of the function that `site` called when the stack had this `height`.
 fn is_of_callee(record: &Record, height: u32, site: u64, result: &str) -> bool {
-    let callee = site::callee(site);
-    let is_named = record.key == callee
-        || callee & !ASYNC == ANYBODY && record.key & ASYNC == callee & ASYNC
-        || callee & ASYNC != 0 && record.key == POLL
-        || callee == POLL && record.key & ASYNC != 0
-        || site & OR_CLOSURE != 0 && record.key == CLOSURE;
-    if !is_named || site & INDIRECT != 0 {
-        return is_named;
-    }
+    let is_same_type = |returns: &str| {
+        returns == result || returns.is_empty() || result_in(returns) == result_in(result)
+    };
+    is_called(record, height, site)
+        && (site & INDIRECT != 0 || result.is_empty() || is_same_type(record.returns()))
+}
+
+/// As [`is_of_callee`], but for the type.
+#[inline(always)]
+pub fn is_called(record: &Record, height: u32, site: u64) -> bool {
+    let (callee, key) = (site::callee(site), record.function.key);
+    let is_named = key == callee
+        || callee & !ASYNC == ANYBODY && key & ASYNC == callee & ASYNC
+        || callee & ASYNC != 0 && key == POLL
+        || callee == POLL && key & ASYNC != 0
+        || site & OR_CLOSURE != 0 && key == CLOSURE;
     // The callee is entered before anything else can fail. A future is entered at its first poll.
-    let is_first = record.entered_at == height || record.key & ASYNC != 0;
-    let is_same_type = std::ptr::eq(record.returns, result)
-        || record.returns.is_empty()
-        || result.is_empty()
-        || record.returns == result
-        || result_in(record.returns) == result_in(result);
-    is_first && is_same_type
+    is_named && (record.entered_at == height || key & ASYNC != 0 || site & INDIRECT != 0)
 }

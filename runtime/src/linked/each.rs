@@ -56,7 +56,12 @@ fn makes_errors(iterator: &str) -> bool {
 }
 
 #[inline(never)]
-fn source_of(before: Source, site: u64, iterator: &str, failed: Option<&'static str>) -> Source {
+extern "C" fn source_of(
+    before: Source,
+    site: u64,
+    iterator: &str,
+    failed: Option<&'static str>,
+) -> Source {
     let Some(result) = failed else {
         let otherwise = if makes_errors(iterator) { NONE } else { LOST };
         return recorded_path(before, site | INDIRECT, "").unwrap_or(otherwise);

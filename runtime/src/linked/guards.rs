@@ -40,7 +40,7 @@ impl Drop for InMacro {
 
 #[cold]
 #[inline(never)]
-fn jump(call: Call, source: Source, site: u64) {
+extern "C" fn jump(call: Call, source: Source, site: u64) {
     match site & FAILS {
         _ if thread::panicking() => {}
         0 => call.may_fail(source, site),
@@ -68,7 +68,7 @@ impl Drop for InDestructor {
 
 #[cold]
 #[inline(never)]
-fn hide(height: u32) {
+extern "C" fn hide(height: u32) {
     let _ = returned::pop_to(height);
 }
 

@@ -63,6 +63,30 @@ pub struct Step {
     pub result: u32,
 }
 
+/// What makes two steps the same.
+#[derive(Clone, Copy)]
+pub(super) struct Link {
+    pub before: u32,
+    /// See [`place`].
+    pub place: u32,
+    /// The address of the function's description, or 0.
+    pub function: u64,
+    /// The name of the type of the value that failed.
+    pub result: &'static str,
+}
+
+impl Link {
+    fn hash(self) -> usize {
+        let addresses = self.function.rotate_left(17) ^ address(self.result).rotate_left(5);
+        spread(joined(self.place, self.before).wrapping_mul(0x2545_f491_4f6c_dd1d) ^ addresses)
+    }
+}
+
+/// Puts a step's kind and row into one number.
+pub(super) fn place(kind: u32, row: u32) -> u32 {
+    kind << 28 | row
+}
+
 /// One of the last failures.
 #[derive(Clone, Copy)]
 pub struct Entry {
@@ -74,7 +98,7 @@ pub struct Entry {
 }
 
 /// A journal that is open.
-pub struct Journal(Mapping);
+pub struct Journal(Mapping<WORDS>);
 
 static OWN: OnceLock<Option<(Journal, Name)>> = OnceLock::new();
 
@@ -105,7 +129,7 @@ fn create(folder: &str) -> Option<(Journal, Name)> {
             opened => {
                 let file = opened.ok()?;
                 file.set_len(BYTES).ok()?;
-                return Some((Journal(Mapping::of(&file, WORDS)?), name));
+                return Some((Journal(Mapping::of(&file)?), name));
             }
         }
     }
@@ -130,6 +154,7 @@ fn address(text: &'static str) -> u64 {
 
 impl Journal {
     /// Returns this process's journal, which its first failure creates.
+    #[inline]
     pub(super) fn own() -> Option<&'static Self> {
         OWN.get_or_init(|| with_variable(FOLDER_VARIABLE, create)).as_ref().map(|own| &own.0)
     }
@@ -142,7 +167,7 @@ impl Journal {
     /// Opens the journal of another process. Returns `None` while that is still creating it.
     pub fn open(path: &Path) -> io::Result<Option<Self>> {
         let file = OpenOptions::new().read(true).write(true).open(path)?;
-        Ok(Mapping::of(&file, WORDS).map(Self))
+        Ok(Mapping::of(&file).map(Self))
     }
 
     fn word(&self, index: usize) -> &AtomicU64 {
@@ -153,46 +178,48 @@ impl Journal {
         &self.0.words()[STEP_RING + STEP_WORDS * (step % STEPS) as usize..][..STEP_WORDS]
     }
 
-    /// Returns the step that follows `before`. `function` is its module and its table.
-    pub(super) fn step(
+    /// Returns the step that `link` stands for, unless it is new, or old enough to be overwritten soon.
+    #[inline(always)]
+    pub(super) fn known_step(&self, link: Link) -> Option<u32> {
+        let known = self.word(STEP_INDEX + link.hash()).load(Acquire) as u32;
+        let words = self.step_words(known);
+        let is_known = words[0].load(Acquire) == joined(known, link.before)
+            && words[1].load(Relaxed) == link.function
+            && words[2].load(Relaxed) == address(link.result)
+            && halves(words[3].load(Relaxed)).0 == link.place
+            && (self.word(LAST_STEP).load(Relaxed) as u32).wrapping_sub(known) < STEPS / 4;
+        is_known.then_some(known)
+    }
+
+    /// Returns the first step of a path, or the one at which it was lost.
+    #[inline]
+    pub(super) fn first_step(&self, kind: u32, guess: u32, result: &'static str) -> u32 {
+        let link = Link { before: guess, place: place(kind, 0), function: 0, result };
+        self.known_step(link).unwrap_or_else(|| self.new_step(link, ("", ""), result))
+    }
+
+    /// `function` is a module and a table, and `result` the type that the step shows.
+    #[cold]
+    pub(super) fn new_step(
         &self,
-        before: u32,
-        (kind, row): (u32, u32),
+        link: Link,
         function: (&'static str, &'static str),
         result: &'static str,
     ) -> u32 {
-        let place = kind << 28 | row;
-        // Functions of different modules can have one table, if they come from one macro or file.
-        let (owner, type_name) =
-            (address(function.1) ^ address(function.0).rotate_left(32), address(result));
-        let mixed = spread(joined(place, before)) as u64 ^ owner.rotate_left(13) ^ type_name;
-        let index = self.word(STEP_INDEX + spread(mixed));
-        let known = index.load(Acquire) as u32;
-        let words = self.step_words(known);
-        // An old step is made anew, so that a path in use is far from being overwritten.
-        if known != 0
-            && (self.word(LAST_STEP).load(Relaxed) as u32).wrapping_sub(known) < STEPS / 4
-            && words[0].load(Acquire) == joined(known, before)
-            && words[1].load(Relaxed) == owner
-            && words[2].load(Relaxed) == type_name
-            && halves(words[3].load(Relaxed)).0 == place
-        {
-            return known;
-        }
         let step = self.count(LAST_STEP);
-        let error = error_in(result).map_or_else(|| self.error_hash(before), hash);
+        let error = error_in(result).map_or_else(|| self.error_hash(link.before), hash);
+        // Functions of different modules can have one table, if they come from one macro or file.
+        let table = address(function.1) ^ address(function.0).rotate_left(32);
         let texts = joined(
-            self.intern(owner, &[function.0, function.1]),
-            self.intern(type_name, &[result]),
+            self.intern(table, &[function.0, function.1]),
+            self.intern(address(result), &[result]),
         );
+        let values = [link.function, address(link.result), joined(link.place, error), texts];
         let words = self.step_words(step);
         words[0].swap(0, Acquire);
-        for (word, value) in words[1..].iter().zip([owner, type_name, joined(place, error), texts])
-        {
-            word.store(value, Release);
-        }
-        words[0].store(joined(step, before), Release);
-        index.store(step as u64, Release);
+        words[1..].iter().zip(values).for_each(|(word, value)| word.store(value, Release));
+        words[0].store(joined(step, link.before), Release);
+        self.word(STEP_INDEX + link.hash()).store(step as u64, Release);
         step
     }
 
@@ -287,6 +314,7 @@ impl Journal {
     }
 
     /// Makes the path that ends in `step` the newest failure, in place of the entry `old` if that is not 0.
+    #[inline(always)]
     pub(super) fn announce(&self, old: u32, step: u32, thread: u64) -> u32 {
         let mut number = old;
         if old == 0 || old != self.last_entry() {

@@ -9,10 +9,15 @@
 //!
 //! Success costs a load before a call, and a test of the result that the `?` would make anyway.
 
+// The cold functions are `extern "C"` only so that they cannot unwind. Around a call that can, the compiler
+// keeps the result in memory to drop it, which slows success.
+#![allow(improper_ctypes_definitions)]
+
 mod call;
 mod claim;
 mod each;
 pub mod endings;
+mod function;
 mod guards;
 pub mod journal;
 #[allow(unsafe_code)]
@@ -25,8 +30,9 @@ pub mod type_names;
 pub use std::any::type_name;
 pub use std::{concat, module_path, stringify};
 
-pub use self::call::{Call, Function, Layer, enter, handled, mark, start, unnamed};
+pub use self::call::{Call, Layer, enter, handled, mark, start};
 pub use self::each::{Each, each};
+pub use self::function::{Function, unnamed};
 pub use self::guards::{InDestructor, InMacro, InTest, in_destructor, in_test, past};
 pub use self::raw::{Polled, polled};
 pub use self::source::{LOST, NONE, Source, handed, now};

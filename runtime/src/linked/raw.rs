@@ -4,10 +4,10 @@
 use std::ffi::c_void;
 use std::fs::File;
 use std::future::{Future, IntoFuture};
+use std::mem;
 use std::pin::Pin;
 use std::sync::atomic::AtomicU64;
 use std::task::{Context, Poll};
-use std::{mem, slice};
 
 use super::source::{Source, now};
 use super::type_names::is_result;
@@ -51,35 +51,34 @@ impl<F: Future> Future for Polled<'_, F> {
 }
 
 /// A file as memory that other processes see, and that outlasts a crash of this one.
-pub struct Mapping {
+pub struct Mapping<const WORDS: usize> {
     start: *mut c_void,
-    words: usize,
 }
 
 // SAFETY: the memory is reached only as atomics.
-unsafe impl Send for Mapping {}
+unsafe impl<const WORDS: usize> Send for Mapping<WORDS> {}
 // SAFETY: as above.
-unsafe impl Sync for Mapping {}
+unsafe impl<const WORDS: usize> Sync for Mapping<WORDS> {}
 
-impl Mapping {
+impl<const WORDS: usize> Mapping<WORDS> {
     /// Returns `None` if the file does not have so many words, or the system refuses.
-    pub fn of(file: &File, words: usize) -> Option<Self> {
-        if file.metadata().ok()?.len() < words as u64 * 8 {
+    pub fn of(file: &File) -> Option<Self> {
+        if file.metadata().ok()?.len() < WORDS as u64 * 8 {
             return None;
         }
-        system::map(file, words * 8).map(|start| Self { start, words })
+        system::map(file, WORDS * 8).map(|start| Self { start })
     }
 
-    pub fn words(&self) -> &[AtomicU64] {
+    pub fn words(&self) -> &[AtomicU64; WORDS] {
         // SAFETY: these words are mapped, from the start of a page, until `self` is dropped.
-        unsafe { slice::from_raw_parts(self.start.cast(), self.words) }
+        unsafe { &*self.start.cast() }
     }
 }
 
-impl Drop for Mapping {
+impl<const WORDS: usize> Drop for Mapping<WORDS> {
     fn drop(&mut self) {
         // SAFETY: this is what `map` gave, and nothing borrows it any longer.
-        unsafe { system::unmap(self.start, self.words * 8) };
+        unsafe { system::unmap(self.start, WORDS * 8) };
     }
 }
 

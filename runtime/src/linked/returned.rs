@@ -5,7 +5,8 @@
 
 use std::cell::Cell;
 
-use super::source::{LOST, NONE, Source};
+use super::function::Function;
+use super::source::{LOST, Source};
 
 const KEPT: u32 = 32;
 
@@ -14,22 +15,28 @@ const KEPT: u32 = 32;
 pub struct Record {
     /// The height of the stack when the function was entered.
     pub entered_at: u32,
-    pub key: u32,
-    /// The name of the function's return type, or nothing if that is not known.
-    pub returns: &'static str,
+    pub function: &'static Function,
+    /// The name of the type of the value that left, or nothing if that is not the function's.
+    pub result: &'static str,
     pub path: Source,
+}
+
+impl Record {
+    /// Returns the name of the function's return type, or nothing if that is not known.
+    pub fn returns(&self) -> &'static str {
+        Some((self.function.returns)()).filter(|name| !name.is_empty()).unwrap_or(self.result)
+    }
 }
 
 struct Stack {
     height: Cell<u32>,
     /// Each with the height at which it was pushed.
-    records: [Cell<(u32, Record)>; KEPT as usize],
+    records: [Cell<Option<(u32, Record)>>; KEPT as usize],
     handed: Cell<Source>,
 }
 
 #[allow(clippy::declare_interior_mutable_const)]
-const UNUSED: Cell<(u32, Record)> =
-    Cell::new((0, Record { entered_at: 0, key: 0, returns: "", path: NONE }));
+const UNUSED: Cell<Option<(u32, Record)>> = Cell::new(None);
 
 thread_local! {
     // It has no destructor, so it allocates nothing and works while the thread's other locals are dropped.
@@ -43,12 +50,31 @@ pub fn height() -> u32 {
     STACK.with(|stack| stack.height.get())
 }
 
+#[inline(always)]
 pub fn push(record: Record) {
     STACK.with(|stack| {
         let height = stack.height.get();
-        stack.records[(height % KEPT) as usize].set((height, record));
+        stack.records[(height % KEPT) as usize].set(Some((height, record)));
         stack.height.set(height.wrapping_add(1));
     });
+}
+
+#[inline(always)]
+fn at(height: u32) -> Option<Record> {
+    let (pushed_at, record) = STACK.with(|stack| stack.records[(height % KEPT) as usize].get())?;
+    (pushed_at == height).then_some(record)
+}
+
+/// Returns the top record, if it is the only one above `height`.
+#[inline(always)]
+pub fn only_above(height: u32) -> Option<Record> {
+    if self::height() == height.wrapping_add(1) { at(height) } else { None }
+}
+
+/// Takes off the record that [`only_above`] gave.
+#[inline(always)]
+pub fn pop() {
+    STACK.with(|stack| stack.height.set(stack.height.get().wrapping_sub(1)));
 }
 
 /// Takes off all that is above `height`, and returns it, newest first.
@@ -57,11 +83,7 @@ pub fn pop_to(height: u32) -> impl Iterator<Item = Record> + Clone {
     // A coroutine with a stack of its own may come back to a lower one.
     let count = (top.wrapping_sub(height) as i32).max(0) as u32;
     STACK.with(|stack| stack.height.set(top.wrapping_sub(count)));
-    (1..count.min(KEPT) + 1).map_while(move |depth| {
-        let at = top.wrapping_sub(depth);
-        let (pushed_at, record) = STACK.with(|stack| stack.records[(at % KEPT) as usize].get());
-        (pushed_at == at).then_some(record)
-    })
+    (1..count.min(KEPT) + 1).map_while(move |depth| at(top.wrapping_sub(depth)))
 }
 
 pub fn hand(source: Source) {
@@ -74,6 +96,7 @@ pub fn take_handed() -> Source {
 }
 
 /// Returns a number that no other living thread has. Its lowest bit is 0.
+#[inline(always)]
 pub fn thread() -> u64 {
     STACK.with(|stack| stack as *const Stack as usize as u64)
 }

@@ -1,0 +1,19 @@
+//! The constant with which a body describes itself.
+
+/// A function, a closure or an `async` block.
+pub struct Function {
+    /// The path of its module.
+    pub module: &'static str,
+    /// Lines, after an empty one: its name, its file, `workspace` or nothing, and `line:column:code` for
+    /// each site.
+    pub table: &'static str,
+    /// What a site that calls it says: see [`key`](super::site::key).
+    pub key: u32,
+    /// Gives the name of its return type.
+    pub returns: fn() -> &'static str,
+}
+
+/// Stands for the name of a return type that is not written.
+pub fn unnamed() -> &'static str {
+    ""
+}
