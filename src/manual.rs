@@ -20,10 +20,12 @@ pages! {
     libraries: "libraries.md",
     performance: "performance.md",
     reports: "reports.md",
+    run: "run.md",
     // Its examples need axum, so `examples/http` tests them.
     #[cfg(not(doctest))]
     services: "services.md",
     testing: "testing.md",
+    trace_command: "trace-command.md",
     tracing: "tracing.md",
     wire_format: "wire-format.md",
 }
