@@ -6,9 +6,9 @@ use core::marker::PhantomData;
 use core::time::Duration;
 
 use super::owned::Cache;
-use super::policy::Policy;
+use super::options::Options;
 use super::shared::Store;
-use crate::error::Maybe;
+use super::failure::Maybe;
 
 /// Sets the options of a [`Cache`]. The cache attributes take the same ones, by the same names.
 ///
@@ -29,7 +29,7 @@ use crate::error::Maybe;
 /// If an option is set twice, the last call counts.
 #[must_use]
 pub struct CacheBuilder<K, T> {
-    pub(super) policy: Policy<Maybe<T>>,
+    pub(super) options: Options<Maybe<T>>,
     pub(super) key: PhantomData<fn() -> K>,
 }
 
@@ -37,23 +37,24 @@ impl<K, T> CacheBuilder<K, T> {
     /// Sets the most results that are kept, which is 65,536 by default. Eviction spares those that
     /// were read lately. With 0, nothing is stored, but concurrent calls still share a run.
     pub fn capacity(self, capacity: usize) -> Self {
-        Self { policy: self.policy.capacity(capacity), ..self }
+        Self { options: self.options.capacity(capacity), ..self }
     }
 
     /// Keeps any number of results.
     pub fn unbounded(self) -> Self {
-        Self { policy: self.policy.unbounded(), ..self }
+        Self { options: self.options.unbounded(), ..self }
     }
 
-    /// Sets how long a result is served after it was computed, which is for ever by default. Reads
+    /// Sets how long a success is served after it was computed, which is for ever by default. Reads
     /// do not extend it.
     pub fn ttl(self, ttl: Duration) -> Self {
-        Self { policy: self.policy.ttl(ttl), ..self }
+        Self { options: self.options.ttl(ttl), ..self }
     }
 
-    /// Sets how long a failure is served, in place of [`ttl`](Self::ttl).
+    /// Sets how long a failure is served. By default that is 5 seconds, or [`ttl`](Self::ttl) if it
+    /// is less. `Duration::MAX` keeps a failure.
     pub fn error_ttl(self, ttl: Duration) -> Self {
-        Self { policy: self.policy.error_ttl(ttl), ..self }
+        Self { options: self.options.error_ttl(ttl), ..self }
     }
 
     /// Lets each result say how long it is served. Where `ttl` returns `None`, the options
@@ -77,7 +78,7 @@ impl<K, T> CacheBuilder<K, T> {
         self,
         ttl: impl Fn(&Maybe<T>) -> Option<Duration> + Send + Sync + 'static,
     ) -> Self {
-        Self { policy: self.policy.ttl_from(ttl), ..self }
+        Self { options: self.options.ttl_from(ttl), ..self }
     }
 
     /// Keeps a success for `window` after it expires, and gives it to the callers of any run that
@@ -99,18 +100,18 @@ impl<K, T> CacheBuilder<K, T> {
     /// # Ok::<(), errframe::Error>(())
     /// ```
     pub fn stale_if_error(self, window: Duration) -> Self {
-        Self { policy: self.policy.stale_if_error(window), ..self }
+        Self { options: self.options.stale_if_error(window), ..self }
     }
 
     /// Stores only the results for which `predicate` is true. With `Result::is_ok`, the call after
     /// a failure tries again.
     pub fn cache_if(self, predicate: impl Fn(&Maybe<T>) -> bool + Send + Sync + 'static) -> Self {
-        Self { policy: self.policy.cache_if(predicate), ..self }
+        Self { options: self.options.cache_if(predicate), ..self }
     }
 
     /// Reads the time from `clock`, which gives a `Duration` since any fixed start. It is for
-    /// tests, and for targets such as `wasm32-unknown-unknown`, where `Instant` panics. No clock is
-    /// read without a time limit.
+    /// tests, and for targets such as `wasm32-unknown-unknown`, where `Instant` panics. It is read
+    /// only for a failure or under a time limit.
     ///
     /// ```
     /// # use std::sync::{Arc, Mutex};
@@ -125,16 +126,13 @@ impl<K, T> CacheBuilder<K, T> {
     /// assert!(cache.get(&1).is_none());
     /// ```
     pub fn clock(self, clock: impl Fn() -> Duration + Send + Sync + 'static) -> Self {
-        Self { policy: self.policy.clock(clock), ..self }
+        Self { options: self.options.clock(clock), ..self }
     }
 
     /// With `false`, a call never waits for another and never gets a `Cycle` error: it runs its own
     /// body, and the first result is stored. A true cycle then recurses as it would without a cache.
-    ///
-    /// Use it where bodies run rayon's parallel iterators, and where a future may be kept without
-    /// being polled, as by `buffered` or `select!`.
     pub fn single_flight(self, single_flight: bool) -> Self {
-        Self { policy: self.policy.single_flight(single_flight), ..self }
+        Self { options: self.options.single_flight(single_flight), ..self }
     }
 
     /// Returns an empty cache with these options.
@@ -150,15 +148,15 @@ impl<K, T> CacheBuilder<K, T> {
         T: Clone,
     {
         assert!(
-            !self.policy.stale_lacks_ttl(),
+            !self.options.stale_lacks_ttl(),
             "`stale_if_error` needs `ttl` or `ttl_from`, since without them no success expires"
         );
-        Cache(Store::new(self.policy))
+        Cache(Store::new(self.options))
     }
 }
 
 impl<K, T> fmt::Debug for CacheBuilder<K, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.policy.describe(&mut f.debug_struct("CacheBuilder"))
+        self.options.describe(&mut f.debug_struct("CacheBuilder"))
     }
 }

@@ -4,22 +4,22 @@ use core::any::Any;
 use core::cell::RefCell;
 use core::marker::PhantomData;
 use core::mem::ManuallyDrop;
+use core::task::Waker;
 use std::rc::Rc;
-use std::sync::Arc;
 use std::thread::LocalKey;
 
 use foldhash::fast::RandomState;
 
-use super::base::Base;
+use super::config::Config;
 use super::handle::{Control, REENTERED, Visitor};
 use super::key::{Key, Query};
-use super::lineage::Lineage;
-use super::policy::Policy;
-use super::run::{Run, Seat};
-use super::shard::{Claim, Shard};
+use super::options::Options;
+use super::run::{Destination, Run};
+use super::shard::{Claim, Next, Outcome, Shard};
 use super::slot::{Locator, Marked};
-use super::stack::{ActiveRun, Entered, FlightId};
+use super::stack::{ActiveRun, Entered};
 use super::stats::{CacheStats, Counter};
+use super::table::Removed;
 use crate::raw::Tagged;
 
 /// A type that a thread-local cache can return.
@@ -40,38 +40,27 @@ pub type Slot = super::Slot<dyn Any>;
 /// The type of a cached function's `static`.
 pub type Static = LocalKey<Slot>;
 
-/// Is held by a flight and by each of its suspended runs. A future that is dropped on another
-/// thread cannot end its flight, but it does let go of this.
-type Presence = Arc<()>;
-
-fn is_lost(presence: &Presence) -> bool {
-    Arc::strong_count(presence) == 1
-}
-
 /// One thread's results for one instantiation of a function.
 struct Store<K, V> {
     /// If this cannot be borrowed, the call comes from a key's `Eq` or a value's `Clone`.
-    shard: RefCell<Shard<K, V, Presence>>,
-    base: Base<K, V>,
+    shard: RefCell<Shard<K, V, ()>>,
+    config: Config<K, V>,
     hits: Counter,
     misses: Counter,
 }
 
-/// Returns the result of a call, or the run that must compute it. `on_cycle` gives the result of a
-/// call that needs its own, or `None` if the body is to run again.
+/// Returns the result of a call, or the run that must compute it.
 #[inline(always)]
 pub fn get<Q: Query, V: Cacheable, M: 'static>(
     cache: Locator<Static, Q::Key, V, M>,
     query: Q,
-    on_cycle: impl FnOnce() -> Option<V>,
-) -> Result<V, Run<LocalSeat<Q::Key, V, M>>> {
+) -> Result<V, Run<LocalRun<Q::Key, V, M>>> {
     let hit = cache.slot.try_with(
         #[inline(always)]
         |slot| {
             let Marked(store, _) = slot.get::<Marked<Store<Q::Key, V>, M>>()?;
             let shard = store.shard.try_borrow().ok()?;
-            let value =
-                shard.get(&store.base, store.base.hash(&query), |key| query.matches(key))?;
+            let value = shard.get(&store.config, store.config.hash(&query), |key| query.matches(key))?;
             if cache.counts_hits {
                 store.hits.add_one_exclusively();
             }
@@ -80,7 +69,7 @@ pub fn get<Q: Query, V: Cacheable, M: 'static>(
     );
     match hit {
         Ok(Some(value)) => Ok(value),
-        _ => miss(cache.slot, cache.policy, query.into_key(), on_cycle),
+        _ => miss(cache.slot, cache.options, query.into_key()),
     }
 }
 
@@ -88,111 +77,139 @@ pub fn get<Q: Query, V: Cacheable, M: 'static>(
 #[inline(never)]
 fn miss<K: Key, V: Cacheable, M: 'static>(
     slot: &'static Static,
-    policy: fn() -> Policy<V>,
+    options: fn() -> Options<V>,
     key: K,
-    on_cycle: impl FnOnce() -> Option<V>,
-) -> Result<V, Run<LocalSeat<K, V, M>>> {
-    let _stand_in = StandIn::if_needed(slot);
-    let mut seat = LocalSeat { slot, flight: None, presence: None, _stand_in, types: PhantomData };
-    let turn = with_slot(slot, |slot| {
-        let Marked(store, _) = slot.get().unwrap_or_else(|| create::<K, V, M>(slot, policy));
-        let hash = store.base.hash(&key);
-        // Declared before the borrow, so that they are dropped after it.
-        let (mut key, mut _lost) = (Some(key), None);
-        let mut is_cycle = false;
-        if let Ok(mut shard) = store.shard.try_borrow_mut() {
-            if shard.flights.is_full() {
-                _lost = Some(shard.flights.remove_if(is_lost));
-            }
-            match shard.claim(&store.base, hash, &mut key) {
-                Claim::Stored(value) => {
-                    store.hits.add_one_exclusively();
-                    return Ok(value);
-                }
-                Claim::Started(flight) => seat.flight = Some((hash, flight.id)),
-                Claim::Concurrent(flight) => {
-                    flight.runs = flight.runs.saturating_add(1);
-                    seat.flight = Some((hash, flight.id));
-                    seat.presence.clone_from(&flight.companion);
-                }
-                Claim::Cycle => is_cycle = true,
-            }
-        }
-        store.misses.add_one_exclusively();
-        match is_cycle.then(on_cycle).flatten() {
-            Some(failure) => Ok(failure),
-            None => Err(store.base.new_run(hash, seat.flight.map(|(_, id)| id))),
-        }
+) -> Result<V, Run<LocalRun<K, V, M>>> {
+    let uses_stand_in = is_destroyed(slot);
+    let stand_in = uses_stand_in.then(StandIn::if_absent).flatten();
+    let next = with_slot(slot, |slot| {
+        let Marked(store, _) = slot.get().unwrap_or_else(|| create::<K, V, M>(slot, options));
+        // The lookup cannot see the stand-in, so it is made again.
+        let stored = uses_stand_in.then(|| store.shard.try_borrow().ok()?.get(&store.config, store.config.hash(&key), |other| *other == key).cloned());
+        stored.flatten().map_or_else(|| store.begin(key), Ok)
     });
-    turn.unwrap_or_else(|| Err(ActiveRun::default())).map_err(|state| Run { seat, state })
+    let (claim, state) = match next {
+        Some(Ok(value)) => return Ok(value),
+        Some(Err(run)) => run,
+        None => Default::default(),
+    };
+    Err(Run { destination: LocalRun { slot, claim, _stand_in: stand_in, types: PhantomData }, state })
+}
+
+impl<K: Key, V: Clone> Store<K, V> {
+    /// Returns the result of a call that missed, or else its run.
+    #[inline(always)]
+    fn begin(&self, key: K) -> Result<V, (Option<Claim>, ActiveRun)> {
+        let Store { config, hits, misses, .. } = self;
+        let hash = config.hash(&key);
+        let Ok(mut shard) = self.shard.try_borrow_mut() else {
+            misses.add_one_exclusively();
+            return Err(Default::default());
+        };
+        let Some(position) = shard.find_in_use(hash, |other| *other == key) else {
+            misses.add_one_exclusively();
+            let (claim, state) = shard.begin_first(hash, key);
+            return Err((Some(claim), state));
+        };
+        let next = shard.begin_again(config, (hash, position), None, |()| None);
+        drop(shard);
+        if matches!(next, Next::Return(_)) { hits } else { misses }.add_one_exclusively();
+        match next {
+            Next::Return(value) => Ok(value),
+            Next::FailWithCycle => Ok(config.options.cycle(None)),
+            Next::Run(claim, state) => Err((Some(claim), state)),
+            Next::Wait(()) => unreachable!("it declined to wait"),
+        }
+    }
 }
 
 #[cold]
 #[inline(never)]
 fn create<K: Key, V: Cacheable, M: 'static>(
     slot: &Slot,
-    policy: fn() -> Policy<V>,
+    options: fn() -> Options<V>,
 ) -> &Marked<Store<K, V>, M> {
     let (shard, hits, misses) = Default::default();
-    let store = Store::<K, V> { shard, base: Base::new(policy()), hits, misses };
+    let store = Store::<K, V> { shard, config: Config::new(options()), hits, misses };
     slot.insert(Tagged::local(Marked::<_, M>(store, PhantomData)))
 }
 
-/// A run's place in a flight. It holds no key or value, so that a future stays `Send`.
-pub struct LocalSeat<K: 'static, V: 'static, M: 'static> {
+/// The way back from a run to its thread's store.
+pub struct LocalRun<K: 'static, V: 'static, M: 'static> {
     slot: &'static Static,
-    /// The key's hash and its flight. Without them, the result is not stored.
-    flight: Option<(u64, FlightId)>,
-    presence: Option<Presence>,
+    /// Without one, the result is not stored.
+    claim: Option<Claim>,
     _stand_in: Option<StandIn>,
     types: PhantomData<fn(K, V, M)>,
 }
 
-impl<K, V, M> Seat for LocalSeat<K, V, M> {
+impl<K, V, M> Destination for LocalRun<K, V, M> {
     type Value = V;
 
-    #[inline]
-    fn finish(&mut self, value: &mut V, entered: Entered) -> Option<Lineage> {
-        with_store::<K, V, M, _>(self.slot, |Store { shard, base, .. }| {
-            let Some(flight) = self.flight else {
-                return base.lineage(value, entered.leave());
+    // Not inlined, since the caller's frame stays on the stack all through a recursion.
+    #[inline(never)]
+    fn finish(&mut self, value: &mut V, entered: Entered) {
+        with_store::<K, V, M, _>(self.slot, |store| {
+            let Store { shard, config, .. } = store;
+            let copy = match config.judge_usual(value, entered) {
+                Ok(copy) => copy,
+                Err(entered) => return store.finish(&mut self.claim, Err(entered), value),
             };
-            let mut verdict = base.judge(value, entered);
-            // Declared before the borrow, so that they are dropped after it.
-            let (mut _swept, mut ended) = (None, None);
-            if let Ok(mut shard) = shard.try_borrow_mut() {
-                if base.policy.has_time_limit() {
-                    _swept = Some(shard.table.sweep(verdict.timing.now));
-                }
-                ended = shard.finish(base, flight, &mut verdict, |len| len < base.policy.capacity);
-                self.flight = None;
+            let (Some(claim), Ok(mut shard)) = (&self.claim, shard.try_borrow_mut()) else { return };
+            let has_room = shard.table.len() < config.options.capacity;
+            let evicted = shard.finish_alone(claim, copy, has_room);
+            drop(shard);
+            match evicted {
+                Ok(_) => self.claim = None,
+                Err(copy) => store.finish(&mut self.claim, Ok(copy), value),
             }
-            if let Some(ended) = &mut ended {
-                ended.apply_fallback(base, &mut verdict, value);
-            }
-            verdict.lineage
-        })?
+        });
     }
 
-    fn suspend(&mut self) {
-        if let (Some((hash, id)), None) = (self.flight, &self.presence) {
-            self.presence = with_store::<K, V, M, _>(self.slot, |store| {
-                let mut shard = store.shard.try_borrow_mut().ok()?;
-                Some(Arc::clone(shard.flights.get(hash, id)?.companion.get_or_insert_default()))
-            })
-            .flatten();
+    fn suspend(&mut self, _: &Waker) {
+        let (Some(claim), mut removed) = (&mut self.claim, Removed::new()) else { return };
+        with_store::<K, V, M, _>(self.slot, |store| {
+            store.shard.try_borrow_mut().map(|mut shard| shard.detach(claim, &mut removed)).is_ok()
+        });
+    }
+}
+
+impl<K, V> Store<K, V> {
+    #[cold]
+    #[inline(never)]
+    fn finish(&self, claim: &mut Option<Claim>, usual: Result<V, Entered>, value: &mut V) {
+        let Store { shard, config, .. } = self;
+        let mut outcome = usual.map_or_else(|entered| config.judge(value, Some(entered)), Outcome::usual);
+        let mut removed = Removed::new();
+        let (Some(held), Ok(mut shard)) = (&claim, shard.try_borrow_mut()) else { return };
+        shard.table.sweep(outcome.timing.now, &mut removed);
+        let has_room = shard.table.len() < config.options.capacity;
+        let mut finished = shard.finish(config, held, &mut outcome, has_room, &mut removed);
+        shard.release(claim.take(), |()| false, &mut removed);
+        drop(shard);
+        if let Some(finished) = &mut finished {
+            config.conclude(finished, value);
         }
     }
 }
 
-impl<K, V, M> Drop for LocalSeat<K, V, M> {
+impl<K, V, M> Drop for LocalRun<K, V, M> {
     #[inline]
     fn drop(&mut self) {
-        if let Some((hash, id)) = self.flight {
-            let leave =
-                |store: &Store<K, V>| store.shard.try_borrow_mut().ok()?.flights.leave(hash, id);
-            drop(with_store::<K, V, M, _>(self.slot, leave));
+        if self.claim.is_some() {
+            self.give_up();
         }
+    }
+}
+
+impl<K, V, M> LocalRun<K, V, M> {
+    #[cold]
+    #[inline(never)]
+    fn give_up(&mut self) {
+        let (claim, mut removed) = (self.claim.take(), Removed::new());
+        with_store::<K, V, M, _>(self.slot, |store| {
+            store.shard.try_borrow_mut().map(|mut shard| shard.release(claim, |()| false, &mut removed)).is_ok()
+        });
     }
 }
 
@@ -206,25 +223,25 @@ pub fn visit<K: 'static, V: 'static, M: 'static>(
 
 impl<K, V> Control<K> for Store<K, V> {
     fn clear(&self) {
-        let _removed = {
-            let Ok(mut shard) = self.shard.try_borrow_mut() else { panic!("{REENTERED}") };
-            (shard.flights.remove_if(is_lost), shard.clear())
-        };
+        let mut removed = Removed::new();
+        let table = self.shard.try_borrow_mut().expect(REENTERED).clear(&mut removed);
+        drop(table);
+        self.shard.borrow_mut().forget_all_unused(&mut removed);
     }
 
     fn len(&self) -> usize {
-        let now = self.base.policy.now();
+        let now = || self.config.options.clock.now();
         self.shard.try_borrow().map_or(0, |shard| shard.table.count_served(now))
     }
 
     fn invalidate(&self, hash: &dyn Fn(&RandomState) -> u64, is_key: &dyn Fn(&K) -> bool) -> bool {
-        let (hash, now) = (hash(&self.base.hasher), self.base.policy.now());
-        let removed = self.shard.try_borrow_mut().expect(REENTERED).invalidate(hash, is_key, now);
-        removed.is_some_and(|(was_served, _)| was_served)
+        let (hash, mut removed) = (hash(&self.config.hasher), Removed::new());
+        let expiry = self.shard.try_borrow_mut().expect(REENTERED).invalidate(hash, is_key, &mut removed);
+        expiry.is_some_and(|expiry| expiry.is_served(&self.config.options.clock))
     }
 
     fn stats(&self) -> CacheStats {
-        self.base.stats(self.hits.get(), self.misses.get())
+        self.config.stats(self.hits.get(), self.misses.get())
     }
 }
 
@@ -237,13 +254,15 @@ fn with_store<K: 'static, V: 'static, M: 'static, R>(
 }
 
 /// Calls `f` with this thread's slot or, once that has been destroyed, with the stand-in.
-#[inline]
+#[inline(always)]
 fn with_slot<R>(slot: &'static Static, f: impl FnOnce(&Slot) -> R) -> Option<R> {
-    if !is_destroyed(slot) {
-        return slot.try_with(f).ok();
+    #[cold]
+    #[inline(never)]
+    fn with_stand_in<R>(f: impl FnOnce(&Slot) -> R) -> Option<R> {
+        Some(f(&*STAND_IN.try_with(|stand_in| stand_in.borrow().clone()).ok()??))
     }
-    let stand_in = STAND_IN.try_with(|stand_in| stand_in.borrow().clone()).ok()??;
-    Some(f(&stand_in))
+
+    if is_destroyed(slot) { with_stand_in(f) } else { slot.try_with(f).ok() }
 }
 
 #[inline]
@@ -262,9 +281,9 @@ std::thread_local! {
 struct StandIn(());
 
 impl StandIn {
-    /// Makes the stand-in, if `slot` has been destroyed and no enclosing call has made it.
-    #[inline]
-    fn if_needed(slot: &'static Static) -> Option<StandIn> {
+    /// Makes the stand-in, unless an enclosing call has.
+    #[cold]
+    fn if_absent() -> Option<StandIn> {
         let create = |stand_in: &ManuallyDrop<RefCell<Option<_>>>| {
             let is_absent = stand_in.borrow().is_none();
             is_absent.then(|| {
@@ -272,7 +291,7 @@ impl StandIn {
                 StandIn(())
             })
         };
-        is_destroyed(slot).then(|| STAND_IN.try_with(create).ok()?)?
+        STAND_IN.try_with(create).ok()?
     }
 }
 

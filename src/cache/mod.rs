@@ -4,21 +4,18 @@
 //! [`shared`]. That gives either the result, or a [`run::Run`], which runs the body and stores what
 //! it returns. Both kinds of cache keep their results in a [`shard::Shard`], which makes every
 //! decision but those about locking and waiting.
-//!
-//! `get` alone asks for the bounds on keys and values, and passes on what a run needs of them as
-//! function pointers, so that a type that does not fit gives one compile error.
 
-mod base;
 mod builder;
-mod expiry;
-mod flights;
+mod config;
+mod cycles;
+mod failure;
 mod handle;
 mod key;
-mod lineage;
+mod key_set;
 pub mod local;
-mod output;
+mod map;
+mod options;
 mod owned;
-mod policy;
 mod run;
 mod shard;
 pub mod shared;
@@ -26,13 +23,22 @@ mod slot;
 mod stack;
 mod stats;
 mod table;
+mod time;
+
+/// All that depends on the scheduler, so that a test can put its own in its place.
+mod threads {
+    pub(super) use parking_lot::{Mutex, RwLock};
+    pub(super) use rayon_core::current_thread_index as index_in_pool;
+    pub(super) use std::thread::{Builder, Thread, current, park, sleep};
+    pub(super) use std::thread_local;
+}
 
 pub use builder::CacheBuilder;
+pub use failure::OutputType;
 pub use handle::CacheHandle;
 pub use key::{Each, OwnedForm, part};
-pub use output::OutputType;
+pub use options::Options;
 pub use owned::Cache;
-pub use policy::Policy;
 pub use slot::{Locator, Slot};
 pub use stats::CacheStats;
 pub use std::thread_local;

@@ -10,11 +10,9 @@ use std::boxed::Box;
 
 use super::builder::CacheBuilder;
 use super::handle::Control;
-use super::policy::Policy;
+use super::failure::{Maybe, options_for_maybe};
 use super::shared::{Miss, Store};
 use super::stats::CacheStats;
-use crate::error::{Error, Maybe, Step};
-use crate::kind::ErrorKind;
 
 /// Keeps a [`Maybe<T>`] for each key, and runs one body for concurrent calls with one key.
 ///
@@ -61,8 +59,8 @@ use crate::kind::ErrorKind;
 pub struct Cache<K, T>(pub(super) Store<K, Maybe<T>>);
 
 impl<K: Hash + Eq + Clone, T: Clone> Cache<K, T> {
-    /// Returns an empty cache that keeps up to 65,536 results, failures included, with no time
-    /// limit. Room for them is allocated as needed.
+    /// Returns an empty cache that keeps up to 65,536 results: a success with no time limit, and
+    /// a failure for 5 seconds. Room for them is allocated as needed.
     #[must_use]
     pub fn new() -> Self {
         Self::builder().build()
@@ -70,13 +68,13 @@ impl<K: Hash + Eq + Clone, T: Clone> Cache<K, T> {
 
     /// Returns a builder, for a cache with other options than those of [`new`](Self::new).
     pub fn builder() -> CacheBuilder<K, T> {
-        CacheBuilder { policy: Policy::for_maybe(), key: PhantomData }
+        CacheBuilder { options: options_for_maybe(), key: PhantomData }
     }
 
     /// Returns the stored result for `key`, or else runs `body` and stores what it returns.
     ///
     /// If another call is computing that key, this blocks and returns its result. If that wait
-    /// could never end, as when a body asks for its own key, it fails with [`ErrorKind::Cycle`].
+    /// could never end, as when a body asks for its own key, it fails with [`Cycle`](crate::ErrorKind::Cycle).
     /// The key is copied only on a miss, and a `&str` will do for a `String`.
     ///
     /// ```
@@ -95,7 +93,7 @@ impl<K: Hash + Eq + Clone, T: Clone> Cache<K, T> {
         let (hash, stored) = self.lookup(key);
         let caller = Location::caller();
         stored.unwrap_or_else(|| {
-            let miss = Miss::new(&self.0, hash, key.to_owned(), move || cycle(caller));
+            let miss = Miss::new(&self.0, hash, key.to_owned(), Some(caller));
             miss.wait().unwrap_or_else(|run| run.call(body))
         })
     }
@@ -137,7 +135,7 @@ impl<K: Hash + Eq + Clone, T: Clone> Cache<K, T> {
                 (hash, None) => hash,
             };
             let mut run =
-                match Miss::new(&self.0, hash, key.to_owned(), move || cycle(caller)).await {
+                match Miss::new(&self.0, hash, key.to_owned(), Some(caller)).await {
                     Ok(result) => return result,
                     Err(run) => run,
                 };
@@ -147,7 +145,7 @@ impl<K: Hash + Eq + Clone, T: Clone> Cache<K, T> {
         }
     }
 
-    /// Returns the result that is being served for `key`. It does not wait for a run in flight.
+    /// Returns the result that is being served for `key`. It does not wait for a run under way.
     #[inline]
     pub fn get<Q>(&self, key: &Q) -> Option<Maybe<T>>
     where
@@ -164,7 +162,7 @@ impl<K: Hash + Eq + Clone, T: Clone> Cache<K, T> {
     /// Stores `result` in place of any other for `key`, under the cache's time limits. A failure
     /// replaces even a success that is kept for `stale_if_error`.
     ///
-    /// It wins over a run in flight, whose result goes to its callers but is not stored. If
+    /// It wins over a run under way, whose result goes to its callers but is not stored. If
     /// `cache_if` refuses `result`, or its time limit is zero, this is the same as
     /// [`invalidate`](Self::invalidate).
     ///
@@ -194,7 +192,7 @@ impl<K: Hash + Eq + Clone, T: Clone> Cache<K, T> {
         K: Borrow<Q>,
         Q: Hash + Eq + ?Sized,
     {
-        let hash = self.0.base.hash(key);
+        let hash = self.0.config.hash(key);
         (hash, self.0.get(hash, |stored| stored.borrow() == key, true))
     }
 }
@@ -231,12 +229,6 @@ impl<K: Hash + Eq + Clone, T: Clone> Default for Cache<K, T> {
 impl<K, T> fmt::Debug for Cache<K, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut output = f.debug_struct("Cache");
-        self.0.base.policy.describe(output.field("len", &self.len()).field("stats", &self.stats()))
+        self.0.config.options.describe(output.field("len", &self.len()).field("stats", &self.stats()))
     }
-}
-
-#[cold]
-fn cycle<T>(caller: &'static Location<'static>) -> Option<Maybe<T>> {
-    let error = Error::msg_at("a cached key needs its own result", Step::Caller(caller));
-    Some(Err(error.with_kind(ErrorKind::Cycle)))
 }

@@ -2,38 +2,42 @@
 
 use core::mem;
 use core::pin::Pin;
-use core::task::{Context, Poll};
+use core::task::{Context, Poll, Waker};
 
-use super::lineage::Lineage;
-use super::stack::{self, ActiveRun, Entered};
+use super::config::Config;
+use super::cycles;
+use super::shard::{Finished, Outcome};
+use super::stack::{ActiveRun, Entered, PlaceOnCycle, with_stack};
 
-/// A run's place in a flight of one kind of cache. Dropping it unfinished gives the place up.
-pub trait Seat {
+/// Where the result of a run goes. Dropping it unfinished gives the run up.
+pub trait Destination {
     /// The result of the body.
     type Value;
 
-    /// Leaves the run and stores its result, or replaces the result with a stale success. Returns
-    /// the lineage of what `value` then is.
-    fn finish(&mut self, value: &mut Self::Value, entered: Entered) -> Option<Lineage>;
+    /// Leaves the run and stores its result, which it may replace.
+    fn finish(&mut self, value: &mut Self::Value, entered: Entered);
+
+    /// Is called before each poll of an async body.
+    fn resume(&mut self) {}
 
     /// Is called whenever an async body is pending.
-    fn suspend(&mut self) {}
+    fn suspend(&mut self, waker: &Waker);
 }
 
 /// A call that has to run the body.
-pub struct Run<S> {
-    pub(super) seat: S,
+pub struct Run<D> {
+    pub(super) destination: D,
     pub(super) state: ActiveRun,
 }
 
-impl<S: Seat> Run<S> {
+impl<D: Destination> Run<D> {
     /// Runs the body and stores its result.
     // Not inlined, so that a hit does not set up the body's stack frame.
     #[inline(never)]
-    pub fn call(mut self, body: impl FnOnce() -> S::Value) -> S::Value {
+    pub fn call(mut self, body: impl FnOnce() -> D::Value) -> D::Value {
         let entered = self.state.enter();
         let mut value = body();
-        finish(&mut self.seat, &mut value, entered);
+        self.destination.finish(&mut value, entered);
         value
     }
 
@@ -41,37 +45,74 @@ impl<S: Seat> Run<S> {
     ///
     /// The caller pins the body, and awaits this directly. Any `async fn` in between would be one
     /// more level for the compiler to look through, and it gives up on `Send` after 128.
-    pub fn drive<'a, F>(&'a mut self, body: Pin<&'a mut F>) -> Drive<'a, S, F> {
+    pub fn drive<'a, F>(&'a mut self, body: Pin<&'a mut F>) -> Drive<'a, D, F> {
         Drive { run: self, body }
     }
 }
 
 /// The future of [`Run::drive`].
-pub struct Drive<'a, S, F> {
-    run: &'a mut Run<S>,
+pub struct Drive<'a, D, F> {
+    run: &'a mut Run<D>,
     body: Pin<&'a mut F>,
 }
 
-impl<S: Seat, F: Future<Output = S::Value>> Future for Drive<'_, S, F> {
-    type Output = S::Value;
+impl<D: Destination, F: Future<Output = D::Value>> Future for Drive<'_, D, F> {
+    type Output = D::Value;
 
-    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<S::Value> {
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<D::Value> {
         let Drive { run, body } = &mut *self;
+        run.destination.resume();
         let entered = mem::take(&mut run.state).enter();
         let Poll::Ready(mut value) = body.as_mut().poll(context) else {
             run.state = entered.leave();
-            run.seat.suspend();
+            run.destination.suspend(context.waker());
             return Poll::Pending;
         };
-        finish(&mut run.seat, &mut value, entered);
+        run.destination.finish(&mut value, entered);
         Poll::Ready(value)
     }
 }
 
-// Not inlined, since the caller's frame stays on the stack all through a recursion.
-#[inline(never)]
-fn finish<S: Seat>(seat: &mut S, value: &mut S::Value, entered: Entered) {
-    if let Some(lineage) = seat.finish(value, entered) {
-        stack::record_use(&lineage);
+impl<K, V> Config<K, V> {
+    /// Returns the copy to store, if the result has no conditions and its run has no notes, and then
+    /// takes the run off the stack.
+    #[inline(always)]
+    pub(super) fn judge_usual(&self, value: &V, entered: Entered) -> Result<V, Entered> {
+        let has_notes = || with_stack(|stack| stack.runs.last().is_none_or(|run| run.notes.is_some()));
+        if !self.keeps_successes || self.options.is_failure(value) || has_notes() {
+            return Err(entered);
+        }
+        let copy = (self.clone_value)(value);
+        entered.leave();
+        Ok(copy)
+    }
+
+    /// Judges the result of a run, and takes the run off the stack. Until then, a call for the same
+    /// key from `cache_if` or `Clone` is a cycle.
+    pub(super) fn judge(&self, value: &mut V, entered: Option<Entered>) -> Outcome<V> {
+        let (stores, timing) = self.options.admit(value);
+        let mut copy = stores.then(|| self.copy_for_others(value));
+        let run = entered.map(Entered::leave).unwrap_or_default();
+        let mut notes = run.notes.map_or_else(Default::default, |notes| *notes);
+        if let Some(caller) = notes.trial
+            && notes.place >= PlaceOnCycle::Inside
+        {
+            // The trial has shown a cycle, so its call gets what it would have got off a pool.
+            cycles::depth_of(run.key).map(cycles::close_at);
+            (notes.members, notes.sources) = Default::default();
+            (*value, copy) = (self.options.cycle(caller), None);
+        }
+        Outcome { copy, timing, is_success: self.options.is_success(value), notes }
+    }
+
+    /// Gives the caller what became of its run's result.
+    pub(super) fn conclude<W>(&self, finished: &mut Finished<V, W>, value: &mut V) {
+        if let Some(success) = &mut finished.fallback {
+            mem::swap(value, success);
+            if finished.conditions.expiry.is_stale {
+                self.stale_calls.add_one();
+            }
+        }
+        cycles::record_use(&finished.conditions.sources);
     }
 }

@@ -1,178 +1,312 @@
-//! Stored results and flights together, and what each step of a call does to them.
+//! Stored results and the keys in use, and what each step of a call does to them.
 //!
 //! A thread-local cache is one shard in a `RefCell`, and a shared cache is several behind locks.
-//! In each method the user's `Eq` and `Clone` run before anything changes, so a panic in them
-//! leaves the shard whole. No destructor of the user's runs here.
+//! A panic in the user's `Eq` or `Clone` leaves the shard whole. No destructor of the user's runs here.
 
 use core::mem;
+use std::vec::Vec;
 
-use super::base::{Base, Verdict};
-use super::expiry::{Expiry, Moment};
-use super::flights::{Flight, Flights, Found};
-use super::stack::FlightId;
-use super::table::{Entry, Table, Terms};
+use super::config::Config;
+use super::cycles::{self, Loan};
+use super::key_set::KeySet;
+use super::map::{Entry, Map};
+use super::options::{Caller, Timing};
+use super::stack::{ActiveRun, Id, Notes, PlaceOnCycle};
+use super::table::{Conditions, Removed, Table};
+use super::threads::index_in_pool;
+use super::time::{Expiry, Moment};
 
-pub(super) struct Shard<K, V, L> {
+/// `W` is what calls wait on, in a cache where they do.
+pub(super) struct Shard<K, V, W> {
     pub(super) table: Table<K, V>,
-    pub(super) flights: Flights<K, L>,
+    /// The keys that are being computed, or that some result came through.
+    keys: Map<K, KeyInUse<V, W>>,
+}
+
+struct KeyInUse<V, W> {
+    /// Stands for the key outside its cache, where its hash might be another's too.
+    id: Id,
+    /// Goes up when a result is stored or invalidated. A run that began before then stores nothing.
+    version: u64,
+    /// How many runs there are, counting futures that were lost to another thread.
+    runs: usize,
+    /// The set of this key alone. While another has it, the key is in use.
+    own_set: KeySet,
+    /// Whether the run that began its use holds it without `own_set`, which saves an allocation.
+    is_held_by_first_run: bool,
+    lent: Vec<(Loan, V, Conditions)>,
+    /// The run that new calls wait for.
+    awaited: Option<W>,
+}
+
+impl<V, W> KeyInUse<V, W> {
+    fn own_set(&mut self) -> KeySet {
+        if self.own_set.is_empty() {
+            self.own_set = KeySet::of_one(self.id.0);
+        }
+        self.own_set.clone()
+    }
+
+    fn drop_loans<K>(&mut self, is_over: impl Fn(&Loan) -> bool, removed: &mut Removed<K, V>) {
+        let over = self.lent.extract_if(.., |(loan, ..)| is_over(loan));
+        removed.values.extend(over.map(|(_, value, _)| value));
+    }
+
+    fn invalidate<K>(&mut self, removed: &mut Removed<K, V>) {
+        (self.version, self.awaited) = (self.version + 1, None);
+        self.drop_loans(|_| true, removed);
+    }
+}
+
+/// A run's hold on its key. It has no key or value in it, so that a future stays `Send`.
+pub(super) struct Claim {
+    pub(super) hash: u64,
+    key: Id,
+    /// `None` for a run that may not store.
+    version: Option<core::num::NonZeroU64>,
+    own_set: KeySet,
 }
 
 /// What a call that missed is to do.
-pub(super) enum Claim<'a, K, V, L> {
-    /// Return this result, which was stored in the meantime.
-    Stored(V),
-    /// Run the body, as the first of a new flight.
-    Started(&'a mut Flight<K, L>),
-    /// Wait for this flight, or else join it.
-    Concurrent(&'a mut Flight<K, L>),
-    Cycle,
+pub(super) enum Next<V, W> {
+    Return(V),
+    FailWithCycle,
+    Wait(W),
+    Run(Claim, ActiveRun),
 }
 
-/// What ending a run took out of a shard, to be used and dropped once no lock or borrow is held.
-pub(super) struct Ended<K, V, L> {
+/// The result of a run, as the user's code has judged it before any lock is taken.
+pub(super) struct Outcome<V> {
+    /// The copy to store, if any.
+    pub(super) copy: Option<V>,
+    pub(super) timing: Timing,
+    pub(super) is_success: bool,
+    pub(super) notes: Notes,
+}
+
+impl<V> Outcome<V> {
+    /// That of a result which [`Shard::finish_alone`] gave back.
+    pub(super) fn usual(copy: V) -> Self {
+        Outcome { copy: Some(copy), timing: Timing::UNLIMITED, is_success: true, notes: Notes::default() }
+    }
+}
+
+/// What became of an [`Outcome`].
+pub(super) struct Finished<V, W> {
     /// The stored success that the callers get in place of a failure.
-    fallback: Option<V>,
-    /// Whether `fallback` has expired.
-    pub(super) is_stale: bool,
-    pub(super) companion: Option<L>,
-    _unstored_key: Option<K>,
-    _replaced: Option<Entry<K, V>>,
+    pub(super) fallback: Option<V>,
+    /// Those under which a waiting call may have the result.
+    pub(super) conditions: Conditions,
+    pub(super) place: PlaceOnCycle,
+    /// The run that calls are waiting for, if they can have this result instead.
+    pub(super) overtaken: Option<W>,
 }
 
-impl<K, V, L> Default for Shard<K, V, L> {
+impl<K, V, W> Default for Shard<K, V, W> {
     fn default() -> Self {
-        Shard { table: Table::default(), flights: Flights::default() }
+        Shard { table: Table::default(), keys: Map::default() }
     }
 }
 
-impl<K, V, L> Shard<K, V, L> {
+impl<K, V, W> Shard<K, V, W> {
     /// Returns the result for a key, if the current call may have it.
-    #[inline]
-    pub(super) fn get(
-        &self,
-        base: &Base<K, V>,
-        hash: u64,
-        is_key: impl Fn(&K) -> bool,
-    ) -> Option<&V> {
-        self.table.get(hash, is_key, |terms| base.serve(terms))
+    #[inline(always)]
+    pub(super) fn get(&self, config: &Config<K, V>, hash: u64, is_key: impl Fn(&K) -> bool) -> Option<&V> {
+        self.table.get(hash, is_key, |conditions| config.serve(conditions))
     }
 
-    /// Decides what a call is to do, and takes its `key` if that starts a flight.
-    #[inline]
-    pub(super) fn claim(
-        &mut self,
-        base: &Base<K, V>,
-        hash: u64,
-        key: &mut Option<K>,
-    ) -> Claim<'_, K, V, L> {
-        let is_key = |other: &K| key.as_ref().is_some_and(|key| (base.same_key)(other, key));
-        if let Some(value) = self.get(base, hash, is_key) {
-            return Claim::Stored((base.clone_value)(value));
+    /// Returns the position of a key that is in use.
+    #[inline(always)]
+    pub(super) fn find_in_use(&self, hash: u64, is_key: impl Fn(&K) -> bool) -> Option<usize> {
+        Some(self.keys.find(hash, |entry| is_key(&entry.key))?.0)
+    }
+
+    /// Begins a run of a key that is not in use.
+    #[inline(always)]
+    pub(super) fn begin_first(&mut self, hash: u64, key: K) -> (Claim, ActiveRun) {
+        let id = Id::new();
+        let (own_set, lent, awaited) = Default::default();
+        let state = KeyInUse { id, version: 1, runs: 1, own_set, is_held_by_first_run: true, lent, awaited };
+        self.keys.put(None, hash, 0, key, state);
+        let claim = Claim { hash, key: id, version: 1.try_into().ok(), own_set: KeySet::default() };
+        (claim, ActiveRun { id, key: id, notes: None })
+    }
+
+    /// Decides what a call is to do whose key is in use at `position`. Given the run that calls wait
+    /// for, `waits` returns it if this one will too.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn begin_again(&mut self, config: &Config<K, V>, (hash, position): (u64, usize), caller: Caller, waits: impl FnOnce(&W) -> Option<W>) -> Next<V, W> {
+        let state = &mut self.keys.entries[position].value;
+        let mut run = ActiveRun { id: Id::new(), key: state.id, notes: None };
+        let depth = (state.runs > 0).then(|| cycles::depth_of(state.id)).flatten();
+        match depth {
+            Some(depth) if config.options.reports_cycles() => {
+                if cycles::is_certain(depth) {
+                    cycles::close_at(depth);
+                    return Next::FailWithCycle;
+                }
+                run.notes().trial = Some(caller);
+            }
+            Some(_) => {}
+            None => {
+                let is_lent = |(loan, _, conditions): &&(Loan, V, Conditions)| loan.try_take(state.id) && config.serve(conditions);
+                if let Some((_, value, _)) = state.lent.iter().rev().find(is_lent) {
+                    return Next::Return((config.clone_value)(value));
+                }
+                if let Some(awaited) = state.awaited.as_ref().and_then(waits) {
+                    return Next::Wait(awaited);
+                }
+            }
         }
-        match self.flights.find(hash, is_key) {
-            Found::Enclosing if base.policy.single_flight => Claim::Cycle,
-            Found::Concurrent(id) => {
-                Claim::Concurrent(self.flights.get(hash, id).expect("it was just found"))
-            }
-            Found::Enclosing | Found::Nothing => {
-                let key = key.take().expect("a call starts at most one flight");
-                Claim::Started(self.flights.start(hash, key))
-            }
+        run.notes().is_repeat = true;
+        let mut claim = self.hold(hash, position);
+        // What a body gets by calling itself is only a step toward its own result.
+        claim.version.take_if(|_| depth.is_some() && index_in_pool().is_none());
+        Next::Run(claim, run)
+    }
+
+    /// Adds a run to the key in use at `position`.
+    pub(super) fn hold(&mut self, hash: u64, position: usize) -> Claim {
+        let state = &mut self.keys.entries[position].value;
+        state.runs += 1;
+        Claim { hash, key: state.id, version: state.version.try_into().ok(), own_set: state.own_set() }
+    }
+
+    /// Returns `None` for the claim of a future that has moved here from another thread.
+    #[inline(always)]
+    fn position_of(&self, claim: &Claim) -> Option<usize> {
+        Some(self.keys.find(claim.hash, |entry| entry.value.id == claim.key)?.0)
+    }
+
+    /// Returns the run that calls wait for, to be read or replaced.
+    pub(super) fn awaited(&mut self, claim: &Claim) -> Option<&mut Option<W>> {
+        let position = self.position_of(claim)?;
+        Some(&mut self.keys.entries[position].value.awaited)
+    }
+
+    /// Makes a claim end by being dropped, even on a thread that cannot reach this shard.
+    pub(super) fn detach(&mut self, claim: &mut Claim, removed: &mut Removed<K, V>) {
+        if let Some(position) = self.position_of(claim).filter(|_| claim.own_set.is_empty()) {
+            let state = &mut self.keys.entries[position].value;
+            (claim.own_set, state.is_held_by_first_run) = (state.own_set(), false);
+            self.forget_some(removed);
         }
     }
 
-    /// Ends a run that has a result, and takes the verdict's copy if it is stored. `has_room` tells
-    /// whether a table of that length may grow.
-    #[inline]
-    pub(super) fn finish(
-        &mut self,
-        base: &Base<K, V>,
-        (hash, id): (u64, FlightId),
-        verdict: &mut Verdict<V>,
-        has_room: impl FnOnce(usize) -> bool,
-    ) -> Option<Ended<K, V, L>> {
-        let flight = self.flights.get(hash, id)?;
-        let previous = self.table.position(hash, |key| (base.same_key)(key, &flight.key));
-        let fallback = previous.and_then(|at| fall_back(&mut self.table, at, base, verdict));
-        let stores = verdict.copy.is_some() && fallback.is_none() && !flight.is_superseded;
-        // A success that `cache_if` refuses is still newer than the one kept for `stale_if_error`.
-        let outdates_previous =
-            !stores && verdict.timing.retry_at.is_none() && !flight.is_superseded;
-        let key_for_others = (stores && flight.runs > 1).then(|| (base.clone_key)(&flight.key));
-        flight.is_superseded |= stores;
+    /// Is [`finish`](Self::finish) for the usual success, which no other run or result concerns and
+    /// which has no conditions. Returns what it evicted, or gives `copy` back.
+    #[inline(always)]
+    pub(super) fn finish_alone(&mut self, claim: &Claim, copy: V, has_room: bool) -> Result<Option<Entry<K, V>>, V> {
+        let is_alone = |KeyInUse { id, version, own_set, .. }: &KeyInUse<V, W>| *id == claim.key && *version == 1 && own_set.is_empty();
+        match self.keys.find(claim.hash, |entry| is_alone(&entry.value)) {
+            Some((position, _)) if !self.table.has_conditions() => {
+                let key = self.keys.remove(position).key;
+                Ok(self.table.add(claim.hash, key, copy, has_room))
+            }
+            _ => Err(copy),
+        }
+    }
 
-        let (mut key, companion) = match self.flights.leave(hash, id) {
-            Some(flight) => (Some(flight.key), flight.companion),
-            None => (key_for_others, None),
-        };
-        let replaced = match key.take_if(|_| stores) {
-            Some(key) => self.store(previous, (hash, key), verdict, has_room),
-            None => previous
-                .filter(|&at| {
-                    outdates_previous && self.table.expiry(at).is_over(verdict.timing.now)
-                })
-                .map(|at| self.table.remove(at)),
-        };
+    /// Stores or lends the result of a run, if it may. The caller then [releases](Self::release)
+    /// the claim.
+    pub(super) fn finish(&mut self, config: &Config<K, V>, claim: &Claim, outcome: &mut Outcome<V>, has_room: bool, removed: &mut Removed<K, V>) -> Option<Finished<V, W>> {
+        let position = self.position_of(claim)?;
+        let Entry { key, value: state, .. } = &mut self.keys.entries[position];
+        let Outcome { copy, timing, is_success, notes } = outcome;
+        let previous = self.table.position(claim.hash, |other| (config.same_key)(other, key));
+        let fallback = previous.and_then(|at| fall_back(&mut self.table, at, config, timing));
+        let (is_success, place) = (*is_success || fallback.is_some(), notes.place);
+
+        let is_source = !is_success || place > PlaceOnCycle::Outside;
+        let own_set = if is_source { state.own_set() } else { KeySet::default() };
+        let sources = cycles::finish(mem::take(notes), &own_set, is_success, config.options.reports_cycles());
+        let conditions = || Conditions { expiry: timing.expiry, sources: sources.clone() };
+
+        let mut overtaken = None;
+        if fallback.is_some() || claim.version.is_none_or(|version| version.get() != state.version) {
+        } else if place > PlaceOnCycle::Outside {
+            if let Some(loan) = Loan::new(place).filter(|_| copy.is_some()) {
+                state.drop_loans(|old| old.is_over() || loan.replaces(old), removed);
+                state.lent.extend(copy.take().map(|copy| (loan, copy, conditions())));
+            }
+        } else if let Some((key, copy)) = copy.is_some().then(|| (config.clone_key)(key)).zip(copy.take()) {
+            overtaken = state.awaited.take();
+            state.invalidate(removed);
+            let position = previous.or_else(|| (!has_room).then(|| self.table.choose_victim(timing.now)));
+            self.table.put(position, (claim.hash, key), copy, conditions()).map(|old| removed.add(old));
+        } else if let Some(at) = previous.filter(|_| timing.retry_at.is_none())
+            && self.table.expiry(at).is_over(timing.now)
+        {
+            // A success that `cache_if` refuses is still newer than the one kept for `stale_if_error`.
+            removed.add(self.table.remove(at));
+        }
         let is_stale = fallback.as_ref().is_some_and(|&(_, is_stale)| is_stale);
-        let fallback = fallback.map(|(value, _)| value);
-        Some(Ended { fallback, is_stale, companion, _unstored_key: key, _replaced: replaced })
+        let conditions = Conditions { expiry: Expiry { is_stale, ..Expiry::NEVER }, sources };
+        Some(Finished { fallback: fallback.map(|(value, _)| value), conditions, place, overtaken })
     }
 
-    /// Stores the verdict's copy under a key whose entry, if it has one, is at `previous`. Returns
-    /// the entry that made way.
-    #[inline]
-    pub(super) fn store(
-        &mut self,
-        previous: Option<usize>,
-        key: (u64, K),
-        verdict: &mut Verdict<V>,
-        has_room: impl FnOnce(usize) -> bool,
-    ) -> Option<Entry<K, V>> {
-        let value = verdict.copy.take().expect("the verdict is to store");
-        let terms = Terms { expiry: verdict.timing.expiry, lineage: verdict.lineage.clone() };
-        let position = previous.or_else(|| {
-            (!has_room(self.table.len())).then(|| self.table.choose_victim(verdict.timing.now))
-        });
-        self.table.put(position, key, value, terms)
+    /// Ends a run. `is_own` tells whether the run that calls wait for is this one.
+    pub(super) fn release(&mut self, claim: Option<Claim>, is_own: impl FnOnce(&mut W) -> bool, removed: &mut Removed<K, V>) {
+        if let Some(claim) = claim && let Some(position) = self.position_of(&claim) {
+            let state = &mut self.keys.entries[position].value;
+            state.runs -= 1;
+            state.is_held_by_first_run &= !claim.own_set.is_empty();
+            state.awaited.take_if(is_own);
+            drop(claim);
+            self.forget_if_unused(position, removed);
+        }
+        self.forget_some(removed);
     }
 
-    /// Keeps the flights of a key from storing, and returns the position of its entry.
-    pub(super) fn supersede(&mut self, hash: u64, is_key: impl Fn(&K) -> bool) -> Option<usize> {
-        self.flights.supersede(hash, &is_key);
-        self.table.position(hash, is_key)
+    /// Looks at a few keys, since a key is not told when the last result that came through it goes.
+    fn forget_some(&mut self, removed: &mut Removed<K, V>) {
+        for _ in 0..self.keys.entries.len().min(4) {
+            let position = self.keys.advance();
+            self.forget_if_unused(position, removed);
+        }
     }
 
-    /// Removes the entry for a key, and returns it with whether it was being served.
-    pub(super) fn invalidate(
-        &mut self,
-        hash: u64,
-        is_key: impl Fn(&K) -> bool,
-        now: Moment,
-    ) -> Option<(bool, Entry<K, V>)> {
-        let position = self.supersede(hash, is_key)?;
-        Some((now < self.table.expiry(position).served_until, self.table.remove(position)))
+    fn forget_if_unused(&mut self, position: usize, removed: &mut Removed<K, V>) {
+        let state = &mut self.keys.entries[position].value;
+        state.drop_loans(Loan::is_over, removed);
+        if !state.is_held_by_first_run && !state.own_set.is_shared() && state.lent.is_empty() {
+            removed.keys.push(self.keys.remove(position).key);
+        }
     }
 
-    pub(super) fn clear(&mut self) -> Table<K, V> {
-        self.flights.supersede_all();
+    /// Removes the result for a key, keeps its runs from storing, and returns that result's expiry.
+    pub(super) fn invalidate(&mut self, hash: u64, is_key: impl Fn(&K) -> bool, removed: &mut Removed<K, V>) -> Option<Expiry> {
+        let (stored, in_use) = (self.table.position(hash, &is_key), self.find_in_use(hash, &is_key));
+        let expiry = stored.map(|position| self.table.expiry(position));
+        stored.map(|position| removed.add(self.table.remove(position)));
+        if let Some(position) = in_use {
+            self.keys.entries[position].value.invalidate(removed);
+            self.forget_if_unused(position, removed);
+        }
+        expiry
+    }
+
+    /// Returns all the results, and keeps every run from storing.
+    pub(super) fn clear(&mut self, removed: &mut Removed<K, V>) -> Table<K, V> {
+        self.keys.entries.iter_mut().for_each(|entry| entry.value.invalidate(removed));
         mem::take(&mut self.table)
+    }
+
+    pub(super) fn forget_all_unused(&mut self, removed: &mut Removed<K, V>) {
+        (0..self.keys.entries.len()).rev().for_each(|position| self.forget_if_unused(position, removed));
     }
 }
 
 /// Applies `stale_if_error`. If the run failed and the entry at `position` is a success that is
 /// still kept, returns a copy of it with whether it has expired, and serves it until the next try.
-fn fall_back<K, V>(
-    table: &mut Table<K, V>,
-    position: usize,
-    base: &Base<K, V>,
-    verdict: &Verdict<V>,
-) -> Option<(V, bool)> {
-    let (retry_at, now) = (verdict.timing.retry_at?, verdict.timing.now);
+fn fall_back<K, V>(table: &mut Table<K, V>, position: usize, config: &Config<K, V>, timing: &Timing) -> Option<(V, bool)> {
+    let (retry_at, now): (Moment, _) = (timing.retry_at?, timing.now);
     let expiry @ Expiry { kept_until, .. } = table.expiry(position);
-    if kept_until <= now || !base.policy.is_success(table.value(position)) {
+    if kept_until <= now || config.options.is_failure(table.value(position)) {
         return None;
     }
-    let value = (base.clone_value)(table.value(position));
+    let value = (config.clone_value)(table.value(position));
     // A concurrent run or an `insert` may have stored one that is fresh.
     let is_stale = expiry.is_over(now);
     if is_stale {
@@ -180,23 +314,4 @@ fn fall_back<K, V>(
         table.set_expiry(position, Expiry { served_until, kept_until, is_stale });
     }
     Some((value, is_stale))
-}
-
-impl<K, V, L> Ended<K, V, L> {
-    /// Puts the fallback, if there is one, in the place of the run's failure.
-    #[inline]
-    pub(super) fn apply_fallback(
-        &mut self,
-        base: &Base<K, V>,
-        verdict: &mut Verdict<V>,
-        value: &mut V,
-    ) {
-        if let Some(success) = &mut self.fallback {
-            mem::swap(value, success);
-            verdict.lineage = None;
-            if self.is_stale {
-                base.stale_calls.add_one();
-            }
-        }
-    }
 }

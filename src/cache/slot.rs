@@ -12,7 +12,7 @@ use std::sync::OnceLock;
 
 use foldhash::quality::FixedState;
 
-use super::policy::Policy;
+use super::options::Options;
 use crate::raw::Tagged;
 
 /// The `static` of one cached function. `A` is `dyn Any`, with `Send + Sync` if threads share it.
@@ -82,7 +82,7 @@ impl Path {
 /// instantiations apart.
 pub struct Locator<S: 'static, K, V, M> {
     pub(super) slot: &'static S,
-    pub(super) policy: fn() -> Policy<V>,
+    pub(super) options: fn() -> Options<V>,
     pub(super) counts_hits: bool,
     types: PhantomData<fn(K, M)>,
 }
@@ -90,7 +90,7 @@ pub struct Locator<S: 'static, K, V, M> {
 impl<S, K, V, M> Locator<S, K, V, M> {
     /// `marker` is a closure written in the cached function, so each instantiation has its own type.
     #[inline]
-    pub fn new(slot: &'static S, _marker: M, counts_hits: bool, policy: fn() -> Policy<V>) -> Self {
-        Locator { slot, policy, counts_hits, types: PhantomData }
+    pub fn new(slot: &'static S, _marker: M, counts_hits: bool, options: fn() -> Options<V>) -> Self {
+        Locator { slot, options, counts_hits, types: PhantomData }
     }
 }

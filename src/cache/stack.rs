@@ -5,80 +5,139 @@
 
 use core::cell::{Cell, RefCell};
 use core::mem::{self, ManuallyDrop};
-use core::num::NonZeroU64;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::boxed::Box;
+use std::sync::Arc;
+use std::vec::Vec;
 
 use smallvec::SmallVec;
 
-use super::lineage::Lineage;
+use super::key_set::KeySet;
+use super::options::Caller;
+use super::threads::thread_local;
 
-std::thread_local! {
+thread_local! {
     // Without a destructor this works inside the destructors of other thread-locals. It holds
     // heap memory only while it holds a run.
-    static STACK: ManuallyDrop<RefCell<Stack>> = ManuallyDrop::default();
+    static STACK: ManuallyDrop<RefCell<Stack>> = const { ManuallyDrop::new(RefCell::new(Stack::EMPTY)) };
+    static NEXT_ID: Cell<u64> = const { Cell::new(0) };
 }
 
-type Stack = SmallVec<[ActiveRun; 4]>;
+/// A number that the process gives out once: to a run, a key, or a point in a thread's life.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Id(pub(super) u64);
 
-/// Identifies a flight among all that the process has had.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct FlightId(NonZeroU64);
+pub(super) type Ids = SmallVec<[Id; 4]>;
 
-pub(super) type FlightIds = SmallVec<[FlightId; 4]>;
-
-impl FlightId {
-    pub(super) const MIN: FlightId = FlightId(NonZeroU64::MIN);
-    pub(super) const MAX: FlightId = FlightId(NonZeroU64::MAX);
-
+impl Id {
     /// Each thread takes ids a block at a time, so that threads seldom touch shared memory.
+    const BLOCK: u64 = 1 << 24;
+
     #[inline]
     pub(super) fn new() -> Self {
-        const BLOCK: u64 = 1 << 20;
-        // Not a lock: the first contention on one allocates a table that is never freed.
-        static NEXT_BLOCK: AtomicUsize = AtomicUsize::new(1);
-        std::thread_local!(static NEXT: Cell<u64> = const { Cell::new(0) });
-
         #[cold]
         fn take_block() -> u64 {
-            NEXT_BLOCK.fetch_add(1, Relaxed) as u64 * BLOCK
+            static NEXT_BLOCK: AtomicUsize = AtomicUsize::new(1);
+            NEXT_BLOCK.fetch_add(1, Relaxed) as u64 * Id::BLOCK
         }
 
-        let id = NEXT.try_with(|next| {
-            let id = if next.get() % BLOCK == 0 { take_block() } else { next.get() };
+        let id = NEXT_ID.try_with(|next| {
+            let id = if next.get() % Id::BLOCK == 0 { take_block() } else { next.get() };
             next.set(id + 1);
             id
         });
-        FlightId(NonZeroU64::MIN.saturating_add(id.unwrap_or_else(|_| take_block())))
+        Id(id.unwrap_or_else(|_| take_block()))
     }
 
-    /// Tells whether the current call is nested in a run of this flight.
-    pub(super) fn encloses_caller(self) -> bool {
-        with_stack(|stack| stack.iter().any(|run| run.flight == Some(self)))
+    /// Tells whether one thread is known to have made this id and then `later`.
+    pub(super) fn precedes(self, later: Id) -> bool {
+        self < later && self.0 / Id::BLOCK == later.0 / Id::BLOCK
     }
+}
 
-    /// Returns the flights that the current call is nested in.
-    pub(super) fn enclosing() -> FlightIds {
-        with_stack(|stack| stack.iter().filter_map(|run| run.flight).collect())
-    }
+pub(super) struct Stack {
+    pub(super) runs: SmallVec<[ActiveRun; 4]>,
+    /// The keys of the runs that are [repeats](Notes::is_repeat), each with when it was entered.
+    pub(super) repeats: Vec<(Id, Id)>,
+}
+
+impl Stack {
+    const EMPTY: Stack = Stack { runs: SmallVec::new_const(), repeats: Vec::new() };
 }
 
 /// What the calls nested in a run need to know of it.
 #[derive(Default)]
 pub(super) struct ActiveRun {
-    pub(super) flight: Option<FlightId>,
-    pub(super) hash: u64,
-    /// Whether a nested call for the same key gets a `Cycle` error. If not, refusing this run a
-    /// stored result could start an endless recursion, so its key is in no lineage.
-    pub(super) reports_cycles: bool,
-    /// The longest lineage among the results that nested calls have returned.
-    pub(super) used: Option<Lineage>,
+    pub(super) id: Id,
+    pub(super) key: Id,
+    /// Most runs have none.
+    pub(super) notes: Option<Box<Notes>>,
+}
+
+#[derive(Default)]
+pub(super) struct Notes {
+    /// Whether its key was in use when it began. If not, no stored result can have come through it.
+    pub(super) is_repeat: bool,
+    /// Whether it began because a worker of a pool could wait no longer.
+    pub(super) is_hurried: bool,
+    /// Set if it runs only to find out whether the call that began it closes a cycle.
+    pub(super) trial: Option<Caller>,
+    pub(super) place: PlaceOnCycle,
+    /// The keys of the finished runs on its cycle.
+    pub(super) members: KeySet,
+    /// Those of the results that it has used.
+    pub(super) sources: Sources,
+    /// In the outermost run, this tells the results of cycles that their time is over.
+    pub(super) lifetime: Option<Arc<()>>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum PlaceOnCycle {
+    #[default]
+    Outside,
+    /// The outermost run on a cycle.
+    Start,
+    Inside,
+    /// On a cycle that goes through another thread or task.
+    Across,
+}
+
+/// The keys that a result came through. No run of one of them may use that result.
+#[derive(Clone, Default)]
+pub(super) struct Sources {
+    /// The longest chain of failures, each built on the next.
+    pub(super) failures: KeySet,
+    /// The keys of all the cycles beneath the result.
+    pub(super) cycles: KeySet,
+    /// When the result was made. The runs that then enclosed it are known not to be among these.
+    pub(super) made: Id,
+}
+
+impl Sources {
+    pub(super) fn is_empty(&self) -> bool {
+        self.failures.is_empty() && self.cycles.is_empty()
+    }
 }
 
 impl ActiveRun {
+    pub(super) fn notes(&mut self) -> &mut Notes {
+        self.notes.get_or_insert_default()
+    }
+
+    #[inline]
+    pub(super) fn has(&self, note: impl FnOnce(&Notes) -> bool) -> bool {
+        self.notes.as_deref().is_some_and(note)
+    }
+
     /// Puts the run on this thread's stack.
     #[inline]
     pub(super) fn enter(self) -> Entered {
-        with_stack(|stack| stack.push(self));
+        with_stack(|stack| {
+            if self.has(|notes| notes.is_repeat) {
+                stack.repeats.push((self.key, Id::new()));
+            }
+            stack.runs.push(self);
+        });
         Entered(())
     }
 }
@@ -103,38 +162,23 @@ impl Drop for Entered {
 #[inline]
 fn pop() -> ActiveRun {
     with_stack(|stack| {
-        let run = stack.pop().unwrap_or_default();
-        if stack.spilled() && stack.is_empty() {
-            *stack = Stack::new();
+        let run = stack.runs.pop().unwrap_or_default();
+        if run.has(|notes| notes.is_repeat) {
+            stack.repeats.pop();
+        }
+        if (stack.runs.spilled() || stack.repeats.capacity() > 0) && stack.runs.is_empty() {
+            *stack = Stack::EMPTY;
         }
         run
     })
 }
 
-/// Records that the current call returns a result of this lineage, unless that result came through
-/// the key of an enclosing run. Tells whether the call may return it.
-pub(super) fn try_use(lineage: &Lineage) -> bool {
-    let is_circular = with_stack(|stack| {
-        stack.iter().any(|run| run.reports_cycles && lineage.contains(run.hash))
-    });
-    if !is_circular {
-        record_use(lineage);
-    }
-    !is_circular
-}
-
-/// Records that the current call returns a result of this lineage.
-pub(super) fn record_use(lineage: &Lineage) {
-    with_stack(|stack| {
-        if let Some(run) = stack.last_mut()
-            && run.used.as_ref().is_none_or(|longest| longest.len() < lineage.len())
-        {
-            run.used = Some(lineage.clone());
-        }
-    });
+/// Returns the runs that the current call is nested in.
+pub(super) fn enclosing_runs() -> Ids {
+    with_stack(|stack| stack.runs.iter().map(|run| run.id).collect())
 }
 
 #[inline]
-fn with_stack<R: Default>(f: impl FnOnce(&mut Stack) -> R) -> R {
+pub(super) fn with_stack<R: Default>(f: impl FnOnce(&mut Stack) -> R) -> R {
     STACK.try_with(|stack| f(&mut stack.borrow_mut())).unwrap_or_default()
 }

@@ -3,10 +3,12 @@
 //! The body stays inside the user's function, as a closure, so that it keeps `self`, the generic
 //! parameters, and the function's name in its frames.
 
+use errframe_syntax::tokens::first_span;
+use errframe_syntax::types::{can_probe_for_maybe, inferred, peel};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::{Block, Expr, Path, Stmt, Type};
+use syn::{Block, Expr, ItemFn, Path, Stmt, Type};
 
 use super::Scope;
 use super::captures::Captures;
@@ -14,26 +16,32 @@ use super::function::Function;
 use super::key::{Part, name_of};
 use super::options::Options;
 use super::query::{Form, MAX_PARTS};
-use crate::arguments::first_span;
 use crate::site_tokens::site;
-use crate::type_syntax::{can_probe_for_maybe, inferred, peel};
 
-pub fn cached(scope: Scope, options: &Options, mut function: Function) -> TokenStream {
+/// `original` is the function as the user wrote it.
+pub fn cached(scope: Scope, options: &Options, mut original: ItemFn, function: &Function) -> TokenStream {
     let krate = options.krate.as_ref().map_or_else(|| quote!(::errframe), Path::to_token_stream);
     let library = quote!(#krate::__private_0_1_2::cache);
     let module = match scope {
         Scope::ThreadLocal => quote!(#library::local),
         Scope::Shared => quote!(#library::shared),
     };
-    let body = function.body().clone();
     let output = inferred(&function.output);
-    let emitter = Emitter { scope, options, function: &function, krate, library, module, output };
-
+    let emitter = Emitter { scope, options, function, krate, library, module, output };
     let handle = options.handle.as_ref().map(|name| emitter.handle(name));
-    let call = emitter.call(&body);
-    function.body().stmts = vec![Stmt::Expr(Expr::Verbatim(call), None)];
-    let item = function.item;
-    quote!(#item #handle)
+
+    let mut item = function.item.clone();
+    let body = function.body_of(&mut item);
+    body.stmts = vec![Stmt::Expr(Expr::Verbatim(emitter.call(body)), None)];
+
+    // Many of clippy's lints look for a shape that any expansion would hide.
+    let uses = emitter.uses_of_options().map(|uses| Stmt::Expr(Expr::Verbatim(uses), None));
+    function.body_of(&mut original).stmts.splice(..0, uses);
+    quote! {
+        #[cfg(not(clippy))] #item
+        #[cfg(clippy)] #[allow(clippy::missing_const_for_fn)] #original
+        #handle
+    }
 }
 
 struct Emitter<'a> {
@@ -54,31 +62,23 @@ impl Emitter<'_> {
         let Self { module, output, .. } = self;
         let Function { is_async, is_boxed, captures, .. } = self.function;
         let Captures { capture, rebind, .. } = captures;
-        let cache = match &self.options.handle {
-            Some(name) => {
-                let owner = self.owner(name);
-                quote!(#owner())
-            }
-            None => self.cache(),
-        };
+        let cache = self.cache_or_owner();
         // A result that cannot be cached is blamed on whatever brings its type into `get`.
         let typed = Ident::new(
             "__errframe_cache",
             Span::mixed_site().located_at(first_span(&self.function.output)),
         );
-        let (query, on_cycle) = (self.query(), self.on_cycle());
+        let query = self.query();
         // Each step gives either the result, or what the next step starts from.
         let step = |expression: TokenStream| {
-            let early_return =
-                captures.early_return(quote_spanned!(Span::mixed_site()=> return __errframe_value));
             quote_spanned! {Span::mixed_site()=>
                 let __errframe_next = match #expression {
-                    ::core::result::Result::Ok(__errframe_value) => #early_return,
+                    ::core::result::Result::Ok(__errframe_value) => return __errframe_value,
                     ::core::result::Result::Err(__errframe_next) => __errframe_next,
                 };
             }
         };
-        let lookup = step(quote!(#module::get(#typed, #query, #on_cycle)));
+        let lookup = step(quote!(#module::get(#typed, #query)));
         let wait = matches!(self.scope, Scope::Shared).then(|| {
             let wait = if *is_async { quote!(await) } else { quote!(wait()) };
             step(quote_spanned!(Span::mixed_site()=> __errframe_next.#wait))
@@ -86,42 +86,38 @@ impl Emitter<'_> {
         // async-trait has put all this in an `async move` block, which also captures the arguments.
         let outer_capture = is_boxed.then_some(capture);
 
+        // Coverage counts a closure only if its own tokens are the user's.
+        let braces = body.brace_token.span.join();
+        let mode = (!captures.borrows).then(|| quote_spanned!(braces=> move));
         // `#[traced]` finds the body by this label, so no macro call may stand around it.
         let body = quote!(#capture #rebind '__errframe_body: #body);
-        let mode = (!captures.borrows).then(|| quote!(move));
         let run = if *is_async {
-            // A future needs room for one more copy of each argument that it holds while it waits.
-            // So they move into the body first, unless an early return has to take one apart.
-            let (wait_before, wait_after) =
-                if captures.has_pattern { (wait, None) } else { (None, wait) };
+            // An async block cannot declare its type, but takes it from its first `return`.
+            let declare_type = quote_spanned! {Span::mixed_site()=>
+                if let ::core::option::Option::Some(__errframe_value) = ::core::option::Option::None::<#output> {
+                    return __errframe_value;
+                }
+            };
+            let future = quote_spanned!(braces=> async #mode { #declare_type #body });
+            // A future needs room for one more copy of each argument that it holds while it waits,
+            // so they move into the body first.
+            //
             // The compiler proves `Send` for variables in the order of their declaration, to a limited
             // depth. Binding the `Pin` again puts it after the body, so it does not add to that depth.
             //
             // The run is declared first, so that a cancelled body is gone before another call takes over.
-            //
-            // An async block cannot declare its type, but takes it from its first `return`.
             quote_spanned! {Span::mixed_site()=>
-                #wait_before
                 let mut __errframe_run;
-                let __errframe_future = async #mode {
-                    if let ::core::option::Option::Some(__errframe_value) =
-                        ::core::option::Option::None::<#output>
-                    {
-                        return __errframe_value;
-                    }
-                    #body
-                };
+                let __errframe_future = #future;
                 let __errframe_future = ::core::pin::pin!(__errframe_future);
                 let __errframe_future = __errframe_future;
-                #wait_after
+                #wait
                 __errframe_run = __errframe_next;
                 __errframe_run.drive(__errframe_future).await
             }
         } else {
-            quote_spanned! {Span::mixed_site()=>
-                #wait
-                __errframe_next.call(#mode || -> #output { #body })
-            }
+            let closure = quote_spanned!(braces=> #mode || -> #output { #body });
+            quote_spanned!(Span::mixed_site()=> #wait __errframe_next.call(#closure))
         };
         quote! {
             #outer_capture
@@ -133,32 +129,28 @@ impl Emitter<'_> {
 
     /// An expression for the library's `Locator`.
     fn cache(&self) -> TokenStream {
-        let Self { library, module, output, .. } = self;
+        let Self { library, module, .. } = self;
         let slot = match self.scope {
             Scope::ThreadLocal => quote! {
                 #library::thread_local!(static SLOT: #module::Slot = const { #library::Slot::empty() });
             },
             Scope::Shared => quote!(static SLOT: #module::Static = #library::Slot::empty();),
         };
-        let defaults = if can_probe_for_maybe(output) {
-            quote!(#library::OutputType::<#output>::PROBE.policy())
-        } else {
-            quote!(#library::Policy::<#output>::standard())
-        };
+        let defaults = self.defaults();
         let counts_hits = self.options.handle.is_some();
-        let policy = |at| Ident::new("__errframe_policy", Span::mixed_site().located_at(at));
+        let built = |at| Ident::new("__errframe_options", Span::mixed_site().located_at(at));
         // A statement for each, so that an error in one points at that option alone.
-        let options = self.options.policy.iter().map(|(name, value)| {
-            let policy = policy(name.span());
-            let name = Ident::new(&name.to_string(), policy.span());
-            quote_spanned!(policy.span()=> let #policy = #policy.#name(#value);)
+        let options = self.options.builder_calls.iter().map(|(name, value)| {
+            let built = built(name.span());
+            let name = Ident::new(&name.to_string(), built.span());
+            quote_spanned!(built.span()=> let #built = #built.#name(#value);)
         });
-        let policy = policy(Span::call_site());
+        let built = built(Span::call_site());
         quote! {
             #library::Locator::new({ #slot &SLOT }, || (), #counts_hits, || {
-                let #policy = #defaults;
+                let #built = #defaults;
                 #(#options)*
-                #policy
+                #built
             })
         }
     }
@@ -178,16 +170,45 @@ impl Emitter<'_> {
         }))
     }
 
-    /// A closure that gives the result of a call that needs its own.
-    fn on_cycle(&self) -> TokenStream {
+    /// An expression for the default options of this return type.
+    fn defaults(&self) -> TokenStream {
         let Self { library, output, .. } = self;
+        if matches!(output, Type::Infer(_)) {
+            return quote!(#library::Options::standard());
+        }
         if !can_probe_for_maybe(output) {
-            return quote!(|| ::core::option::Option::None);
+            return quote!(#library::OutputType::<#output, 2>::PROBE.options(|_| ::core::unreachable!()));
         }
         let name = &self.function.item.sig.ident;
         let message = format!("`{}` needs its own result", name.unraw());
         let site = site(&self.krate, Some(name.span()), None);
-        quote!(|| #library::OutputType::<#output>::PROBE.cycle(#message, #site))
+        let probe = quote!(#library::OutputType::<#output>::PROBE);
+        quote!(#probe.options(|_| #probe.cycle(#message, #site)))
+    }
+
+    fn cache_or_owner(&self) -> TokenStream {
+        let owner = self.options.handle.as_ref().map(|name| self.owner(name));
+        owner.map_or_else(|| self.cache(), |owner| quote!(#owner()))
+    }
+
+    /// A statement that never runs, and keeps what only the options use from looking unused.
+    fn uses_of_options(&self) -> Option<TokenStream> {
+        let Options { key, builder_calls, .. } = self.options;
+        let (module, cache) = (&self.module, self.cache_or_owner());
+        let key = key.as_ref().map(|_| self.query());
+        let is_needed = key.is_some() || !builder_calls.is_empty() && self.options.handle.is_none();
+        let query = key.unwrap_or_else(|| quote!(()));
+        is_needed.then(|| {
+            quote_spanned! {Span::mixed_site()=>
+                #[allow(irrefutable_let_patterns, clippy::all, clippy::pedantic, clippy::nursery)]
+                let () = () else {
+                    match #module::get(#cache, #query) {
+                        ::core::result::Result::Ok(__errframe_value) => return __errframe_value,
+                        ::core::result::Result::Err(_) => loop {},
+                    }
+                };
+            }
+        })
     }
 
     /// Names the function that owns a cache with a handle. An attribute cannot tell that it is in

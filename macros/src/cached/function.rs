@@ -1,5 +1,8 @@
 //! Checks that a function can be cached, and finds its key, result and body.
 
+use errframe_syntax::futures::{async_block, future_output};
+use errframe_syntax::tokens::has_word;
+use errframe_syntax::types::{peel, return_type};
 use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
@@ -8,8 +11,7 @@ use syn::{Block, Error, Expr, GenericParam, ItemFn, Result, Signature, Stmt, Typ
 use super::captures::Captures;
 use super::key::{self, Part};
 use super::options::Options;
-use super::types::{borrows, boxed_future_output, is_future};
-use crate::type_syntax::{has_word, peel, return_type};
+use super::types::{borrows, is_future};
 
 pub struct Function {
     pub item: ItemFn,
@@ -29,7 +31,7 @@ impl Function {
             return Err(Error::new(keyword.span, "a `const fn` cannot be cached; remove `const`"));
         }
         let declared = return_type(&item.sig);
-        let boxed = boxed_future_output(&declared)
+        let boxed = future_output(&declared)
             .filter(|_| item.sig.asyncness.is_none() && boxed_body(&mut item.block).is_some());
         let output = peel(boxed.unwrap_or(&declared)).clone();
         check_output(&output)?;
@@ -40,7 +42,7 @@ impl Function {
             let advice = "a key is stored, so it cannot borrow; use an owned type";
             return Err(Error::new_spanned(ty, advice));
         }
-        for value in options.policy.iter().filter_map(|(_, value)| value.as_ref()) {
+        for value in options.builder_calls.iter().filter_map(|(_, value)| value.as_ref()) {
             check_uses_no_argument(value, &item.sig)?;
         }
         let parts = key::parts(&item.sig, options)?;
@@ -50,26 +52,15 @@ impl Function {
         Ok(Function { item, parts, captures, output, is_async, is_boxed })
     }
 
-    /// Returns the block that computes the result.
-    pub fn body(&mut self) -> &mut Block {
-        if self.is_boxed {
-            boxed_body(&mut self.item.block).expect("`check` found it")
-        } else {
-            &mut self.item.block
-        }
+    /// Returns the block that computes the result, in this function or in its original.
+    pub fn body_of<'a>(&self, item: &'a mut ItemFn) -> &'a mut Block {
+        if self.is_boxed { boxed_body(&mut item.block).expect("`check` found it") } else { &mut item.block }
     }
 }
 
 fn boxed_body(block: &mut Block) -> Option<&mut Block> {
-    let [Stmt::Expr(Expr::Call(pin), None)] = &mut block.stmts[..] else {
-        return None;
-    };
-    let is_pin = matches!(&*pin.func, Expr::Path(callee)
-        if callee.path.segments.last().is_some_and(|last| last.ident == "pin"));
-    match pin.args.first_mut()? {
-        Expr::Async(future) if is_pin && future.capture.is_some() => Some(&mut future.block),
-        _ => None,
-    }
+    let [Stmt::Expr(pinned @ Expr::Call(_), None)] = &mut block.stmts[..] else { return None };
+    async_block(pinned).filter(|future| future.capture.is_some()).map(|future| &mut future.block)
 }
 
 fn check_output(output: &Type) -> Result<()> {

@@ -1,5 +1,7 @@
 //! Works out which arguments make the key.
 
+use errframe_syntax::tokens::has_word;
+use errframe_syntax::types::peel;
 use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::ext::IdentExt;
@@ -8,7 +10,6 @@ use syn::{Error, FnArg, Pat, Receiver, ReceiverKind, Result, Signature, Type, pa
 use super::options::Options;
 use super::query::{Form, MAX_PARTS};
 use crate::attributes::is_cfg;
-use crate::type_syntax::{has_word, peel};
 
 /// An argument that is in the key.
 pub struct Part {

@@ -10,7 +10,7 @@ mod types;
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use syn::{Error, ItemFn, Result};
+use syn::{Error, Item, ItemFn, Result};
 
 use self::function::Function;
 use self::options::Options;
@@ -31,9 +31,13 @@ pub fn expand(scope: Scope, options: TokenStream, item: TokenStream) -> TokenStr
 
 fn cache_item(scope: Scope, options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let options: Options = syn::parse2(options)?;
-    let item: ItemFn = syn::parse2(item).map_err(|_| {
-        Error::new(Span::call_site(), "this attribute goes on a function or method with a body")
-    })?;
-    let function = Function::check(item, &options)?;
-    Ok(emit::cached(scope, &options, function))
+    options.check(scope)?;
+    let Ok(original) = syn::parse2::<ItemFn>(item.clone()) else {
+        let is_other_item = syn::parse2::<Item>(item.clone()).is_ok();
+        let advice = "this attribute goes on a function or method with a body";
+        // The compiler has already reported a mistake of syntax.
+        return if is_other_item { Err(Error::new(Span::call_site(), advice)) } else { Ok(item) };
+    };
+    let function = Function::check(original.clone(), &options)?;
+    Ok(emit::cached(scope, &options, original, &function))
 }

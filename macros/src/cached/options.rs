@@ -5,14 +5,16 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Expr, Path, Result, Token, Type, parenthesized, token};
 
+use super::Scope;
+
 const KNOWN: &str = "`capacity`, `unbounded`, `ttl`, `error_ttl`, `ttl_from`, \
                      `stale_if_error`, `clock`, `cache_if`, `single_flight`, `skip`, `key`, \
                      `handle` and `crate`";
 
 #[derive(Default)]
 pub struct Options {
-    /// The options that are methods of the library's `Policy`, with their arguments.
-    pub policy: Vec<(Ident, Option<Expr>)>,
+    /// The options that are methods of the library's `Options`, with their arguments.
+    pub builder_calls: Vec<(Ident, Option<Expr>)>,
     pub skip: Vec<Ident>,
     pub key: Option<(Type, Expr)>,
     pub handle: Option<Ident>,
@@ -20,14 +22,28 @@ pub struct Options {
 }
 
 impl Options {
-    /// Refuses an option that could have no effect without one of `needed`.
-    fn check_needs(&self, option: &str, needed: &[&str], advice: &str) -> Result<()> {
-        let find = |wanted: &str| self.policy.iter().find(|(name, _)| name == wanted);
-        match find(option) {
+    /// Refuses an option that could have no effect.
+    pub fn check(&self, scope: Scope) -> Result<()> {
+        let find = |wanted: &str| self.builder_calls.iter().find(|(name, _)| name == wanted);
+        let needs = |option, needed: &[&str], advice| match find(option) {
             Some((name, _)) if needed.iter().all(|other| find(other).is_none()) => {
                 Err(Error::new(name.span(), advice))
             }
             _ => Ok(()),
+        };
+        needs(
+            "stale_if_error",
+            &["ttl", "ttl_from"],
+            "`stale_if_error` needs `ttl` or `ttl_from`, since without them no success expires",
+        )?;
+        match scope {
+            // Its failures have a time limit by default.
+            Scope::Shared => Ok(()),
+            Scope::ThreadLocal => needs(
+                "clock",
+                &["ttl", "error_ttl", "ttl_from"],
+                "`clock` is read only for `ttl`, `error_ttl` or `ttl_from`; give one, or remove it",
+            ),
         }
     }
 
@@ -81,7 +97,7 @@ impl Options {
                 return Err(Error::new(name.span(), advice));
             }
         };
-        self.policy.push((name, argument));
+        self.builder_calls.push((name, argument));
         Ok(())
     }
 }
@@ -101,16 +117,6 @@ impl Parse for Options {
                 input.parse::<Token![,]>()?;
             }
         }
-        options.check_needs(
-            "stale_if_error",
-            &["ttl", "ttl_from"],
-            "`stale_if_error` needs `ttl` or `ttl_from`, since without them no success expires",
-        )?;
-        options.check_needs(
-            "clock",
-            &["ttl", "error_ttl", "ttl_from"],
-            "`clock` is read only for `ttl`, `error_ttl` or `ttl_from`; give one, or remove it",
-        )?;
         Ok(options)
     }
 }

@@ -1,11 +1,11 @@
 //! Writes the query for one argument, and the type that its key is stored as.
 
+use errframe_syntax::types::peel;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Index, Type};
 
 use super::types::{borrowing_cow, borrows, is_static, wrapped};
-use crate::type_syntax::peel;
 
 /// The longest tuple that is `Hash`.
 pub const MAX_PARTS: usize = 12;

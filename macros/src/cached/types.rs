@@ -1,12 +1,12 @@
 //! What can be told from the way that a type is written.
 
+use errframe_syntax::futures::future_output;
+use errframe_syntax::types::{generic_arguments, peel};
 use syn::visit_mut::{self, VisitMut};
 use syn::{
     GenericArgument, Lifetime, ParenthesizedGenericArguments, Path, TraitBound, Type, TypeFnPtr,
     TypeParamBound, TypeReference,
 };
-
-use crate::type_syntax::{generic_arguments, peel};
 
 pub fn is_static(lifetime: Option<&Lifetime>) -> bool {
     lifetime.is_some_and(|lifetime| lifetime.ident == "static")
@@ -45,20 +45,6 @@ pub fn borrows(ty: &Type) -> bool {
     search.0
 }
 
-/// Returns the `T` of `Pin<Box<dyn Future<Output = T>>>`.
-pub fn boxed_future_output(ty: &Type) -> Option<&Type> {
-    let Type::TraitObject(object) = peel(wrapped(wrapped(ty, "Pin")?, "Box")?) else {
-        return None;
-    };
-    object.bounds.iter().find_map(|bound| match bound {
-        TypeParamBound::Trait(bound) => match arguments_of(&bound.path, "Future").next()? {
-            GenericArgument::AssocType(output) => Some(&output.ty),
-            _ => None,
-        },
-        _ => None,
-    })
-}
-
 /// Returns the `T` of a type that is written as `wrapper<T>`.
 pub fn wrapped<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
     let Type::Path(ty) = peel(ty) else {
@@ -91,7 +77,7 @@ pub fn is_future(ty: &Type) -> bool {
         };
         return has("Future") && !has("Clone") && !has("Copy");
     }
-    boxed_future_output(ty).or(wrapped(ty, "BoxFuture")).or(wrapped(ty, "LocalBoxFuture")).is_some()
+    future_output(ty).is_some()
 }
 
 /// Returns the arguments of a path that ends in `name<…>`, and none for any other.

@@ -3,11 +3,10 @@
 use core::cell::Cell;
 use std::sync::Arc;
 
-use parking_lot::RwLock;
-
 use super::handoff::Handoff;
 use crate::cache::shard::Shard;
 use crate::cache::stats::Counter;
+use crate::cache::threads::{RwLock, thread_local};
 
 pub(super) type SharedShard<K, V> = Shard<K, V, Arc<Handoff<V>>>;
 
@@ -60,7 +59,7 @@ impl<K, V> LockedShard<K, V> {
     }
 }
 
-std::thread_local! {
+thread_local! {
     static LOCKING: Cell<bool> = const { Cell::new(false) };
 }
 

@@ -1,41 +1,55 @@
 //! A call that found no stored result: it waits for a run, or becomes one.
+//!
+//! The rule for waiting: a run that panics, is cancelled or is set aside has come to nothing. One of
+//! its waiting calls then takes over, and the others wait for that. After a second such run nobody
+//! relies on a takeover: a call that saw both runs its own body, and so does the next new call,
+//! which under timeouts has all of its time left.
 
 use core::pin::Pin;
-use core::task::{Context, Poll};
+use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use core::task::{Context, Poll, Waker};
 use std::boxed::Box;
 use std::sync::Arc;
-use std::thread;
+use std::task::Wake;
 
-use super::handoff::{Ending, Handoff, Ticket, WaitingTask};
+use super::handoff::{Ending, Handoff, Release, Waiter};
 use super::lock::Locking;
 use super::store::Store;
-use crate::cache::expiry::Expiry;
-use crate::cache::lineage::Lineage;
-use crate::cache::run::{Run, Seat};
-use crate::cache::shard::Claim;
-use crate::cache::stack::{Entered, FlightId};
-use crate::cache::table::Terms;
+use crate::cache::cycles;
+use crate::cache::options::Caller;
+use crate::cache::run::{Destination, Run};
+use crate::cache::shard::{Claim, Next, Outcome};
+use crate::cache::stack::{ActiveRun, Entered, PlaceOnCycle, with_stack};
+use crate::cache::table::Removed;
+use crate::cache::threads::{self, Thread, index_in_pool};
+use crate::cache::time::Moment;
+
+const MAX_LOST_RUNS: u8 = 2;
 
 /// A call that found no stored result. Await it, or call [`Miss::wait`], for its [`Turn`].
-///
-/// `C` gives the result of a call that needs its own, or `None` if the body is to run again.
-pub struct Miss<'a, K, V, C> {
+pub struct Miss<'a, K, V> {
     store: &'a Store<K, V>,
     hash: u64,
-    /// Moves into the flight, if this call starts one.
+    /// Moves into the shard, if this call is the first to use it.
     key: Option<K>,
-    on_cycle: C,
+    caller: Caller,
     /// Boxed, so that the futures of calls that never wait stay small.
-    waiting: Option<Box<WaitingTask<V>>>,
+    waiting: Option<Box<Waiting<V>>>,
+}
+
+struct Waiting<V> {
+    waiter: Waiter<V>,
+    /// How many of the runs that this call waited for came to nothing.
+    lost_runs: u8,
 }
 
 /// A call's result, or the run that must compute it.
-pub type Turn<'a, K, V> = Result<V, Run<SharedSeat<'a, K, V>>>;
+pub type Turn<'a, K, V> = Result<V, Run<SharedRun<'a, K, V>>>;
 
-impl<'a, K, V, C: Fn() -> Option<V>> Miss<'a, K, V, C> {
+impl<'a, K, V> Miss<'a, K, V> {
     #[inline]
-    pub(in crate::cache) fn new(store: &'a Store<K, V>, hash: u64, key: K, on_cycle: C) -> Self {
-        Miss { store, hash, key: Some(key), on_cycle, waiting: None }
+    pub(in crate::cache) fn new(store: &'a Store<K, V>, hash: u64, key: K, caller: Caller) -> Self {
+        Miss { store, hash, key: Some(key), caller, waiting: None }
     }
 
     /// Blocks while another call runs the body.
@@ -43,50 +57,113 @@ impl<'a, K, V, C: Fn() -> Option<V>> Miss<'a, K, V, C> {
     #[cold]
     #[inline(never)]
     pub fn wait(mut self) -> Turn<'a, K, V> {
+        struct Unparker(Thread);
+
+        impl Wake for Unparker {
+            fn wake(self: Arc<Self>) {
+                self.0.unpark();
+            }
+        }
+
+        if let Some(turn) = self.begin(false, None, false) {
+            return turn;
+        }
+        let waker = Waker::from(Arc::new(Unparker(threads::current())));
         loop {
-            let turn = self.claim(false).map_or_else(|handoff| self.resume(handoff.wait()), Some);
-            if let Some(turn) = turn {
-                return turn;
+            match self.poll_wait(&waker, false) {
+                Poll::Ready(turn) => return turn,
+                Poll::Pending => threads::park(),
             }
         }
     }
 
-    /// Returns this call's turn, or else the handoff to wait for.
-    fn claim(&mut self, is_takeover: bool) -> Result<Turn<'a, K, V>, Arc<Handoff<V>>> {
-        let Self { store, hash, .. } = *self;
+    /// Returns this call's turn, or else begins to wait. `last` is its previous wait.
+    fn begin(&mut self, is_async: bool, last: Option<&Waiting<V>>, is_hurried: bool) -> Option<Turn<'a, K, V>> {
+        static TICKETS: AtomicUsize = AtomicUsize::new(0);
+        let Self { store, hash, caller, .. } = *self;
+        let (config, lost_runs) = (&store.config, last.map_or(0, |last| last.lost_runs));
+        let is_reliable = |run: &Handoff<V>| !run.has_ended() && (last.is_some() || run.takeovers < MAX_LOST_RUNS);
+        let waits = |run: &Arc<Handoff<V>>| {
+            // A worker that has given up one wait is likely to be needed for the next too.
+            let was_hurried = || index_in_pool().is_some() && with_stack(|stack| stack.runs.iter().any(|run| run.has(|notes| notes.is_hurried)));
+            let waits = is_reliable(run) && lost_runs < MAX_LOST_RUNS && !is_hurried && !was_hurried();
+            waits.then(|| run.progress()).map(|_| Arc::clone(run))
+        };
+
         let Some(locking) = Locking::begin() else {
-            return Ok(self.run(None, false));
+            return Some(self.run(None, None, ActiveRun::default()));
         };
         let mut shard = store.shard_of(hash).shard.write();
-        let flight = match shard.claim(&store.base, hash, &mut self.key) {
-            Claim::Stored(value) => return Ok(self.hit(value)),
-            Claim::Concurrent(flight) if store.base.policy.single_flight => {
-                let handoff =
-                    flight.companion.get_or_insert_with(|| Arc::new(Handoff::new(flight.id)));
-                return Err(Arc::clone(handoff));
-            }
-            Claim::Concurrent(flight) => {
-                flight.runs += 1;
-                flight.id
-            }
-            Claim::Started(flight) => flight.id,
-            Claim::Cycle => {
-                drop((shard, locking));
-                return Ok(self.cycle());
-            }
+        let is_key = |other: &K| self.key.as_ref().is_some_and(|key| (config.same_key)(other, key));
+        let next = if let Some(value) = shard.get(config, hash, is_key) {
+            Next::Return((config.clone_value)(value))
+        } else if let Some(position) = shard.find_in_use(hash, is_key) {
+            shard.begin_again(config, (hash, position), caller, waits)
+        } else {
+            let (claim, state) = shard.begin_first(hash, self.key.take().expect("a call runs once"));
+            Next::Run(claim, state)
         };
-        Ok(self.run(Some(flight), is_takeover))
+        let (mut own, mut replaced) = (None, None);
+        if let Next::Run(claim, state) = &next
+            && let Some(awaited) = shard.awaited(claim)
+            && config.options.single_flight
+            && awaited.as_deref().is_none_or(|run| !is_reliable(run))
+        {
+            let takeovers = last.map_or(0, |last| last.waiter.handoff.takeovers.saturating_add(1));
+            own = Some(Arc::new(Handoff::new(state.id, is_async, takeovers)));
+            replaced = core::mem::replace(awaited, own.clone());
+        }
+        drop((shard, locking));
+
+        Some(match next {
+            Next::Return(value) => self.hit(value),
+            Next::FailWithCycle => self.cycle(),
+            Next::Run(claim, mut state) => {
+                if is_hurried {
+                    state.notes().is_hurried = true;
+                }
+                let turn = self.run(Some(claim), own, state);
+                replaced.inspect(|run| run.end(|| Ending::Replaced));
+                turn
+            }
+            Next::Wait(run) => {
+                let ticket = last.map_or_else(|| TICKETS.fetch_add(1, Relaxed), |last| last.waiter.ticket);
+                self.waiting = Some(Box::new(Waiting { waiter: Waiter::new(run, ticket), lost_runs }));
+                return None;
+            }
+        })
     }
 
-    /// Goes on after a wait. Returns `None` if the key must be claimed again.
-    fn resume(&self, ending: Option<&Ending<V>>) -> Option<Turn<'a, K, V>> {
-        let base = &self.store.base;
-        match ending {
-            Some(Ending::Finished(value, terms)) => {
-                base.serve(terms).then(|| self.hit((base.clone_value)(value)))
+    fn poll_wait(&mut self, waker: &Waker, is_async: bool) -> Poll<Turn<'a, K, V>> {
+        let config = &self.store.config;
+        loop {
+            let mut waiting = self.waiting.take().expect("the call is waiting");
+            let Poll::Ready(release) = waiting.waiter.poll(waker, is_async) else {
+                self.waiting = Some(waiting);
+                return Poll::Pending;
+            };
+            let is_hurried = matches!(release, Release::NeededByPool);
+            match release {
+                Release::Ended(Ending::Finished(value, conditions, place)) => {
+                    // A result from inside a cycle is good only for a run that may be on it too.
+                    let is_across = *place == PlaceOnCycle::Across && with_stack(|stack| !stack.runs.is_empty());
+                    if (*place <= PlaceOnCycle::Start || is_across) && config.serve(conditions) {
+                        is_across.then(cycles::close_across);
+                        return Poll::Ready(self.hit((config.clone_value)(value)));
+                    }
+                    waiting.lost_runs += 1;
+                }
+                Release::Ended(Ending::CameToNothing) => waiting.lost_runs += 1,
+                Release::Ended(Ending::Replaced) | Release::NeededByPool => {}
+                Release::Cycle if config.options.reports_cycles() => {
+                    cycles::close_across();
+                    return Poll::Ready(self.cycle());
+                }
+                Release::Cycle => return Poll::Ready(self.run(None, None, ActiveRun::default())),
             }
-            Some(Ending::Abandoned { .. }) => None,
-            None => Some(self.cycle()),
+            if let Some(turn) = self.begin(is_async, Some(&waiting), is_hurried) {
+                return Poll::Ready(turn);
+            }
         }
     }
 
@@ -95,105 +172,99 @@ impl<'a, K, V, C: Fn() -> Option<V>> Miss<'a, K, V, C> {
         Ok(value)
     }
 
-    fn run(&self, flight: Option<FlightId>, is_takeover: bool) -> Turn<'a, K, V> {
-        let Self { store, hash, .. } = *self;
-        store.count_miss();
-        let seat = SharedSeat { store, hash, flight, is_takeover };
-        Err(Run { seat, state: store.base.new_run(hash, flight) })
+    fn cycle(&self) -> Turn<'a, K, V> {
+        self.store.count_miss();
+        Ok(self.store.config.options.cycle(self.caller))
     }
 
-    fn cycle(&self) -> Turn<'a, K, V> {
-        let Some(failure) = (self.on_cycle)() else {
-            return self.run(None, false);
-        };
+    fn run(&self, claim: Option<Claim>, handoff: Option<Arc<Handoff<V>>>, state: ActiveRun) -> Turn<'a, K, V> {
         self.store.count_miss();
-        Ok(failure)
+        Err(Run { destination: SharedRun { store: self.store, claim, handoff }, state })
     }
 }
 
-impl<K, V, C> Unpin for Miss<'_, K, V, C> {}
+impl<K, V> Unpin for Miss<'_, K, V> {}
 
-impl<'a, K, V, C: Fn() -> Option<V>> Future for Miss<'a, K, V, C> {
+impl<'a, K, V> Future for Miss<'a, K, V> {
     type Output = Turn<'a, K, V>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        loop {
-            let mut ticket = None;
-            if let Some(mut task) = self.waiting.take() {
-                let Poll::Ready(ending) = task.poll(context.waker()) else {
-                    self.waiting = Some(task);
-                    return Poll::Pending;
-                };
-                if let Some(turn) = self.resume(ending) {
-                    return Poll::Ready(turn);
-                }
-                ticket = Some(task.ticket);
-            }
-            match self.claim(ticket.is_some()) {
-                Ok(turn) => return Poll::Ready(turn),
-                Err(handoff) => {
-                    let ticket = ticket.unwrap_or_else(Ticket::next);
-                    self.waiting = Some(Box::new(WaitingTask::new(handoff, ticket)));
-                }
-            }
-        }
+        let turn = self.waiting.is_none().then(|| self.begin(true, None, false)).flatten();
+        turn.map_or_else(|| self.poll_wait(context.waker(), true), Poll::Ready)
     }
 }
 
-/// A run's place in a flight. If it is dropped unfinished, a waiting call takes over.
-pub struct SharedSeat<'a, K, V> {
+/// The way back from a run to its store, and to the calls that wait for it.
+pub struct SharedRun<'a, K, V> {
     store: &'a Store<K, V>,
-    hash: u64,
-    /// Without one, the result is neither stored nor shared.
-    flight: Option<FlightId>,
-    /// Whether this is a task that waited for another run first.
-    is_takeover: bool,
+    /// Without one, the result is not stored.
+    claim: Option<Claim>,
+    /// Without one, no call waits for this run.
+    handoff: Option<Arc<Handoff<V>>>,
 }
 
-impl<K, V> Seat for SharedSeat<'_, K, V> {
+impl<K, V> Destination for SharedRun<'_, K, V> {
     type Value = V;
 
-    #[inline]
-    fn finish(&mut self, value: &mut V, entered: Entered) -> Option<Lineage> {
-        let base = &self.store.base;
-        let Some(flight) = self.flight else {
-            return base.lineage(value, entered.leave());
+    // Not inlined, since the caller's frame stays on the stack all through a recursion.
+    #[inline(never)]
+    fn finish(&mut self, value: &mut V, entered: Entered) {
+        let Self { store, claim, handoff } = self;
+        let (Some(hash), config) = (claim.as_ref().map(|claim| claim.hash), &store.config) else { return };
+        let mut removed = Removed::new();
+        let mut outcome = match config.judge_usual(value, entered) {
+            Err(entered) => config.judge(value, Some(entered)),
+            Ok(copy) => {
+                let Err(copy) = store.add_to(hash, Moment::START, &mut removed, |shard, has_room, removed| {
+                    let held = claim.as_ref().expect("it was just seen");
+                    // A waiting call needs the result handed over.
+                    if handoff.as_ref().is_some_and(|own| own.may_be_awaited()) {
+                        return Err(copy);
+                    }
+                    shard.finish_alone(held, copy, has_room).map(|evicted| evicted.map(|entry| removed.add(entry)))
+                }) else {
+                    return (*claim, *handoff) = (None, None);
+                };
+                Outcome::usual(copy)
+            }
         };
-        let mut verdict = base.judge(value, entered);
-        // What was removed is dropped last: a destructor may be slow, or call the function again.
-        let (mut ended, _displaced) = self.store.finish((self.hash, flight), &mut verdict);
-        self.flight = None;
-        let ended = ended.as_mut().expect("a flight lasts until its runs have left it");
-        ended.apply_fallback(base, &mut verdict, value);
-        if let Some(handoff) = &ended.companion {
-            let _in_case_of_panic = AbandonOnDrop(handoff);
-            let expiry = Expiry { is_stale: ended.is_stale, ..Expiry::NEVER };
-            let terms = Terms { expiry, lineage: verdict.lineage.clone() };
-            handoff.end(Ending::Finished((base.clone_value)(value), terms));
+        let finished = store.add_to(hash, outcome.timing.now, &mut removed, |shard, has_room, removed| {
+            let finished = shard.finish(config, claim.as_ref()?, &mut outcome, has_room, removed);
+            shard.release(claim.take(), |run| is_own(handoff, run), removed);
+            finished
+        });
+        let mut finished = finished.expect("a key is in use until its runs have ended");
+        // If a clone panics, this releases the calls that wait for the other run.
+        let other = SharedRun { store: *store, claim: None, handoff: finished.overtaken.take() };
+        config.conclude(&mut finished, value);
+        for run in [&*handoff, &other.handoff].into_iter().flatten().filter(|run| !run.has_ended()) {
+            run.end(|| Ending::Finished(config.copy_for_others(value), finished.conditions.clone(), finished.place));
         }
-        verdict.lineage
+    }
+
+    fn resume(&mut self) {
+        self.handoff.as_ref().inspect(|own| own.set_suspended(None));
+    }
+
+    fn suspend(&mut self, waker: &Waker) {
+        self.handoff.as_ref().inspect(|own| own.set_suspended(Some(waker)));
     }
 }
 
-impl<K, V> Drop for SharedSeat<'_, K, V> {
-    fn drop(&mut self) {
-        let Some(id) = self.flight else { return };
-        let flight = self.store.shard_of(self.hash).shard.write().flights.leave(self.hash, id);
-        if let Some(handoff) = flight.as_ref().and_then(|flight| flight.companion.as_ref()) {
-            // A task that took over and was cancelled may have had too little of its timeout left.
-            // Unless the newest gets the next try, the same could happen to each in turn.
-            let ran_out_of_time = self.is_takeover && !thread::panicking();
-            let successor = handoff.newest_task().filter(|_| ran_out_of_time);
-            handoff.end(Ending::Abandoned { successor });
-        }
-    }
+fn is_own<V>(own: &Option<Arc<Handoff<V>>>, run: &Arc<Handoff<V>>) -> bool {
+    own.as_ref().is_some_and(|own| Arc::ptr_eq(own, run))
 }
 
-/// Releases the waiting calls, unless they have been given a result.
-struct AbandonOnDrop<'a, V>(&'a Handoff<V>);
-
-impl<V> Drop for AbandonOnDrop<'_, V> {
+impl<K, V> Drop for SharedRun<'_, K, V> {
     fn drop(&mut self) {
-        self.0.end(Ending::Abandoned { successor: None });
+        let mut removed = Removed::new();
+        if let Some(claim) = self.claim.take() {
+            let mut shard = self.store.shard_of(claim.hash).shard.write();
+            shard.release(Some(claim), |run| is_own(&self.handoff, run), &mut removed);
+        }
+        if let Some(handoff) = &self.handoff {
+            handoff.set_suspended(None);
+            handoff.end(|| Ending::CameToNothing);
+        }
     }
 }

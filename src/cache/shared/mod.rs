@@ -5,6 +5,7 @@ mod lock;
 mod miss;
 mod store;
 mod waits;
+mod watchdog;
 
 use core::any::Any;
 use core::marker::PhantomData;
@@ -13,7 +14,7 @@ pub(super) use self::miss::Miss;
 pub(super) use self::store::Store;
 use super::handle::Visitor;
 use super::key::{Key, Query};
-use super::policy::Policy;
+use super::options::Options;
 use super::slot::{Locator, Marked, Slot};
 use crate::raw::Tagged;
 
@@ -46,17 +47,16 @@ pub type Static = Slot<dyn Any + Send + Sync>;
 
 /// Returns the result of a call, or the miss that must compute it or wait for it.
 #[inline(always)]
-pub fn get<Q: Query<Key: SharedKey>, V: SharedValue, M: 'static, C: Fn() -> Option<V>>(
+pub fn get<Q: Query<Key: SharedKey>, V: SharedValue, M: 'static>(
     cache: Locator<Static, Q::Key, V, M>,
     query: Q,
-    on_cycle: C,
-) -> Result<V, Miss<'static, Q::Key, V, C>> {
-    let Locator { slot, policy, counts_hits, .. } = cache;
-    let Marked(store, _) = slot.get().unwrap_or_else(|| create::<Q::Key, V, M>(slot, policy));
-    let hash = store.base.hash(&query);
+) -> Result<V, Miss<'static, Q::Key, V>> {
+    let Locator { slot, options, counts_hits, .. } = cache;
+    let Marked(store, _) = slot.get().unwrap_or_else(|| create::<Q::Key, V, M>(slot, options));
+    let hash = store.config.hash(&query);
     match store.get(hash, |key| query.matches(key), counts_hits) {
         Some(value) => Ok(value),
-        None => Err(Miss::new(store, hash, query.into_key(), on_cycle)),
+        None => Err(Miss::new(store, hash, query.into_key(), None)),
     }
 }
 
@@ -64,9 +64,9 @@ pub fn get<Q: Query<Key: SharedKey>, V: SharedValue, M: 'static, C: Fn() -> Opti
 #[inline(never)]
 fn create<K: Key + SharedKey, V: SharedValue, M: 'static>(
     slot: &Static,
-    policy: fn() -> Policy<V>,
+    options: fn() -> Options<V>,
 ) -> &Marked<Store<K, V>, M> {
-    slot.insert(Tagged::shared(Marked::<_, M>(Store::<K, V>::new(policy()), PhantomData)))
+    slot.insert(Tagged::shared(Marked::<_, M>(Store::<K, V>::new(options()), PhantomData)))
 }
 
 /// Calls `visitor` with a function's store, if it has one.

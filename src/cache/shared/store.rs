@@ -7,21 +7,17 @@ use core::hash::Hash;
 use core::panic::{RefUnwindSafe, UnwindSafe};
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::boxed::Box;
-use std::sync::Arc;
 use std::vec::Vec;
 
 use foldhash::fast::RandomState;
 
-use super::handoff::Handoff;
 use super::lock::{LockedShard, Locking, SharedShard};
-use crate::cache::base::{Base, Verdict};
-use crate::cache::expiry::Moment;
+use crate::cache::config::Config;
 use crate::cache::handle::{Control, REENTERED};
-use crate::cache::policy::Policy;
-use crate::cache::shard::Ended;
-use crate::cache::stack::FlightId;
+use crate::cache::options::Options;
 use crate::cache::stats::{CacheStats, Counter};
-use crate::cache::table::{Entry, Swept};
+use crate::cache::table::Removed;
+use crate::cache::time::Moment;
 
 const MAX_SHARDS: usize = 16;
 
@@ -31,7 +27,7 @@ const MIN_SHARD_ENTRIES: usize = 32;
 pub(in crate::cache) struct Store<K, V> {
     /// A power of two of them.
     shards: Box<[LockedShard<K, V>]>,
-    pub(in crate::cache) base: Base<K, V>,
+    pub(in crate::cache) config: Config<K, V>,
     counts: Box<Counts>,
 }
 
@@ -49,22 +45,17 @@ struct Counts {
     misses: Counter,
 }
 
-type SharedEnded<K, V> = Ended<K, V, Arc<Handoff<V>>>;
-
-/// What making room for a result removed from other shards.
-pub(super) type Displaced<K, V> = (Swept<K, V>, Option<Entry<K, V>>);
-
 impl<K, V> Store<K, V> {
-    pub(in crate::cache) fn new(policy: Policy<V>) -> Self
+    pub(in crate::cache) fn new(options: Options<V>) -> Self
     where
         K: Eq + Clone,
         V: Clone,
     {
-        let keys = if size_of::<K>() == 0 { 1 } else { policy.capacity };
+        let keys = if size_of::<K>() == 0 { 1 } else { options.capacity };
         let shards = 1 << (keys / MIN_SHARD_ENTRIES).clamp(1, MAX_SHARDS).ilog2();
         Store {
             shards: (0..shards).map(|_| LockedShard::default()).collect(),
-            base: Base::new(policy),
+            config: Config::new(options.shared()),
             counts: Box::default(),
         }
     }
@@ -87,7 +78,7 @@ impl<K, V> Store<K, V> {
         V: Clone,
     {
         let locked = self.shard_of(hash);
-        let find = |shard: &SharedShard<K, V>| shard.get(&self.base, hash, &is_key).cloned();
+        let find = |shard: &SharedShard<K, V>| shard.get(&self.config, hash, &is_key).cloned();
         let _locking = Locking::begin()?;
         if counts_hits { locked.read_counting(find) } else { find(&locked.shard.read()) }
     }
@@ -96,53 +87,48 @@ impl<K, V> Store<K, V> {
         self.counts.misses.add_one();
     }
 
-    /// Ends a run that has a result.
-    pub(super) fn finish(
-        &self,
-        flight: (u64, FlightId),
-        verdict: &mut Verdict<V>,
-    ) -> (Option<SharedEnded<K, V>>, Displaced<K, V>) {
-        self.add_to(flight.0, verdict.timing.now, |shard| {
-            shard.finish(&self.base, flight, verdict, |len| self.has_room(len))
-        })
-    }
-
     /// Stores `value` if the options allow, in place of what is stored or being computed.
-    pub(in crate::cache) fn insert(&self, key: K, value: V)
+    pub(in crate::cache) fn insert(&self, key: K, mut value: V)
     where
         K: Hash + Eq,
     {
-        let hash = self.base.hash(&key);
-        let (stores, timing) = self.base.policy.admit(&value);
-        if !stores {
-            self.invalidate(&|_| hash, &|stored| *stored == key);
-            return;
-        }
-        let lineage = self.base.lineage(&value, self.base.new_run(hash, None));
-        let mut verdict = Verdict { timing, copy: Some(value), lineage };
+        let (hash, mut outcome) = (self.config.hash(&key), self.config.judge(&mut value, None));
+        let mut removed = Removed::new();
         // Only a check: `add_to` would deadlock if this thread already held a shard's lock.
         drop(Locking::begin().expect(REENTERED));
-        self.add_to(hash, verdict.timing.now, |shard| {
-            let previous = shard.supersede(hash, |stored| *stored == key);
-            shard.store(previous, (hash, key), &mut verdict, |len| self.has_room(len))
+        let now = outcome.timing.now;
+        self.add_to(hash, now, &mut removed, |shard, _, removed| {
+            let replaces = shard.invalidate(hash, |stored| *stored == key, removed).is_some();
+            let claim = match shard.find_in_use(hash, |other| *other == key) {
+                Some(position) => {
+                    removed.keys.push(key);
+                    shard.hold(hash, position)
+                }
+                None => shard.begin_first(hash, key).0,
+            };
+            let has_room = replaces || self.has_room(shard.table.len());
+            shard.finish(&self.config, &claim, &mut outcome, has_room, removed);
+            shard.release(Some(claim), |_| false, removed);
         });
     }
 
-    /// Calls `add`, which may add an entry, with the shard of `hash`, and keeps within the capacity.
-    fn add_to<R>(
+    /// Calls `add`, which may add an entry, with the shard of `hash` and whether that may grow, and
+    /// keeps within the capacity.
+    pub(super) fn add_to<R>(
         &self,
         hash: u64,
         now: Moment,
-        add: impl FnOnce(&mut SharedShard<K, V>) -> R,
-    ) -> (R, Displaced<K, V>) {
-        let mut swept = Swept::new();
-        if self.base.policy.has_time_limit() {
+        removed: &mut Removed<K, V>,
+        add: impl FnOnce(&mut SharedShard<K, V>, bool, &mut Removed<K, V>) -> R,
+    ) -> R {
+        if now != Moment::START {
             // The shards take turns, so that misses of a single key reach them all.
             let turn = self.counts.sweeps.fetch_add(1, Relaxed) % self.shards.len();
-            swept = self.change(&self.shards[turn], |shard| shard.table.sweep(now));
+            self.change(&self.shards[turn], |shard| shard.table.sweep(now, removed));
         }
-        let result = self.change(self.shard_of(hash), add);
-        (result, (swept, self.evict_excess(now)))
+        let result = self.change(self.shard_of(hash), |shard| add(shard, self.has_room(shard.table.len()), removed));
+        self.evict_excess(now, removed);
+        result
     }
 
     /// Calls `change` under a shard's write lock, and counts the entries that it adds or removes.
@@ -164,62 +150,63 @@ impl<K, V> Store<K, V> {
     /// Tells whether a shard with `len` entries may add one. In a full cache, a shard that has less
     /// than its share grows at the cost of another.
     fn has_room(&self, len: usize) -> bool {
-        let capacity = self.base.policy.capacity;
+        let capacity = self.config.options.capacity;
         self.counts.entries.load(Relaxed) < capacity || len < capacity / self.shards.len()
     }
 
     /// If the cache is over its capacity, evicts an entry from the fullest shard.
-    fn evict_excess(&self, now: Moment) -> Option<Entry<K, V>> {
-        let is_over = || self.counts.entries.load(Relaxed) > self.base.policy.capacity;
+    fn evict_excess(&self, now: Moment, removed: &mut Removed<K, V>) {
+        let is_over = || self.counts.entries.load(Relaxed) > self.config.options.capacity;
         while is_over() {
-            let fullest =
-                self.shards.iter().max_by_key(|locked| locked.shard.read().table.len())?;
-            let evicted = self.change(fullest, |SharedShard { table, .. }| {
+            let fullest = self.shards.iter().max_by_key(|locked| locked.shard.read().table.len());
+            let evicted = self.change(fullest.expect("there is a shard"), |SharedShard { table, .. }| {
                 // Another thread may have made room since.
                 let victim = (is_over() && table.len() > 0).then(|| table.choose_victim(now))?;
                 Some(table.remove(victim))
             });
-            if evicted.is_some() {
-                return evicted;
+            if let Some(evicted) = evicted {
+                return removed.add(evicted);
             }
         }
-        None
     }
 }
 
 impl<K, V> Control<K> for Store<K, V> {
     fn clear(&self) {
-        let mut tables = Vec::with_capacity(self.shards.len());
-        let _locking = Locking::begin().expect(REENTERED);
-        // All at once: otherwise a new run in a cleared shard could build on an old result in
-        // another, and be stored.
-        let mut shards: Vec<_> = self.shards.iter().map(|locked| locked.shard.write()).collect();
-        tables.extend(shards.iter_mut().map(|shard| shard.clear()));
-        self.counts.entries.store(0, Relaxed);
+        let (mut tables, mut removed) = (Vec::with_capacity(self.shards.len()), Removed::new());
+        {
+            let _locking = Locking::begin().expect(REENTERED);
+            // All at once: otherwise a new run in a cleared shard could build on an old result in
+            // another, and be stored.
+            let mut shards: Vec<_> = self.shards.iter().map(|locked| locked.shard.write()).collect();
+            tables.extend(shards.iter_mut().map(|shard| shard.clear(&mut removed)));
+            self.counts.entries.store(0, Relaxed);
+        }
+        drop(tables);
+        for locked in &self.shards {
+            locked.shard.write().forget_all_unused(&mut removed);
+        }
     }
 
     fn len(&self) -> usize {
-        let Base { policy, .. } = &self.base;
-        let now = policy.now();
+        let Options { clock, capacity, .. } = &self.config.options;
+        let count = |locked: &LockedShard<K, V>| locked.shard.read().table.count_served(|| clock.now());
         let len = match Locking::begin() {
-            Some(_locking) if policy.has_time_limit() => {
-                self.shards.iter().map(|locked| locked.shard.read().table.count_served(now)).sum()
-            }
-            _ => self.counts.entries.load(Relaxed),
+            Some(_locking) => self.shards.iter().map(count).sum(),
+            None => self.counts.entries.load(Relaxed),
         };
         // One shard may have grown while another has yet to give up an entry for it.
-        len.min(policy.capacity)
+        len.min(*capacity)
     }
 
     fn invalidate(&self, hash: &dyn Fn(&RandomState) -> u64, is_key: &dyn Fn(&K) -> bool) -> bool {
-        let (hash, now) = (hash(&self.base.hasher), self.base.policy.now());
-        let locking = Locking::begin().expect(REENTERED);
-        let removed = self.change(self.shard_of(hash), |shard| shard.invalidate(hash, is_key, now));
-        drop(locking);
-        removed.is_some_and(|(was_served, _)| was_served)
+        let (hash, mut removed) = (hash(&self.config.hasher), Removed::new());
+        drop(Locking::begin().expect(REENTERED));
+        let expiry = self.change(self.shard_of(hash), |shard| shard.invalidate(hash, is_key, &mut removed));
+        expiry.is_some_and(|expiry| expiry.is_served(&self.config.options.clock))
     }
 
     fn stats(&self) -> CacheStats {
-        self.base.stats(self.shards.iter().map(LockedShard::hits).sum(), self.counts.misses.get())
+        self.config.stats(self.shards.iter().map(LockedShard::hits).sum(), self.counts.misses.get())
     }
 }

@@ -1,19 +1,20 @@
 //! The options of one cache: what it keeps, and for how long.
 
 use core::fmt;
+use core::panic::Location;
 use core::time::Duration;
 use std::boxed::Box;
 
-use super::expiry::{Clock, Expiry, Moment};
-use super::table::MAX_ENTRIES;
-use crate::error::Maybe;
+use super::time::{Clock, Expiry, Moment};
+use super::map::MAX_ENTRIES;
 
 const DEFAULT_CAPACITY: usize = 65_536;
+const SHARED_ERROR_TTL: Duration = Duration::from_secs(5);
 
 type ResultFn<V, R> = Box<dyn Fn(&V) -> R + Send + Sync>;
 
 /// The options of a cache whose results are `V`s. Each public method sets the option of its name.
-pub struct Policy<V> {
+pub struct Options<V> {
     pub(super) capacity: usize,
     pub(super) single_flight: bool,
     pub(super) clock: Clock,
@@ -22,21 +23,29 @@ pub struct Policy<V> {
     error_ttl: Option<Duration>,
     ttl_from: Option<ResultFn<V, Option<Duration>>>,
     stale_if_error: Option<Duration>,
-    /// Known for a `Maybe`, and for any `Result` once an option needs it.
+    /// The longest that a failure is served, if no option says.
+    default_error_ttl: Option<Duration>,
+    /// Known for a `Result`.
     is_error: Option<fn(&V) -> bool>,
-    is_maybe: bool,
+    /// Gives the copy to store of a failure for which a clone will not do.
+    pub(super) copy_failure: fn(&mut V) -> Option<V>,
+    /// Gives the result of a call that needs its own. Without it, such a call runs the body again.
+    pub(super) on_cycle: Option<fn(Caller) -> V>,
 }
 
-impl<T> Policy<Maybe<T>> {
-    pub(super) fn for_maybe() -> Self {
-        Policy { is_error: Some(Result::is_err), is_maybe: true, ..Policy::standard() }
+/// Where a `Cache` was called. A cached function knows its own place.
+pub type Caller = Option<&'static Location<'static>>;
+
+impl<T, E> Options<Result<T, E>> {
+    pub(super) fn for_result() -> Self {
+        Options { is_error: Some(Result::is_err), ..Options::standard() }
     }
 }
 
 #[allow(missing_docs, reason = "`CacheBuilder` documents each option")]
-impl<V> Policy<V> {
+impl<V> Options<V> {
     pub fn standard() -> Self {
-        Policy {
+        Options {
             capacity: DEFAULT_CAPACITY,
             single_flight: true,
             clock: Clock::default(),
@@ -45,13 +54,15 @@ impl<V> Policy<V> {
             error_ttl: None,
             ttl_from: None,
             stale_if_error: None,
+            default_error_ttl: None,
             is_error: None,
-            is_maybe: false,
+            copy_failure: |_| None,
+            on_cycle: None,
         }
     }
 
     pub fn capacity(self, capacity: usize) -> Self {
-        Policy { capacity: capacity.min(MAX_ENTRIES), ..self }
+        Options { capacity: capacity.min(MAX_ENTRIES), ..self }
     }
 
     pub fn unbounded(self) -> Self {
@@ -59,37 +70,37 @@ impl<V> Policy<V> {
     }
 
     pub fn cache_if(self, predicate: impl Fn(&V) -> bool + Send + Sync + 'static) -> Self {
-        Policy { cache_if: Some(Box::new(predicate)), ..self }
+        Options { cache_if: Some(Box::new(predicate)), ..self }
     }
 
     pub fn ttl(self, ttl: Duration) -> Self {
-        Policy { ttl: Some(ttl), ..self }
+        Options { ttl: Some(ttl), ..self }
     }
 
     pub fn error_ttl(self, ttl: Duration) -> Self
     where
         V: ForErrorTtl,
     {
-        Policy { error_ttl: Some(ttl), is_error: Some(V::is_error), ..self }
+        Options { error_ttl: Some(ttl), is_error: Some(V::is_error), ..self }
     }
 
     pub fn ttl_from(self, ttl: impl Fn(&V) -> Option<Duration> + Send + Sync + 'static) -> Self {
-        Policy { ttl_from: Some(Box::new(ttl)), ..self }
+        Options { ttl_from: Some(Box::new(ttl)), ..self }
     }
 
     pub fn stale_if_error(self, window: Duration) -> Self
     where
         V: ForStaleIfError,
     {
-        Policy { stale_if_error: Some(window), is_error: Some(V::is_error), ..self }
+        Options { stale_if_error: Some(window), is_error: Some(V::is_error), ..self }
     }
 
     pub fn clock(self, clock: impl Fn() -> Duration + Send + Sync + 'static) -> Self {
-        Policy { clock: Clock::custom(clock), ..self }
+        Options { clock: Clock::custom(clock), ..self }
     }
 
     pub fn single_flight(self, single_flight: bool) -> Self {
-        Policy { single_flight, ..self }
+        Options { single_flight, ..self }
     }
 }
 
@@ -101,14 +112,32 @@ pub(super) struct Timing {
     pub(super) retry_at: Option<Moment>,
 }
 
-impl<V> Policy<V> {
-    /// Tells whether a call that needs its own result gets a `Cycle` error.
-    pub(super) fn reports_cycles(&self) -> bool {
-        self.is_maybe && self.single_flight
+impl Timing {
+    /// For a result that cannot expire, so that no clock was read.
+    pub(super) const UNLIMITED: Timing = Timing { now: Moment::START, expiry: Expiry::NEVER, retry_at: None };
+}
+
+impl<V> Options<V> {
+    /// Adds the defaults of a cache that threads share.
+    pub(super) fn shared(self) -> Self {
+        Options { default_error_ttl: self.clock.works().then_some(SHARED_ERROR_TTL), ..self }
     }
 
-    pub(super) fn has_time_limit(&self) -> bool {
+    /// Tells whether a call that needs its own result gets a `Cycle` error.
+    pub(super) fn reports_cycles(&self) -> bool {
+        self.on_cycle.is_some() && self.single_flight
+    }
+
+    pub(super) fn cycle(&self, caller: Caller) -> V {
+        self.on_cycle.expect("only a cache that reports cycles fails with one")(caller)
+    }
+
+    fn has_time_limit(&self) -> bool {
         self.ttl.is_some() || self.error_ttl.is_some() || self.ttl_from.is_some()
+    }
+
+    pub(super) fn keeps_successes(&self) -> bool {
+        self.capacity > 0 && self.cache_if.is_none() && !self.has_time_limit()
     }
 
     /// Tells whether `stale_if_error` is set although no success can expire.
@@ -116,44 +145,44 @@ impl<V> Policy<V> {
         self.stale_if_error.is_some() && self.ttl.is_none() && self.ttl_from.is_none()
     }
 
-    /// Returns `false` if it is not known how to tell.
+    /// A value that is no `Result` is neither a success nor a failure.
     pub(super) fn is_success(&self, value: &V) -> bool {
         self.is_error.is_some_and(|is_error| !is_error(value))
     }
 
-    /// Tells whether a new result is to be stored, and applies the time limits to it.
     #[inline]
+    pub(super) fn is_failure(&self, value: &V) -> bool {
+        self.is_error.is_some_and(|is_error| is_error(value))
+    }
+
+    /// Tells whether a new result is to be stored, and applies the time limits to it.
     pub(super) fn admit(&self, value: &V) -> (bool, Timing) {
         let is_wanted =
             self.capacity > 0 && self.cache_if.as_ref().is_none_or(|predicate| predicate(value));
-        if !self.has_time_limit() {
-            return (
-                is_wanted,
-                Timing { now: Moment::START, expiry: Expiry::NEVER, retry_at: None },
-            );
+        let default = self.default_error_ttl.filter(|_| self.is_failure(value));
+        if !self.has_time_limit() && default.is_none() {
+            return (is_wanted, Timing::UNLIMITED);
         }
         // One that is already past keeping would only evict another.
-        let timing = self.timing(value);
+        let timing = self.timing(value, default);
         (is_wanted && timing.now < timing.expiry.kept_until, timing)
     }
 
-    /// Reads the clock, if anything can expire.
-    pub(super) fn now(&self) -> Moment {
-        if self.has_time_limit() { self.clock.now() } else { Moment::START }
-    }
-
-    fn timing(&self, value: &V) -> Timing {
+    fn timing(&self, value: &V, default: Option<Duration>) -> Timing {
         let now = self.clock.now();
         let after = |limit: Option<Duration>| limit.map(|limit| now.plus(limit));
         let chosen = self.ttl_from.as_ref().and_then(|ttl_from| ttl_from(value));
-        let (limit, window, retry_at) = if self.is_success(value) {
-            (chosen, self.stale_if_error, None)
-        } else {
+        let (limit, window, retry_at) = if self.is_failure(value) {
             let limit = chosen.or(self.error_ttl);
             (limit, None, self.stale_if_error.map(|_| after(limit).unwrap_or(Moment::START)))
+        } else {
+            (chosen, self.stale_if_error, None)
         };
-        // Under `stale_if_error`, a failure that no limit covers is tried again, not kept for ever.
-        let served_until = after(limit.or(self.ttl)).or(retry_at).unwrap_or(Moment::NEVER);
+        // Under `stale_if_error`, a failure that no option covers is tried again.
+        let served_until = after(limit).unwrap_or_else(|| {
+            let end = after(self.ttl).or(retry_at).unwrap_or(Moment::NEVER);
+            end.min(after(default).unwrap_or(Moment::NEVER))
+        });
         let kept_until = served_until.plus(window.unwrap_or_default());
         Timing { now, expiry: Expiry { served_until, kept_until, is_stale: false }, retry_at }
     }

@@ -34,6 +34,11 @@ impl Clock {
         Clock { custom: Some(Box::new(read)), first_reading: OnceLock::new() }
     }
 
+    /// Tells whether it can be read. On `wasm32-unknown-unknown`, `Instant` panics.
+    pub(super) fn works(&self) -> bool {
+        self.custom.is_some() || !cfg!(all(target_family = "wasm", target_os = "unknown"))
+    }
+
     pub(super) fn now(&self) -> Moment {
         static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
         let elapsed = match &self.custom {
@@ -57,9 +62,20 @@ pub(super) struct Expiry {
     pub(super) is_stale: bool,
 }
 
+impl Default for Expiry {
+    fn default() -> Self {
+        Expiry::NEVER
+    }
+}
+
 impl Expiry {
     pub(super) const NEVER: Expiry =
         Expiry { served_until: Moment::NEVER, kept_until: Moment::NEVER, is_stale: false };
+
+    /// Reads the clock only if the result can expire.
+    pub(super) fn is_served(self, clock: &Clock) -> bool {
+        self.served_until == Moment::NEVER || clock.now() < self.served_until
+    }
 
     /// Tells whether the result's own time is over, even if it is still served in place of a failure.
     pub(super) fn is_over(self, now: Moment) -> bool {

@@ -1,0 +1,85 @@
+//! All that the caches know about [`Error`]: the copy that is stored, and the failure of a cycle.
+
+use core::error::Error as StdError;
+use core::marker::PhantomData;
+
+use super::options::{Caller, Options};
+use crate::choice::choices;
+pub(super) use crate::error::Maybe;
+use crate::error::{Error, Step, Traced};
+use crate::kind::ErrorKind;
+use crate::site::Site;
+use crate::traceable::Traceable;
+
+/// Chooses by method probing what a cached function that returns a `V` does with failures.
+///
+/// `options` gives its defaults, and takes a closure that calls `cycle`, which gives the result of
+/// a call that needs its own.
+pub struct OutputType<V, const CHOICE: u8 = 0>(PhantomData<fn() -> V>);
+
+choices!(OutputType<V>: 0 -> 1, 1 -> 2, 2 -> 3);
+
+impl<V, const CHOICE: u8> OutputType<V, CHOICE> {
+    /// The only value.
+    pub const PROBE: Self = OutputType(PhantomData);
+}
+
+#[allow(missing_docs, reason = "the type explains them")]
+impl<T> OutputType<Maybe<T>> {
+    pub fn cycle(&self, message: &'static str, site: Site) -> Maybe<T> {
+        Err(Error::msg_at_site(message, site).with_kind(ErrorKind::Cycle))
+    }
+}
+
+#[allow(missing_docs, reason = "the type explains them")]
+impl<T, E: StdError + From<Error> + Send + Sync + 'static> OutputType<Maybe<T, Traced<E>>> {
+    pub fn cycle(&self, message: &'static str, site: Site) -> Maybe<T, Traced<E>> {
+        // The frame and the kind go outside too, since `E` need not keep the error as its source.
+        let cause = E::from(Error::msg_at(message, Step::NoFrame).with_kind(ErrorKind::Cycle));
+        Err(Traced::new_at(cause, Step::Site(site)).with_kind(ErrorKind::Cycle))
+    }
+}
+
+#[allow(missing_docs, reason = "the type explains them")]
+impl<T, E: Traceable + Clone> OutputType<Result<T, E>, 1> {
+    pub fn options(&self, on_cycle: fn(Caller) -> Result<T, E>) -> Options<Result<T, E>> {
+        let mut options = Options::for_result();
+        (options.on_cycle, options.copy_failure) = (Some(on_cycle), copy_failure);
+        options
+    }
+}
+
+#[allow(missing_docs, reason = "the type explains them")]
+impl<T, E> OutputType<Result<T, E>, 2> {
+    pub fn options(&self, _: fn(Caller) -> Result<T, E>) -> Options<Result<T, E>> {
+        Options::for_result()
+    }
+}
+
+#[allow(missing_docs, reason = "the type explains them")]
+impl<V> OutputType<V, 3> {
+    pub fn options(&self, _: fn(Caller) -> V) -> Options<V> {
+        Options::standard()
+    }
+
+    pub fn cycle(&self, message: &'static str, _: Site) -> V {
+        panic!("a cycle of cached calls: {message}, and its error type is not `From<Error>`")
+    }
+}
+
+/// Returns the defaults of a `Cache`.
+pub(super) fn options_for_maybe<T>() -> Options<Maybe<T>> {
+    OutputType::<Maybe<T>, 1>::PROBE.options(|caller| {
+        let step = caller.map_or(Step::NoFrame, Step::Caller);
+        Err(Error::msg_at("a cached key needs its own result", step).with_kind(ErrorKind::Cycle))
+    })
+}
+
+/// Copies a failure for the store: marked as cached, and without this caller's fields.
+fn copy_failure<T, E: Traceable + Clone>(result: &mut Result<T, E>) -> Option<Result<T, E>> {
+    let failure = result.as_mut().err()?;
+    let mut error = failure.clone().into_untyped();
+    let copy = error.copy_for_store();
+    *failure = E::from_untyped(error);
+    Some(Err(E::from_untyped(copy)))
+}
