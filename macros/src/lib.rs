@@ -12,7 +12,6 @@ mod precedence;
 mod site_tokens;
 mod source_text;
 mod traced;
-mod type_syntax;
 
 use proc_macro::TokenStream;
 

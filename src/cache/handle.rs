@@ -12,14 +12,9 @@ use std::string::String;
 use std::sync::Arc;
 use std::vec::Vec;
 
-use foldhash::fast::RandomState;
-
+use super::control::Control;
 use super::key::for_tuples;
 use super::stats::CacheStats;
-
-/// The panic of a cache that is changed while it is being read.
-pub(super) const REENTERED: &str = "a cache cannot be changed during a lookup, from the `Hash` or `Eq` \
-                                    of a key, the `Clone` of a result, or the `clock`";
 
 /// Controls the cache of a function that has the `handle` option.
 ///
@@ -44,18 +39,6 @@ pub struct CacheHandle<K, const IS_TUPLE: bool = false>(fn(Visitor<'_, K>));
 
 /// Is called with a function's store, unless the function has not been called yet.
 pub type Visitor<'a, K> = &'a mut dyn FnMut(&dyn Control<K>);
-
-/// The operations of [`CacheHandle`], which each kind of store has.
-pub trait Control<K> {
-    /// See [`CacheHandle::clear`].
-    fn clear(&self);
-    /// See [`CacheHandle::len`].
-    fn len(&self) -> usize;
-    /// See [`CacheHandle::invalidate`].
-    fn invalidate(&self, hash: &dyn Fn(&RandomState) -> u64, is_key: &dyn Fn(&K) -> bool) -> bool;
-    /// See [`CacheHandle::stats`].
-    fn stats(&self) -> CacheStats;
-}
 
 impl<K, const IS_TUPLE: bool> CacheHandle<K, IS_TUPLE> {
     #[doc(hidden)]

@@ -11,7 +11,8 @@ use std::thread::LocalKey;
 use foldhash::fast::RandomState;
 
 use super::config::Config;
-use super::handle::{Control, REENTERED, Visitor};
+use super::control::{Control, REENTERED};
+use super::handle::Visitor;
 use super::key::{Key, Query};
 use super::options::Options;
 use super::run::{Destination, Run};

@@ -7,6 +7,7 @@
 
 mod builder;
 mod config;
+mod control;
 mod cycles;
 mod failure;
 mod handle;

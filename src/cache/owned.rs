@@ -9,7 +9,7 @@ use std::borrow::ToOwned;
 use std::boxed::Box;
 
 use super::builder::CacheBuilder;
-use super::handle::Control;
+use super::control::Control;
 use super::failure::{Maybe, options_for_maybe};
 use super::shared::{Miss, Store};
 use super::stats::CacheStats;

@@ -90,10 +90,13 @@ impl<K, V> Config<K, V> {
     /// Judges the result of a run, and takes the run off the stack. Until then, a call for the same
     /// key from `cache_if` or `Clone` is a cycle.
     pub(super) fn judge(&self, value: &mut V, entered: Option<Entered>) -> Outcome<V> {
+        let place = entered.as_ref().and_then(|_| with_stack(|stack| Some(stack.runs.last()?.notes.as_ref()?.place)));
         let (stores, timing) = self.options.admit(value);
         let mut copy = stores.then(|| self.copy_for_others(value));
         let run = entered.map(Entered::leave).unwrap_or_default();
         let mut notes = run.notes.map_or_else(Default::default, |notes| *notes);
+        // A cycle that only they met is no part of the result.
+        notes.place = place.unwrap_or_default();
         if let Some(caller) = notes.trial
             && notes.place >= PlaceOnCycle::Inside
         {

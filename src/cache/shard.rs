@@ -295,6 +295,7 @@ impl<K, V, W> Shard<K, V, W> {
 
     pub(super) fn forget_all_unused(&mut self, removed: &mut Removed<K, V>) {
         (0..self.keys.entries.len()).rev().for_each(|position| self.forget_if_unused(position, removed));
+        self.keys.entries.shrink_to_fit();
     }
 }
 

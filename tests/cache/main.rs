@@ -8,7 +8,9 @@ mod support;
 
 mod many_waits;
 mod per_thread;
+mod set_aside;
 mod single_flight;
+mod stored_failures;
 mod stress;
 mod timeouts;
 mod value;

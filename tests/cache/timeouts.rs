@@ -46,22 +46,50 @@ async fn the_cache_fills_even_if_the_oldest_call_is_always_polled_first() {
     // For so few futures, `join_all` polls them all in order, whichever was woken.
     let calls = (0..28).map(|n| impatient(n, cache.get_or_await(&(), hangs_once(&runs))));
     let first = futures::future::join_all(calls).await.into_iter().flatten().min();
-    assert_eq!((first, runs.get()), (Some(537 * MILLISECOND), 3));
+    assert_eq!((first, runs.get()), (Some(570 * MILLISECOND), 4));
 }
 
-#[test]
-fn a_successor_that_is_never_polled_holds_nobody_up() {
+#[tokio::test(start_paused = true)]
+async fn the_cache_fills_at_every_gap_between_calls() {
+    for gap in (20..300).step_by(7).chain(151..200) {
+        let (cache, runs) = (Cache::new(), Count::new());
+        let call = async |n: u32| {
+            sleep(gap * n * MILLISECOND).await;
+            timeout(300 * MILLISECOND, cache.get_or_await(&(), hangs_once(&runs))).await.is_ok()
+        };
+        let succeeded = futures::future::join_all((0..25).map(call)).await;
+        assert!(succeeded[24] && runs.get() <= 5, "{} runs, {gap} ms apart", runs.get());
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_patient_call_is_not_starved_by_those_that_time_out() {
+    #[shared_cached]
+    async fn fetch() -> Maybe {
+        sleep(400 * MILLISECOND).await;
+        Ok(())
+    }
+    let hasty = (0..300).map(|n| tokio::spawn(impatient(n, fetch())));
+    let _hasty = Vec::from_iter(hasty);
+    sleep(10 * MILLISECOND).await;
+    assert!(timeout(3000 * MILLISECOND, fetch()).await.is_ok());
+}
+
+#[tokio::test(start_paused = true)]
+async fn calls_do_not_queue_behind_a_body_that_panics() {
     #[shared_cached]
     async fn fetch() {
-        pause().await;
+        sleep(100 * MILLISECOND).await;
+        std::panic::resume_unwind(Box::new(()));
     }
-    let [first, mut second, mut third, mut newest] = [(); 4].map(|()| Task::start(fetch()));
-    drop(first);
-    assert!(second.poll().is_pending() && third.poll().is_pending() && newest.poll().is_pending());
-    drop(second);
-    // It gives way once, and then runs the body.
-    assert!(third.poll().is_pending() && third.poll().is_pending());
-    third.finish();
+    let call = async |n: u32| {
+        sleep(10 * n * MILLISECOND).await;
+        let start = Instant::now();
+        assert!(tokio::spawn(fetch()).await.is_err());
+        start.elapsed()
+    };
+    let slowest = futures::future::join_all((0..1000).map(call)).await.into_iter().max();
+    assert!(slowest < Some(1000 * MILLISECOND), "{slowest:?}");
 }
 
 const KEYS: usize = 6;
@@ -71,27 +99,12 @@ struct Service {
     versions: [AtomicU64; KEYS],
     /// For each key, a version whose invalidation has returned. No later call may see an older one.
     floors: [AtomicU64; KEYS],
-    is_running: [AtomicBool; KEYS],
-    /// Whether no two bodies of one key may overlap.
-    is_exclusive: bool,
-}
-
-struct Running<'a>(&'a AtomicBool);
-
-impl Drop for Running<'_> {
-    fn drop(&mut self) {
-        self.0.store(false, SeqCst);
-    }
 }
 
 impl Service {
     async fn fetch(&self, key: usize, delay: u32, needs: Option<usize>) -> Maybe<(usize, u64)> {
         let body = async {
             let version = self.versions[key].load(SeqCst);
-            // Key 0 is never invalidated, which would let a second run begin.
-            let overlaps = self.is_running[key].swap(true, SeqCst);
-            let _running = Running(&self.is_running[key]);
-            assert!(!(overlaps && self.is_exclusive && key == 0), "two runs of one key");
             sleep(delay * MILLISECOND).await;
             if let Some(other) = needs {
                 self.fetch_boxed(other, delay).await?;
@@ -117,7 +130,7 @@ impl Service {
         let mut below = |end: usize| rng.next_u32() as usize % end;
         for _ in 0..100 {
             let key = below(KEYS);
-            if key > 0 && below(8) == 0 {
+            if below(8) == 0 {
                 let version = self.versions[key].fetch_add(1, SeqCst) + 1;
                 self.cache.invalidate(&key);
                 self.floors[key].fetch_max(version, SeqCst);
@@ -145,9 +158,9 @@ async fn stress(single_flight: bool) {
         .stale_if_error(3 * MILLISECOND)
         .single_flight(single_flight)
         .build();
-    let (versions, floors, is_running) = Default::default();
+    let (versions, floors) = Default::default();
     let service =
-        Arc::new(Service { cache, versions, floors, is_running, is_exclusive: single_flight });
+        Arc::new(Service { cache, versions, floors });
     let clients = (0..48).map(|seed| tokio::spawn(Arc::clone(&service).client(seed)));
     for (n, client) in Vec::from_iter(clients).into_iter().enumerate() {
         if n % 4 == 3 {

@@ -30,18 +30,16 @@ pub fn cached(scope: Scope, options: &Options, mut original: ItemFn, function: &
     let emitter = Emitter { scope, options, function, krate, library, module, output };
     let handle = options.handle.as_ref().map(|name| emitter.handle(name));
 
+    // Many of clippy's lints look for a shape that any expansion would hide.
+    if std::env::args_os().next().is_some_and(|it| std::path::Path::new(&it).file_stem() == Some("clippy-driver".as_ref())) {
+        let uses = emitter.uses_of_options().map(|uses| Stmt::Expr(Expr::Verbatim(uses), None));
+        function.body_of(&mut original).stmts.splice(..0, uses);
+        return quote!(#[allow(clippy::missing_const_for_fn)] #original #handle);
+    }
     let mut item = function.item.clone();
     let body = function.body_of(&mut item);
     body.stmts = vec![Stmt::Expr(Expr::Verbatim(emitter.call(body)), None)];
-
-    // Many of clippy's lints look for a shape that any expansion would hide.
-    let uses = emitter.uses_of_options().map(|uses| Stmt::Expr(Expr::Verbatim(uses), None));
-    function.body_of(&mut original).stmts.splice(..0, uses);
-    quote! {
-        #[cfg(not(clippy))] #item
-        #[cfg(clippy)] #[allow(clippy::missing_const_for_fn)] #original
-        #handle
-    }
+    quote!(#item #handle)
 }
 
 struct Emitter<'a> {

@@ -30,8 +30,9 @@ pub(super) struct Handoff<V> {
 
 pub(super) enum Ending<V> {
     Finished(V, Conditions, PlaceOnCycle),
-    /// The run panicked, was cancelled or is set aside.
-    CameToNothing,
+    /// The run panicked or is set aside.
+    Broken,
+    Cancelled,
     /// Another run is more likely to finish.
     Replaced,
 }
@@ -121,7 +122,7 @@ impl<V> Waiter<V> {
         drop(state);
 
         if self.unpolled.2 >= TICKS_TO_GIVE_UP {
-            handoff.end(|| Ending::CameToNothing);
+            handoff.end(|| Ending::Broken);
         }
         if let Some(ending) = handoff.ending.get() {
             return Poll::Ready(Release::Ended(ending));

@@ -1,9 +1,9 @@
 //! A call that found no stored result: it waits for a run, or becomes one.
 //!
 //! The rule for waiting: a run that panics, is cancelled or is set aside has come to nothing. One of
-//! its waiting calls then takes over, and the others wait for that. After a second such run nobody
-//! relies on a takeover: a call that saw both runs its own body, and so does the next new call,
-//! which under timeouts has all of its time left.
+//! its waiting calls then takes over, and the others wait for that. But takeovers are not relied on
+//! for ever. A call that they have let down too often runs its own body. After two in a row, so does
+//! the next new call, which under timeouts has all of its time left.
 
 use core::pin::Pin;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -24,7 +24,11 @@ use crate::cache::table::Removed;
 use crate::cache::threads::{self, Thread, index_in_pool};
 use crate::cache::time::Moment;
 
-const MAX_LOST_RUNS: u8 = 2;
+const MAX_TAKEOVERS: u8 = 2;
+
+/// A call waits until it has lost so many points. A cancellation costs one, and any other run that
+/// is of no use costs two, since the next is likely to end in the same way.
+const PATIENCE: u8 = 4;
 
 /// A call that found no stored result. Await it, or call [`Miss::wait`], for its [`Turn`].
 pub struct Miss<'a, K, V> {
@@ -39,8 +43,8 @@ pub struct Miss<'a, K, V> {
 
 struct Waiting<V> {
     waiter: Waiter<V>,
-    /// How many of the runs that this call waited for came to nothing.
-    lost_runs: u8,
+    /// See [`PATIENCE`].
+    lost_points: u8,
 }
 
 /// A call's result, or the run that must compute it.
@@ -81,12 +85,12 @@ impl<'a, K, V> Miss<'a, K, V> {
     fn begin(&mut self, is_async: bool, last: Option<&Waiting<V>>, is_hurried: bool) -> Option<Turn<'a, K, V>> {
         static TICKETS: AtomicUsize = AtomicUsize::new(0);
         let Self { store, hash, caller, .. } = *self;
-        let (config, lost_runs) = (&store.config, last.map_or(0, |last| last.lost_runs));
-        let is_reliable = |run: &Handoff<V>| !run.has_ended() && (last.is_some() || run.takeovers < MAX_LOST_RUNS);
+        let (config, lost_points) = (&store.config, last.map_or(0, |last| last.lost_points));
+        let is_reliable = |run: &Handoff<V>| !run.has_ended() && (last.is_some() || run.takeovers < MAX_TAKEOVERS);
         let waits = |run: &Arc<Handoff<V>>| {
             // A worker that has given up one wait is likely to be needed for the next too.
             let was_hurried = || index_in_pool().is_some() && with_stack(|stack| stack.runs.iter().any(|run| run.has(|notes| notes.is_hurried)));
-            let waits = is_reliable(run) && lost_runs < MAX_LOST_RUNS && !is_hurried && !was_hurried();
+            let waits = is_reliable(run) && lost_points < PATIENCE && !is_hurried && !was_hurried();
             waits.then(|| run.progress()).map(|_| Arc::clone(run))
         };
 
@@ -128,7 +132,7 @@ impl<'a, K, V> Miss<'a, K, V> {
             }
             Next::Wait(run) => {
                 let ticket = last.map_or_else(|| TICKETS.fetch_add(1, Relaxed), |last| last.waiter.ticket);
-                self.waiting = Some(Box::new(Waiting { waiter: Waiter::new(run, ticket), lost_runs }));
+                self.waiting = Some(Box::new(Waiting { waiter: Waiter::new(run, ticket), lost_points }));
                 return None;
             }
         })
@@ -151,9 +155,10 @@ impl<'a, K, V> Miss<'a, K, V> {
                         is_across.then(cycles::close_across);
                         return Poll::Ready(self.hit((config.clone_value)(value)));
                     }
-                    waiting.lost_runs += 1;
+                    waiting.lost_points += 2;
                 }
-                Release::Ended(Ending::CameToNothing) => waiting.lost_runs += 1,
+                Release::Ended(Ending::Broken) => waiting.lost_points += 2,
+                Release::Ended(Ending::Cancelled) => waiting.lost_points += 1,
                 Release::Ended(Ending::Replaced) | Release::NeededByPool => {}
                 Release::Cycle if config.options.reports_cycles() => {
                     cycles::close_across();
@@ -264,7 +269,7 @@ impl<K, V> Drop for SharedRun<'_, K, V> {
         }
         if let Some(handoff) = &self.handoff {
             handoff.set_suspended(None);
-            handoff.end(|| Ending::CameToNothing);
+            handoff.end(|| if std::thread::panicking() { Ending::Broken } else { Ending::Cancelled });
         }
     }
 }

@@ -13,7 +13,7 @@ use foldhash::fast::RandomState;
 
 use super::lock::{LockedShard, Locking, SharedShard};
 use crate::cache::config::Config;
-use crate::cache::handle::{Control, REENTERED};
+use crate::cache::control::{Control, REENTERED};
 use crate::cache::options::Options;
 use crate::cache::stats::{CacheStats, Counter};
 use crate::cache::table::Removed;

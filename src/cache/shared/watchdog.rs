@@ -62,7 +62,7 @@ pub(super) fn watch(run: Id, progress: &Arc<Progress>) {
 }
 
 pub(super) fn unwatch(run: Id) {
-    let _progress = WATCHED.lock().0.remove(&run);
+    WATCHED.lock().0.remove(&run);
 }
 
 fn keep_time() {

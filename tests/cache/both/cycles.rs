@@ -1,6 +1,6 @@
 //! Recursion, and calls that need their own result.
 
-use errframe::{ErrorKind, Maybe, just};
+use errframe::{ErrorKind, Maybe, Traced, bail, just};
 use futures::executor::block_on;
 
 use super::cached;
@@ -42,8 +42,8 @@ fn a_cycle_fails_with_the_way_round() {
     assert_eq!(error.to_string(), "`a` needs its own result");
     assert_eq!(functions(&error), ["a", "b", "a"]);
     assert!(error.frames().all(|frame| frame.file() == file!()));
-    assert!(b().unwrap_err().same_origin(&error), "what the callers returned is stored");
-    assert_eq!((cache().stats().hits, cache().stats().misses), (0, 2));
+    assert_eq!((cache().stats().hits, cache().stats().misses, cache().len()), (0, 2, 0));
+    assert_eq!(functions(&b().unwrap_err()), ["b", "a", "b"]);
 }
 
 #[test]
@@ -142,4 +142,62 @@ fn cache_if_can_call_the_function() {
         Ok(RUNS.add())
     }
     assert_eq!([number().unwrap(), number().unwrap()], [1, 1]);
+}
+
+#[derive(Debug, thiserror::Error)]
+enum BuildError {
+    #[error("unreadable")]
+    Unreadable,
+    #[error("cannot build")]
+    Other(#[from] errframe::Error),
+}
+
+#[test]
+fn a_traced_that_can_hold_a_cycle_gets_one_and_stays_flat() {
+    #[cached(skip(needs_other), handle = cache)]
+    fn side(left: bool, needs_other: bool) -> Maybe<(), Traced<BuildError>> {
+        if !needs_other {
+            bail!(BuildError::Unreadable);
+        }
+        just!(side(!left, true));
+        Ok(())
+    }
+    assert!(side(true, false).is_err() && side(false, true).is_err());
+    for left in (0..100).map(|step| step % 2 == 0) {
+        cache().invalidate(&left);
+        let error = side(left, true).unwrap_err();
+        assert_eq!((error.kind(), error.frames().len()), (ErrorKind::Cycle, 3));
+        assert!(matches!(error.get(), BuildError::Other(_)));
+    }
+}
+
+#[test]
+#[should_panic = "a cycle of cached calls: `circle` needs its own result"]
+fn a_traced_that_cannot_hold_a_cycle_panics() {
+    #[cached]
+    fn circle(n: u8) -> Maybe<(), Traced<std::fmt::Error>> {
+        circle((n + 1) % 2)
+    }
+    _ = circle(0);
+}
+
+#[test]
+fn keys_that_hash_alike_each_run_once_when_all_fail() {
+    static RUNS: Count = Count::new();
+    #[derive(Clone, PartialEq, Eq)]
+    struct Key(u32);
+    impl std::hash::Hash for Key {
+        fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
+    }
+    #[cached(handle = cache)]
+    fn level(key: Key) -> Maybe {
+        RUNS.add();
+        if key.0 < 2 {
+            bail!("down");
+        }
+        level(Key(key.0 - 1)).or_else(|_| level(Key(key.0 - 2)))
+    }
+    assert!(level(Key(25)).is_err() && RUNS.get() == 26);
+    cache().invalidate(&Key(25));
+    assert!(level(Key(26)).is_err() && RUNS.get() == 28);
 }

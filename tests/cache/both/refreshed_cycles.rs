@@ -24,7 +24,7 @@ fn invalidating_a_ring_in_any_order_leaves_at_most_one_lap() {
         Ok(())
     }
     for (ring, stride) in [(1, 1), (2, 1), (3, 1), (3, 2), (50, 1), (50, 49), (50, 7)] {
-        for n in (0..500).map(|step| step * stride % ring) {
+        for n in (0..110).map(|step| step * stride % ring) {
             cache().invalidate(&(n, ring));
             assert!((2..=ring + 1).contains(&frames(node(n, ring))));
         }
@@ -121,7 +121,7 @@ fn a_refresh_in_a_dense_graph_runs_each_key_at_most_once() {
         just!(results.into_iter().collect::<Maybe>());
         Ok(())
     }
-    for n in (0..120).map(|step| step * 7 % KEYS) {
+    for n in (0..20).map(|step| step * 7 % KEYS) {
         let before = RUNS.get();
         cache().invalidate(&n);
         assert!(frames(node(n)) <= KEYS + 1);

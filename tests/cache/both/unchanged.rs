@@ -150,6 +150,15 @@ with_and_without! {
         Ok(id)
     }
 
+    []
+    pub async fn shortens(mut word: &str) -> usize {
+        let doubled = word.repeat(2);
+        if word.len() < 2 {
+            word = &doubled;
+        }
+        word.len()
+    }
+
     [skip(buffer)]
     pub async fn large_argument(buffer: [u8; 4096]) -> u8 {
         pause().await;
@@ -193,7 +202,7 @@ fn arguments_are_dropped_in_the_usual_order() {
     check_drops!(
         in_key(g('a'), g('b'), (g('c'), g('d'), g('e')), g('f'), g('g')),
         "lgfecdba",
-        "gfecdba"
+        "gfcdeba"
     );
     check_drops!(custom_key(g('a'), false, (g('b'), g('c')), g('d'), g('e')), "edbca", "edbca");
     check_drops!(custom_key(g('a'), true, (g('b'), g('c')), g('d'), g('e')), "bedca", "edbca");
@@ -217,6 +226,7 @@ fn a_futures_arguments_are_dropped_in_the_usual_order() {
 #[test]
 fn what_compiles_without_the_attribute_compiles_with_it() {
     assert_eq!(both!(key_moves_a_field(Request { name: "a".into(), id: 1 })), [1; 2]);
+    assert_eq!(both!(block_on(shortens("a"))), [2; 2]);
     let outliving = both!(Owner(g('a'), g('b')).boxed(2));
     assert_eq!(outliving.map(block_on), [2; 2]);
     assert_eq!(both!(Task::start(not_sync(Cell::new(1), &mut Cell::new(3))).finish()), [3; 2]);

@@ -1,0 +1,86 @@
+//! How long a failure is served, and what it then shows.
+
+use std::time::Duration;
+
+use errframe::{Cache, Error, ErrorKind, Maybe, Traced, bail, shared_cached, thread_local_cached};
+
+use crate::clock::{SECOND, advance, now};
+use crate::support::{Count, Task, pause};
+
+#[test]
+fn a_shared_failure_is_served_for_five_seconds_and_a_thread_local_one_is_kept() {
+    static RUNS: [Count; 4] = [const { Count::new() }; 4];
+    fn fail(which: usize) -> Maybe {
+        bail!(kind: ErrorKind::TimedOut, "run {}", RUNS[which].add())
+    }
+    #[shared_cached]
+    fn shared() -> Maybe {
+        fail(0)
+    }
+    #[shared_cached]
+    fn foreign() -> Result<(), ErrorKind> {
+        fail(1).map_err(|error| error.kind())
+    }
+    #[thread_local_cached]
+    fn local() -> Maybe {
+        fail(2)
+    }
+    let cache = Cache::new();
+    let runs_after_calls = || {
+        _ = (shared(), foreign(), local(), cache.get_or_run(&(), || fail(3)));
+        RUNS.each_ref().map(Count::get)
+    };
+    assert_eq!([runs_after_calls(), runs_after_calls()], [[1; 4]; 2]);
+    std::thread::sleep(5 * SECOND);
+    assert_eq!(runs_after_calls(), [2, 2, 1, 2]);
+}
+
+#[test]
+fn ttl_can_shorten_the_five_seconds_and_error_ttl_can_replace_them() {
+    let builder = || Cache::<(), ()>::builder().clock(now);
+    let builders = [builder(), builder().ttl(2 * SECOND), builder().ttl(9 * SECOND), builder().error_ttl(Duration::MAX)];
+    let seconds_served = builders.map(|builder| {
+        let cache = builder.build();
+        assert!(cache.get_or_run(&(), || bail!("down")).is_err());
+        (0..20).take_while(|_| cache.get(&()).inspect(|_| advance(SECOND)).is_some()).count()
+    });
+    assert_eq!(seconds_served, [5, 2, 5, 20]);
+}
+
+fn refuse(user: &str) -> Error {
+    Error::new(std::fmt::Error).with_field("user", user).with_help("try later")
+}
+
+#[track_caller]
+fn check_copy(first: &Error, second: &Error) {
+    let [first, second] = [first, second].map(|error| format!("{error:?} {}", error.record()));
+    assert!(first.contains("lovelace") && !first.contains("cached"), "{first}");
+    assert!(!second.contains("lovelace") && second.contains("try later"), "{second}");
+    assert!(second.contains("cached"), "{second}");
+}
+
+#[test]
+fn a_stored_failure_says_so_and_lacks_the_first_callers_fields() {
+    #[shared_cached]
+    fn shared() -> Maybe {
+        Err(refuse("lovelace"))
+    }
+    #[thread_local_cached]
+    fn typed() -> Maybe<(), Traced<std::fmt::Error>> {
+        Err(refuse("lovelace").into_traced().unwrap())
+    }
+    check_copy(&shared().unwrap_err(), &shared().unwrap_err());
+    check_copy(&typed().unwrap_err(), &typed().unwrap_err());
+}
+
+#[test]
+fn a_waiting_call_gets_the_same_copy() {
+    let cache = Cache::<(), ()>::new();
+    let body = async |user| {
+        pause().await;
+        Err(refuse(user))
+    };
+    let calls = ["lovelace", "babbage"].map(|user| Task::start(cache.get_or_await(&(), body(user))));
+    let [first, second] = calls.map(|call| call.finish().unwrap_err());
+    check_copy(&first, &second);
+}
