@@ -1,95 +1,30 @@
 //! `Cache` and the cache attributes beside other caches, each bounded at 65,536 entries unless its row says not.
+//!
+//! It uses the ordinary allocator. `caches/bytes.rs` counts their bytes.
 
+#[path = "caches/designs.rs"]
+mod designs;
 mod support;
 
-use std::alloc::System;
 use std::hint::black_box;
 use std::ops::RangeFrom;
 use std::thread;
 use std::time::Duration;
 
-use errframe::{Cache, shared_cached, thread_local_cached};
-use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
+use designs::{Design, compute, designs};
+use errframe::{shared_cached, thread_local_cached};
 use support::Target::{AtLeast, AtMost};
 use support::{Bench, repeat};
-
-// For the bytes per entry. It slows each allocation a little, which touches misses only.
-#[global_allocator]
-static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
-
-const CAPACITY: u64 = 65_536;
 
 /// The keys that the hits go round.
 const KEYS: u64 = 1024;
 
-/// A function pointer keeps each design's code out of the timing loop, as a real call would.
-type Design = (&'static str, fn(u64) -> u64);
-
-fn compute(n: u64) -> u64 {
-    n ^ 0x55
-}
-
-/// Defines a module with one cache of each design.
-macro_rules! designs {
-    ($module:ident) => {
-        mod $module {
-            use std::sync::LazyLock;
-
-            use super::*;
-
-            pub const LOCAL: Design = ("errframe, thread-local", local);
-            pub const SHARED: Design = ("errframe, shared", shared);
-            pub const VALUE: Design = ("errframe, `Cache`", value);
-            pub const MEMOIZE: Design = ("memoize", by_memoize);
-            pub const CACHED: Design = ("cached", by_cached);
-            pub const QUICK_CACHE: Design = ("quick_cache", by_quick_cache);
-            pub const MOKA: Design = ("moka", by_moka);
-
-            #[thread_local_cached]
-            fn local(n: u64) -> u64 {
-                compute(n)
-            }
-
-            #[shared_cached]
-            fn shared(n: u64) -> u64 {
-                compute(n)
-            }
-
-            fn value(n: u64) -> u64 {
-                static CACHE: LazyLock<Cache<u64, u64>> = LazyLock::new(Cache::new);
-                CACHE.get_or_run(&n, || Ok(compute(n))).unwrap_or_default()
-            }
-
-            #[memoize::memoize(Capacity: 65_536)]
-            fn by_memoize(n: u64) -> u64 {
-                compute(n)
-            }
-
-            #[cached::macros::cached(max_size = 65_536)]
-            fn by_cached(n: u64) -> u64 {
-                compute(n)
-            }
-
-            fn by_quick_cache(n: u64) -> u64 {
-                static CACHE: LazyLock<quick_cache::sync::Cache<u64, u64>> =
-                    LazyLock::new(|| quick_cache::sync::Cache::new(CAPACITY as usize));
-                CACHE.get(&n).unwrap_or_else(|| {
-                    CACHE.get_or_insert_with(&n, || Ok::<_, ()>(compute(n))).unwrap_or_default()
-                })
-            }
-
-            fn by_moka(n: u64) -> u64 {
-                static CACHE: LazyLock<moka::sync::Cache<u64, u64>> =
-                    LazyLock::new(|| moka::sync::Cache::new(CAPACITY));
-                CACHE.get(&n).unwrap_or_else(|| CACHE.get_with(n, || compute(n)))
-            }
-        }
-    };
-}
-
 // Hits have caches of their own, since a full one may refuse their keys.
-designs!(warm);
-designs!(full);
+designs!(warm, 65_536);
+designs!(tiny, 128);
+designs!(small, 1024);
+designs!(medium, 10_000);
+designs!(large, 65_536);
 
 fn main() {
     let mut bench = Bench::new();
@@ -254,48 +189,35 @@ fn first_call_in_a_thread(bench: &mut Bench) {
 struct FullCache {
     design: Design,
     keys: RangeFrom<u64>,
-    /// What filling it showed.
-    remark: Option<String>,
 }
 
 impl FullCache {
-    fn time_misses(&mut self, iterations: u64) -> Duration {
-        if self.remark.is_none() {
-            self.remark = Some(self.fill());
+    fn time_misses(&mut self, capacity: u64, iterations: u64) -> Duration {
+        let function = black_box(self.design.1);
+        // It turns over a few times first, as a cache in use has.
+        while self.keys.start < 4 * capacity {
+            self.keys.next().map(function);
         }
-        let function = black_box(self.design.1);
         repeat(iterations, || self.keys.next().map(function))
-    }
-
-    /// Times the first call, and counts the cache's bytes as it fills and turns over.
-    fn fill(&mut self) -> String {
-        let function = black_box(self.design.1);
-        let region = Region::new(HEAP);
-        let held = || region.change().bytes_allocated - region.change().bytes_deallocated;
-        let (first_call, one_entry) = (time_one_call(function), held());
-        let [filled, turned_over] = [CAPACITY - 1, 15 * CAPACITY].map(|calls| {
-            self.keys.by_ref().take(calls as usize).for_each(|key| _ = function(key));
-            held() / CAPACITY as usize
-        });
-        format!(
-            "first call {first_call:.0?}, which leaves {one_entry} B; \
-             {filled} B an entry when just full, {turned_over} B after a million keys"
-        )
     }
 }
 
 fn misses(bench: &mut Bench) {
-    use full::*;
-    let mut caches = [LOCAL, MEMOIZE, CACHED, SHARED, VALUE, QUICK_CACHE, MOKA]
-        .map(|design| FullCache { design, keys: 1.., remark: None });
-    bench.in_rounds(80, |bench| {
-        let [ours, memoize, cached, ..] = caches.each_mut().map(|cache| {
-            let name = cache.design.0;
-            let time = bench.time_batches("miss in a full cache", name, |n| cache.time_misses(n));
-            bench.note_with(|| cache.remark.clone().unwrap_or_default());
-            time
-        });
-        let what = "thread-local miss in a full cache, against the faster of cached and memoize";
-        bench.target(what, ours / memoize.min(cached), AtMost(1.5));
+    let mut sizes = [
+        (tiny::CAPACITY, tiny::ALL),
+        (small::CAPACITY, small::ALL),
+        (medium::CAPACITY, medium::ALL),
+        (large::CAPACITY, large::ALL),
+    ]
+    .map(|(capacity, designs)| (capacity, designs.map(|design| FullCache { design, keys: 0.. })));
+    bench.in_rounds(40, |bench| {
+        for (capacity, caches) in &mut sizes {
+            let work = format!("miss in a full cache of {capacity}");
+            let [ours, memoize, cached, ..] = caches.each_mut().map(|cache| {
+                bench.time_batches(&work, cache.design.0, |n| cache.time_misses(*capacity, n))
+            });
+            let what = format!("thread-local {work}, against the faster of cached and memoize");
+            bench.target(&what, ours / memoize.min(cached), AtMost(1.3));
+        }
     });
 }

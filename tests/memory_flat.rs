@@ -18,7 +18,7 @@ fn per_thread() -> Maybe<u32> {
     Ok(just!(origin()))
 }
 
-#[shared_cached]
+#[shared_cached(error_ttl = std::time::Duration::MAX)]
 fn per_process() -> Maybe<u32> {
     Ok(just!(origin()))
 }
@@ -40,6 +40,8 @@ fn growth<R>(account: &Account, call: impl Fn() -> R) -> isize {
 
 fn check_flat(account: &Account, cached: fn() -> Maybe<u32>) {
     let report = || format!("{:?}", through_three_callers(cached).unwrap_err());
+    // The first call's report lacks the line that says where the stored part begins.
+    report();
     let first = report();
     assert_eq!(growth(account, || through_three_callers(cached)), 0);
     assert_eq!(report(), first);
@@ -138,7 +140,47 @@ fn a_hit_on_a_copy_value_allocates_nothing() {
     });
 }
 
-/// Checks that the heap after 100,000 refreshes of keys on cycles is about what it was after 1,000.
+#[test]
+fn a_million_refreshes_of_a_failure_leave_the_heap_flat() {
+    let cache = errframe::Cache::new();
+    let account = Account::open();
+    account.on_threads(1, || {
+        let refresh = || (cache.invalidate(&()), cache.get_or_run(&(), origin));
+        assert_eq!(growth(account, refresh), 0);
+    });
+}
+
+#[test]
+fn a_million_cancellations_leave_the_heap_flat() {
+    #[thread_local_cached]
+    async fn local(_: u32) {
+        std::future::pending().await
+    }
+    #[shared_cached]
+    async fn shared(_: u32) {
+        std::future::pending().await
+    }
+    let account = Account::open();
+    account.on_threads(1, || {
+        let keys = std::cell::Cell::new(0);
+        let cancel = || {
+            let key = keys.replace(keys.get() + 1);
+            // The second call of a pair waits for the first.
+            let calls = async {
+                match key % 4 {
+                    0 => _ = futures::future::join(shared(key), shared(key)).await,
+                    1 => shared(key).await,
+                    _ => local(key).await,
+                }
+            };
+            assert!(futures::FutureExt::now_or_never(calls).is_none());
+        };
+        // The thread that watches waits comes and goes.
+        assert!(growth(account, cancel) < 4096);
+    });
+}
+
+/// Checks that the heap after many refreshes of keys on cycles is about what it was after 1,000.
 /// It may vary a little with where each cycle was last entered.
 fn check_refreshes(refresh: impl Fn(u32) -> Maybe + Sync) {
     let account = Account::open();
@@ -148,7 +190,7 @@ fn check_refreshes(refresh: impl Fn(u32) -> Maybe + Sync) {
             steps.map(after).max().unwrap()
         };
         let early = peak_in(0..1_000);
-        let late = peak_in(1_000..if cfg!(debug_assertions) { 20_000 } else { 100_000 });
+        let late = peak_in(1_000..if cfg!(debug_assertions) { 5_000 } else { 1_000_000 });
         assert!(late <= early + early / 4, "{early} bytes grew to {late}");
     });
 }

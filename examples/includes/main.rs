@@ -16,22 +16,21 @@ use walkdir::WalkDir;
 
 const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/includes/sample");
 
-/// Loads a header and all that it includes, and notes in `passed` those that did load.
-#[thread_local_cached(unbounded, skip(search, passed), handle = loaded)]
-fn load(header: &Path, search: &[PathBuf], passed: &mut Vec<PathBuf>) -> Maybe {
+/// Loads a header and all that it includes.
+#[thread_local_cached(unbounded, skip(search), handle = loaded)]
+fn load(header: &Path, search: &[PathBuf]) -> Maybe {
     let bytes = just!(fs::read(header), "cannot read {}", header.display());
     ensure!(!bytes.contains(&0), "{} is binary or UTF-16", header.display());
     let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
     for (line, number) in text.split(['\n', '\r']).zip(1..) {
         let Some((name, is_quoted)) = included(line) else { continue };
         let beside = header.parent().filter(|_| is_quoted);
-        let result = find(name, beside, search).and_then(|next| load(&next, search, passed));
+        let result = find(name, beside, search).and_then(|next| load(&next, search));
         // Include guards make a cycle harmless, and the cache has seen it for us.
         if !result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cycle) {
             just!(result, "{}:{number} includes {name}", header.display());
         }
     }
-    passed.push(header.to_owned());
     Ok(())
 }
 
@@ -54,13 +53,7 @@ fn find(name: &str, beside: Option<&Path>, search: &[PathBuf]) -> Maybe<PathBuf>
 #[traced]
 fn check(header: &Path, search: &[PathBuf]) -> Maybe {
     let header = header.canonicalize().with_context(|| header.display().to_string())?;
-    let mut passed = Vec::new();
-    let result = load(&header, search, &mut passed);
-    if result.is_err() {
-        // A header on a cycle may have passed before the one that it leads back to failed.
-        passed.iter().for_each(|header| _ = loaded().invalidate(header));
-    }
-    result
+    load(&header, search)
 }
 
 fn main() -> Maybe {

@@ -5,10 +5,10 @@ use core::hash::Hash;
 use core::marker::PhantomData;
 use core::time::Duration;
 
-use super::owned::Cache;
-use super::options::Options;
-use super::shared::Store;
 use super::failure::Maybe;
+use super::options::Options;
+use super::owned::Cache;
+use super::shared::Store;
 
 /// Sets the options of a [`Cache`]. The cache attributes take the same ones, by the same names.
 ///

@@ -46,7 +46,9 @@ pub(super) fn close_across() {
 
 fn mark(depth: usize, first: PlaceOnCycle, rest: PlaceOnCycle) {
     with_stack(|stack| {
-        for (run, place) in stack.runs[depth..].iter_mut().zip([first].into_iter().chain(core::iter::repeat(rest))) {
+        for (run, place) in
+            stack.runs[depth..].iter_mut().zip([first].into_iter().chain(core::iter::repeat(rest)))
+        {
             run.notes().place = place.max(run.notes().place);
         }
     });
@@ -80,7 +82,12 @@ pub(super) fn record_use(sources: &Sources) {
 
 /// Returns the sources of the result of a run that has left the stack, and adds the members of its
 /// cycle to those of the run around it. `own_key` is the set of its key.
-pub(super) fn finish(notes: Notes, own_key: &KeySet, is_success: bool, reports_cycles: bool) -> Sources {
+pub(super) fn finish(
+    notes: Notes,
+    own_key: &KeySet,
+    is_success: bool,
+    reports_cycles: bool,
+) -> Sources {
     let Notes { place, mut members, mut sources, .. } = notes;
     if is_success {
         sources.failures = KeySet::default();
@@ -134,6 +141,8 @@ impl Loan {
         let has_member = |run: &ActiveRun| run.has(|notes| notes.members.contains(key));
         with_stack(|stack| stack.runs.first().is_some_and(is_lender))
             && (self.is_from_start
-                || with_stack(|stack| stack.runs.iter().rposition(has_member)).map(close_at).is_some())
+                || with_stack(|stack| stack.runs.iter().rposition(has_member))
+                    .map(close_at)
+                    .is_some())
     }
 }

@@ -18,7 +18,7 @@ use super::options::Options;
 use super::run::{Destination, Run};
 use super::shard::{Claim, Next, Outcome, Shard};
 use super::slot::{Locator, Marked};
-use super::stack::{ActiveRun, Entered};
+use super::stack::{ActiveRun, Entered, Id};
 use super::stats::{CacheStats, Counter};
 use super::table::Removed;
 use crate::raw::Tagged;
@@ -50,18 +50,19 @@ struct Store<K, V> {
     misses: Counter,
 }
 
-/// Returns the result of a call, or the run that must compute it.
+/// Returns the result of a call, or the miss that must compute it.
 #[inline(always)]
 pub fn get<Q: Query, V: Cacheable, M: 'static>(
     cache: Locator<Static, Q::Key, V, M>,
     query: Q,
-) -> Result<V, Run<LocalRun<Q::Key, V, M>>> {
+) -> Result<V, Miss<Q::Key, V, M>> {
     let hit = cache.slot.try_with(
         #[inline(always)]
         |slot| {
             let Marked(store, _) = slot.get::<Marked<Store<Q::Key, V>, M>>()?;
             let shard = store.shard.try_borrow().ok()?;
-            let value = shard.get(&store.config, store.config.hash(&query), |key| query.matches(key))?;
+            let value =
+                shard.get(&store.config, store.config.hash(&query), |key| query.matches(key))?;
             if cache.counts_hits {
                 store.hits.add_one_exclusively();
             }
@@ -70,57 +71,97 @@ pub fn get<Q: Query, V: Cacheable, M: 'static>(
     );
     match hit {
         Ok(Some(value)) => Ok(value),
-        _ => miss(cache.slot, cache.options, query.into_key()),
+        _ => Err(Miss {
+            slot: cache.slot,
+            options: cache.options,
+            key: query.into_key(),
+            marker: PhantomData,
+        }),
     }
 }
 
+/// A call that found no stored result.
+pub struct Miss<K, V, M> {
+    slot: &'static Static,
+    options: fn() -> Options<V>,
+    key: K,
+    marker: PhantomData<fn(M)>,
+}
+
+impl<K: Key, V: Cacheable, M: 'static> Miss<K, V, M> {
+    /// Returns the call's result, or the run that must compute it.
+    // A debug build would keep all that is inlined on the stack, all through a recursion.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn begin(self) -> Result<V, Run<LocalRun<K, V, M>>> {
+        let (slot, mut key) = (self.slot, Some(self.key));
+        let first = slot.try_with(
+            #[inline(always)]
+            |slot| slot.get::<Marked<Store<K, V>, M>>()?.0.begin_first(&mut key),
+        );
+        match (first, key) {
+            (Ok(Some((hash, id))), _) => {
+                let (claim, state) = Claim::first(hash, id);
+                Err(LocalRun::start(slot, Some(claim), state, None))
+            }
+            (_, key) => {
+                unusual_miss(slot, self.options, key.expect("only a first run takes the key"))
+            }
+        }
+    }
+
+    /// Returns the call's result, for which it runs `body` if need be.
+    #[cold]
+    #[inline(never)]
+    pub fn call(self, body: impl FnOnce() -> V) -> V {
+        match self.begin() {
+            Ok(value) => value,
+            Err(run) => run.call_in_line(body),
+        }
+    }
+}
+
+/// The store is new, gone or borrowed, or the key is in use.
 #[cold]
 #[inline(never)]
-fn miss<K: Key, V: Cacheable, M: 'static>(
+fn unusual_miss<K: Key, V: Cacheable, M: 'static>(
     slot: &'static Static,
     options: fn() -> Options<V>,
     key: K,
 ) -> Result<V, Run<LocalRun<K, V, M>>> {
-    let uses_stand_in = is_destroyed(slot);
-    let stand_in = uses_stand_in.then(StandIn::if_absent).flatten();
+    let stand_in = is_destroyed(slot).then(StandIn::if_absent).flatten();
     let next = with_slot(slot, |slot| {
         let Marked(store, _) = slot.get().unwrap_or_else(|| create::<K, V, M>(slot, options));
-        // The lookup cannot see the stand-in, so it is made again.
-        let stored = uses_stand_in.then(|| store.shard.try_borrow().ok()?.get(&store.config, store.config.hash(&key), |other| *other == key).cloned());
-        stored.flatten().map_or_else(|| store.begin(key), Ok)
+        let (config, hash, mut key) = (&store.config, store.config.hash(&key), Some(key));
+        let next = store
+            .shard
+            .try_borrow_mut()
+            .ok()
+            .map(|mut shard| shard.begin(config, hash, &mut key, None, |()| None));
+        if let Some(Next::Return(_)) = next { &store.hits } else { &store.misses }
+            .add_one_exclusively();
+        match next? {
+            Next::FailWithCycle => Some(Next::Return(config.options.cycle(None))),
+            next => Some(next),
+        }
     });
-    let (claim, state) = match next {
-        Some(Ok(value)) => return Ok(value),
-        Some(Err(run)) => run,
-        None => Default::default(),
-    };
-    Err(Run { destination: LocalRun { slot, claim, _stand_in: stand_in, types: PhantomData }, state })
+    match next.flatten() {
+        Some(Next::Return(value)) => Ok(value),
+        Some(Next::Run(claim, state)) => Err(LocalRun::start(slot, Some(claim), state, stand_in)),
+        _ => Err(LocalRun::start(slot, None, ActiveRun::default(), stand_in)),
+    }
 }
 
-impl<K: Key, V: Clone> Store<K, V> {
-    /// Returns the result of a call that missed, or else its run.
+impl<K: Key, V> Store<K, V> {
+    /// Takes a key that is not in use, and returns its hash and id.
     #[inline(always)]
-    fn begin(&self, key: K) -> Result<V, (Option<Claim>, ActiveRun)> {
-        let Store { config, hits, misses, .. } = self;
-        let hash = config.hash(&key);
-        let Ok(mut shard) = self.shard.try_borrow_mut() else {
-            misses.add_one_exclusively();
-            return Err(Default::default());
-        };
-        let Some(position) = shard.find_in_use(hash, |other| *other == key) else {
-            misses.add_one_exclusively();
-            let (claim, state) = shard.begin_first(hash, key);
-            return Err((Some(claim), state));
-        };
-        let next = shard.begin_again(config, (hash, position), None, |()| None);
-        drop(shard);
-        if matches!(next, Next::Return(_)) { hits } else { misses }.add_one_exclusively();
-        match next {
-            Next::Return(value) => Ok(value),
-            Next::FailWithCycle => Ok(config.options.cycle(None)),
-            Next::Run(claim, state) => Err((Some(claim), state)),
-            Next::Wait(()) => unreachable!("it declined to wait"),
+    fn begin_first(&self, key: &mut Option<K>) -> Option<(u64, Id)> {
+        let wanted = key.as_ref()?;
+        let (hash, mut shard) = (self.config.hash(wanted), self.shard.try_borrow_mut().ok()?);
+        if shard.find_in_use(hash, |other| other == wanted).is_some() {
+            return None;
         }
+        self.misses.add_one_exclusively();
+        Some((hash, shard.begin_first(hash, key.take()?)))
     }
 }
 
@@ -147,24 +188,26 @@ pub struct LocalRun<K: 'static, V: 'static, M: 'static> {
 impl<K, V, M> Destination for LocalRun<K, V, M> {
     type Value = V;
 
-    // Not inlined, since the caller's frame stays on the stack all through a recursion.
-    #[inline(never)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn finish(&mut self, value: &mut V, entered: Entered) {
-        with_store::<K, V, M, _>(self.slot, |store| {
-            let Store { shard, config, .. } = store;
-            let copy = match config.judge_usual(value, entered) {
-                Ok(copy) => copy,
-                Err(entered) => return store.finish(&mut self.claim, Err(entered), value),
-            };
-            let (Some(claim), Ok(mut shard)) = (&self.claim, shard.try_borrow_mut()) else { return };
-            let has_room = shard.table.len() < config.options.capacity;
-            let evicted = shard.finish_alone(claim, copy, has_room);
-            drop(shard);
-            match evicted {
-                Ok(_) => self.claim = None,
-                Err(copy) => store.finish(&mut self.claim, Ok(copy), value),
-            }
-        });
+        let (mut entered, mut copy) = (Some(entered), None);
+        let is_done = self.slot.try_with(
+            #[inline(always)]
+            |slot| {
+                let Marked(Store { shard, config, .. }, _) =
+                    slot.get::<Marked<Store<K, V>, M>>()?;
+                let (claim, usual) =
+                    (self.claim.as_ref()?, config.judge_usual(value, &mut entered)?);
+                let mut shard = shard.try_borrow_mut().ok()?;
+                let has_room = shard.table.len() < config.options.capacity;
+                let evicted = shard.finish_alone(claim, usual, has_room);
+                drop(shard);
+                evicted.map_err(|usual| copy = Some(usual)).map(|_| self.claim = None).ok()
+            },
+        );
+        if is_done != Ok(Some(())) {
+            self.finish_unusual(value, entered, copy);
+        }
     }
 
     fn suspend(&mut self, _: &Waker) {
@@ -175,27 +218,8 @@ impl<K, V, M> Destination for LocalRun<K, V, M> {
     }
 }
 
-impl<K, V> Store<K, V> {
-    #[cold]
-    #[inline(never)]
-    fn finish(&self, claim: &mut Option<Claim>, usual: Result<V, Entered>, value: &mut V) {
-        let Store { shard, config, .. } = self;
-        let mut outcome = usual.map_or_else(|entered| config.judge(value, Some(entered)), Outcome::usual);
-        let mut removed = Removed::new();
-        let (Some(held), Ok(mut shard)) = (&claim, shard.try_borrow_mut()) else { return };
-        shard.table.sweep(outcome.timing.now, &mut removed);
-        let has_room = shard.table.len() < config.options.capacity;
-        let mut finished = shard.finish(config, held, &mut outcome, has_room, &mut removed);
-        shard.release(claim.take(), |()| false, &mut removed);
-        drop(shard);
-        if let Some(finished) = &mut finished {
-            config.conclude(finished, value);
-        }
-    }
-}
-
 impl<K, V, M> Drop for LocalRun<K, V, M> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         if self.claim.is_some() {
             self.give_up();
@@ -204,12 +228,44 @@ impl<K, V, M> Drop for LocalRun<K, V, M> {
 }
 
 impl<K, V, M> LocalRun<K, V, M> {
+    #[inline(always)]
+    fn start(
+        slot: &'static Static,
+        claim: Option<Claim>,
+        state: ActiveRun,
+        _stand_in: Option<StandIn>,
+    ) -> Run<Self> {
+        Run { destination: LocalRun { slot, claim, _stand_in, types: PhantomData }, state }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn finish_unusual(&mut self, value: &mut V, entered: Option<Entered>, copy: Option<V>) {
+        with_store::<K, V, M, _>(self.slot, |Store { shard, config, .. }| {
+            let mut outcome = copy.map_or_else(|| config.judge(value, entered), Outcome::usual);
+            let mut removed = Removed::new();
+            let (Some(claim), Ok(mut shard)) = (&self.claim, shard.try_borrow_mut()) else {
+                return;
+            };
+            shard.table.sweep(outcome.timing.now, &mut removed);
+            let has_room = shard.table.len() < config.options.capacity;
+            let mut finished = shard.finish(config, claim, &mut outcome, has_room, &mut removed);
+            shard.release(self.claim.take(), |()| false, &mut removed);
+            drop(shard);
+            finished.iter_mut().for_each(|finished| config.conclude(finished, value));
+        });
+    }
+
     #[cold]
     #[inline(never)]
     fn give_up(&mut self) {
         let (claim, mut removed) = (self.claim.take(), Removed::new());
         with_store::<K, V, M, _>(self.slot, |store| {
-            store.shard.try_borrow_mut().map(|mut shard| shard.release(claim, |()| false, &mut removed)).is_ok()
+            store
+                .shard
+                .try_borrow_mut()
+                .map(|mut shard| shard.release(claim, |()| false, &mut removed))
+                .is_ok()
         });
     }
 }
@@ -237,7 +293,8 @@ impl<K, V> Control<K> for Store<K, V> {
 
     fn invalidate(&self, hash: &dyn Fn(&RandomState) -> u64, is_key: &dyn Fn(&K) -> bool) -> bool {
         let (hash, mut removed) = (hash(&self.config.hasher), Removed::new());
-        let expiry = self.shard.try_borrow_mut().expect(REENTERED).invalidate(hash, is_key, &mut removed);
+        let expiry =
+            self.shard.try_borrow_mut().expect(REENTERED).invalidate(hash, is_key, &mut removed);
         expiry.is_some_and(|expiry| expiry.is_served(&self.config.options.clock))
     }
 
@@ -255,15 +312,11 @@ fn with_store<K: 'static, V: 'static, M: 'static, R>(
 }
 
 /// Calls `f` with this thread's slot or, once that has been destroyed, with the stand-in.
-#[inline(always)]
 fn with_slot<R>(slot: &'static Static, f: impl FnOnce(&Slot) -> R) -> Option<R> {
-    #[cold]
-    #[inline(never)]
-    fn with_stand_in<R>(f: impl FnOnce(&Slot) -> R) -> Option<R> {
-        Some(f(&*STAND_IN.try_with(|stand_in| stand_in.borrow().clone()).ok()??))
+    if !is_destroyed(slot) {
+        return slot.try_with(f).ok();
     }
-
-    if is_destroyed(slot) { with_stand_in(f) } else { slot.try_with(f).ok() }
+    Some(f(&*STAND_IN.try_with(|stand_in| stand_in.borrow().clone()).ok()??))
 }
 
 #[inline]

@@ -41,7 +41,11 @@ impl<K, V> Default for Map<K, V> {
 
 impl<K, V> Map<K, V> {
     #[inline]
-    pub(super) fn find(&self, hash: u64, is_wanted: impl Fn(&Entry<K, V>) -> bool) -> Option<(usize, &Entry<K, V>)> {
+    pub(super) fn find(
+        &self,
+        hash: u64,
+        is_wanted: impl Fn(&Entry<K, V>) -> bool,
+    ) -> Option<(usize, &Entry<K, V>)> {
         let mut position = *self.buckets.get(self.bucket(hash as u32))? as usize;
         loop {
             let entry = self.entries.get(position)?;
@@ -54,10 +58,17 @@ impl<K, V> Map<K, V> {
 
     /// Adds an entry in place of the one at `position`, which it returns, or else at the end.
     #[inline(always)]
-    pub(super) fn put(&mut self, position: Option<usize>, hash: u64, flags: u32, key: K, value: V) -> Option<Entry<K, V>> {
+    pub(super) fn put(
+        &mut self,
+        position: Option<usize>,
+        hash: u64,
+        flags: u32,
+        key: K,
+        value: V,
+    ) -> Option<Entry<K, V>> {
         match position {
             Some(position) => self.redirect(position, self.entries[position].next),
-            None if self.entries.len() * 2 >= self.buckets.len() => self.rebuild(),
+            None if self.entries.len() * 4 >= self.buckets.len() => self.rebuild(),
             None => {}
         }
         let tag = hash as u32 & HASH_BITS | flags;
@@ -79,7 +90,7 @@ impl<K, V> Map<K, V> {
         if position != last {
             self.redirect(last, position as u32);
         }
-        if self.buckets.len() > 128.max(last * 16) {
+        if self.buckets.len() > 128.max(last * 32) {
             let removed = self.entries.swap_remove(position);
             self.entries.shrink_to(last * 2);
             self.rebuild();
@@ -111,11 +122,11 @@ impl<K, V> Map<K, V> {
         *link = to;
     }
 
-    /// Makes more than twice as many buckets as there are entries.
+    /// Makes more than four buckets for each entry, so that most chains are empty.
     #[cold]
     #[inline(never)]
     fn rebuild(&mut self) {
-        let count = (self.entries.len() * 2 + 1).next_power_of_two().clamp(16, 1 << 30);
+        let count = (self.entries.len() * 4 + 1).next_power_of_two().clamp(16, 1 << 30);
         if count == self.buckets.len() {
             return;
         }

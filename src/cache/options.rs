@@ -5,8 +5,8 @@ use core::panic::Location;
 use core::time::Duration;
 use std::boxed::Box;
 
-use super::time::{Clock, Expiry, Moment};
 use super::map::MAX_ENTRIES;
+use super::time::{Clock, Expiry, Moment};
 
 const DEFAULT_CAPACITY: usize = 65_536;
 const SHARED_ERROR_TTL: Duration = Duration::from_secs(5);
@@ -114,7 +114,8 @@ pub(super) struct Timing {
 
 impl Timing {
     /// For a result that cannot expire, so that no clock was read.
-    pub(super) const UNLIMITED: Timing = Timing { now: Moment::START, expiry: Expiry::NEVER, retry_at: None };
+    pub(super) const UNLIMITED: Timing =
+        Timing { now: Moment::START, expiry: Expiry::NEVER, retry_at: None };
 }
 
 impl<V> Options<V> {

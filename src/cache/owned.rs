@@ -134,11 +134,10 @@ impl<K: Hash + Eq + Clone, T: Clone> Cache<K, T> {
                 (_, Some(result)) => return result,
                 (hash, None) => hash,
             };
-            let mut run =
-                match Miss::new(&self.0, hash, key.to_owned(), Some(caller)).await {
-                    Ok(result) => return result,
-                    Err(run) => run,
-                };
+            let mut run = match Miss::new(&self.0, hash, key.to_owned(), Some(caller)).await {
+                Ok(result) => return result,
+                Err(run) => run,
+            };
             // Pinning it here would also take room for a second copy.
             let mut body = Box::pin(body);
             run.drive(body.as_mut()).await
@@ -229,6 +228,9 @@ impl<K: Hash + Eq + Clone, T: Clone> Default for Cache<K, T> {
 impl<K, T> fmt::Debug for Cache<K, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut output = f.debug_struct("Cache");
-        self.0.config.options.describe(output.field("len", &self.len()).field("stats", &self.stats()))
+        self.0
+            .config
+            .options
+            .describe(output.field("len", &self.len()).field("stats", &self.stats()))
     }
 }

@@ -7,7 +7,7 @@ use core::task::{Context, Poll, Waker};
 use super::config::Config;
 use super::cycles;
 use super::shard::{Finished, Outcome};
-use super::stack::{ActiveRun, Entered, PlaceOnCycle, with_stack};
+use super::stack::{self, ActiveRun, Entered, PlaceOnCycle, with_stack};
 
 /// Where the result of a run goes. Dropping it unfinished gives the run up.
 pub trait Destination {
@@ -34,7 +34,12 @@ impl<D: Destination> Run<D> {
     /// Runs the body and stores its result.
     // Not inlined, so that a hit does not set up the body's stack frame.
     #[inline(never)]
-    pub fn call(mut self, body: impl FnOnce() -> D::Value) -> D::Value {
+    pub fn call(self, body: impl FnOnce() -> D::Value) -> D::Value {
+        self.call_in_line(body)
+    }
+
+    #[inline(always)]
+    pub(super) fn call_in_line(mut self, body: impl FnOnce() -> D::Value) -> D::Value {
         let entered = self.state.enter();
         let mut value = body();
         self.destination.finish(&mut value, entered);
@@ -77,20 +82,21 @@ impl<K, V> Config<K, V> {
     /// Returns the copy to store, if the result has no conditions and its run has no notes, and then
     /// takes the run off the stack.
     #[inline(always)]
-    pub(super) fn judge_usual(&self, value: &V, entered: Entered) -> Result<V, Entered> {
-        let has_notes = || with_stack(|stack| stack.runs.last().is_none_or(|run| run.notes.is_some()));
-        if !self.keeps_successes || self.options.is_failure(value) || has_notes() {
-            return Err(entered);
+    pub(super) fn judge_usual(&self, value: &V, entered: &mut Option<Entered>) -> Option<V> {
+        if !self.keeps_successes || self.options.is_failure(value) || stack::innermost_has_notes() {
+            return None;
         }
         let copy = (self.clone_value)(value);
-        entered.leave();
-        Ok(copy)
+        entered.take()?.leave_plain();
+        Some(copy)
     }
 
     /// Judges the result of a run, and takes the run off the stack. Until then, a call for the same
     /// key from `cache_if` or `Clone` is a cycle.
     pub(super) fn judge(&self, value: &mut V, entered: Option<Entered>) -> Outcome<V> {
-        let place = entered.as_ref().and_then(|_| with_stack(|stack| Some(stack.runs.last()?.notes.as_ref()?.place)));
+        let place = entered
+            .as_ref()
+            .and_then(|_| with_stack(|stack| Some(stack.runs.last()?.notes.as_ref()?.place)));
         let (stores, timing) = self.options.admit(value);
         let mut copy = stores.then(|| self.copy_for_others(value));
         let run = entered.map(Entered::leave).unwrap_or_default();

@@ -4,6 +4,7 @@
 //! A panic in the user's `Eq` or `Clone` leaves the shard whole. No destructor of the user's runs here.
 
 use core::mem;
+use core::num::NonZeroU64;
 use std::vec::Vec;
 
 use super::config::Config;
@@ -21,6 +22,9 @@ pub(super) struct Shard<K, V, W> {
     pub(super) table: Table<K, V>,
     /// The keys that are being computed, or that some result came through.
     keys: Map<K, KeyInUse<V, W>>,
+    /// The key of the latest first run, with its hash and id. It moves to `keys` only if something
+    /// else happens before that run ends.
+    newest: Option<(K, u64, Id)>,
 }
 
 struct KeyInUse<V, W> {
@@ -63,8 +67,18 @@ pub(super) struct Claim {
     pub(super) hash: u64,
     key: Id,
     /// `None` for a run that may not store.
-    version: Option<core::num::NonZeroU64>,
+    version: Option<NonZeroU64>,
     own_set: KeySet,
+}
+
+impl Claim {
+    /// Returns the claim and the state of the run that began a key's use.
+    #[inline(always)]
+    pub(super) fn first(hash: u64, id: Id) -> (Claim, ActiveRun) {
+        let claim =
+            Claim { hash, key: id, version: Some(NonZeroU64::MIN), own_set: KeySet::default() };
+        (claim, ActiveRun { id, key: id, notes: None })
+    }
 }
 
 /// What a call that missed is to do.
@@ -87,7 +101,12 @@ pub(super) struct Outcome<V> {
 impl<V> Outcome<V> {
     /// That of a result which [`Shard::finish_alone`] gave back.
     pub(super) fn usual(copy: V) -> Self {
-        Outcome { copy: Some(copy), timing: Timing::UNLIMITED, is_success: true, notes: Notes::default() }
+        Outcome {
+            copy: Some(copy),
+            timing: Timing::UNLIMITED,
+            is_success: true,
+            notes: Notes::default(),
+        }
     }
 }
 
@@ -104,39 +123,77 @@ pub(super) struct Finished<V, W> {
 
 impl<K, V, W> Default for Shard<K, V, W> {
     fn default() -> Self {
-        Shard { table: Table::default(), keys: Map::default() }
+        Shard { table: Table::default(), keys: Map::default(), newest: None }
     }
 }
 
 impl<K, V, W> Shard<K, V, W> {
     /// Returns the result for a key, if the current call may have it.
     #[inline(always)]
-    pub(super) fn get(&self, config: &Config<K, V>, hash: u64, is_key: impl Fn(&K) -> bool) -> Option<&V> {
+    pub(super) fn get(
+        &self,
+        config: &Config<K, V>,
+        hash: u64,
+        is_key: impl Fn(&K) -> bool,
+    ) -> Option<&V> {
         self.table.get(hash, is_key, |conditions| config.serve(conditions))
     }
 
     /// Returns the position of a key that is in use.
     #[inline(always)]
-    pub(super) fn find_in_use(&self, hash: u64, is_key: impl Fn(&K) -> bool) -> Option<usize> {
+    pub(super) fn find_in_use(&mut self, hash: u64, is_key: impl Fn(&K) -> bool) -> Option<usize> {
+        self.settle();
         Some(self.keys.find(hash, |entry| is_key(&entry.key))?.0)
     }
 
-    /// Begins a run of a key that is not in use.
+    /// Begins the use of a key that `find_in_use` has just failed to find.
     #[inline(always)]
-    pub(super) fn begin_first(&mut self, hash: u64, key: K) -> (Claim, ActiveRun) {
-        let id = Id::new();
-        let (own_set, lent, awaited) = Default::default();
-        let state = KeyInUse { id, version: 1, runs: 1, own_set, is_held_by_first_run: true, lent, awaited };
-        self.keys.put(None, hash, 0, key, state);
-        let claim = Claim { hash, key: id, version: 1.try_into().ok(), own_set: KeySet::default() };
-        (claim, ActiveRun { id, key: id, notes: None })
+    pub(super) fn begin_first(&mut self, hash: u64, key: K) -> Id {
+        self.newest.insert((key, hash, Id::new())).2
     }
 
-    /// Decides what a call is to do whose key is in use at `position`. Given the run that calls wait
-    /// for, `waits` returns it if this one will too.
-    #[cold]
-    #[inline(never)]
-    pub(super) fn begin_again(&mut self, config: &Config<K, V>, (hash, position): (u64, usize), caller: Caller, waits: impl FnOnce(&W) -> Option<W>) -> Next<V, W> {
+    #[inline(always)]
+    fn settle(&mut self) {
+        #[inline(never)]
+        fn add<K, V, W>(keys: &mut Map<K, KeyInUse<V, W>>, (key, hash, id): (K, u64, Id)) {
+            let (own_set, lent, awaited) = Default::default();
+            let state = KeyInUse {
+                id,
+                version: 1,
+                runs: 1,
+                own_set,
+                is_held_by_first_run: true,
+                lent,
+                awaited,
+            };
+            keys.put(None, hash, 0, key, state);
+        }
+
+        if let Some(newest) = self.newest.take() {
+            add(&mut self.keys, newest);
+        }
+    }
+
+    /// Decides what a call is to do, and takes its `key` if that is not in use. Given the run that
+    /// calls wait for, `waits` returns it if this one will too.
+    #[inline]
+    pub(super) fn begin(
+        &mut self,
+        config: &Config<K, V>,
+        hash: u64,
+        key: &mut Option<K>,
+        caller: Caller,
+        waits: impl FnOnce(&W) -> Option<W>,
+    ) -> Next<V, W> {
+        let is_key = |other: &K| key.as_ref().is_some_and(|key| (config.same_key)(other, key));
+        if let Some(value) = self.get(config, hash, is_key) {
+            return Next::Return((config.clone_value)(value));
+        }
+        let Some(position) = self.find_in_use(hash, is_key) else {
+            let id = self.begin_first(hash, key.take().expect("a call runs once"));
+            let (claim, run) = Claim::first(hash, id);
+            return Next::Run(claim, run);
+        };
         let state = &mut self.keys.entries[position].value;
         let mut run = ActiveRun { id: Id::new(), key: state.id, notes: None };
         let depth = (state.runs > 0).then(|| cycles::depth_of(state.id)).flatten();
@@ -150,7 +207,9 @@ impl<K, V, W> Shard<K, V, W> {
             }
             Some(_) => {}
             None => {
-                let is_lent = |(loan, _, conditions): &&(Loan, V, Conditions)| loan.try_take(state.id) && config.serve(conditions);
+                let is_lent = |(loan, _, conditions): &&(Loan, V, Conditions)| {
+                    loan.try_take(state.id) && config.serve(conditions)
+                };
                 if let Some((_, value, _)) = state.lent.iter().rev().find(is_lent) {
                     return Next::Return((config.clone_value)(value));
                 }
@@ -170,12 +229,18 @@ impl<K, V, W> Shard<K, V, W> {
     pub(super) fn hold(&mut self, hash: u64, position: usize) -> Claim {
         let state = &mut self.keys.entries[position].value;
         state.runs += 1;
-        Claim { hash, key: state.id, version: state.version.try_into().ok(), own_set: state.own_set() }
+        Claim {
+            hash,
+            key: state.id,
+            version: state.version.try_into().ok(),
+            own_set: state.own_set(),
+        }
     }
 
     /// Returns `None` for the claim of a future that has moved here from another thread.
     #[inline(always)]
-    fn position_of(&self, claim: &Claim) -> Option<usize> {
+    fn position_of(&mut self, claim: &Claim) -> Option<usize> {
+        self.settle();
         Some(self.keys.find(claim.hash, |entry| entry.value.id == claim.key)?.0)
     }
 
@@ -197,20 +262,39 @@ impl<K, V, W> Shard<K, V, W> {
     /// Is [`finish`](Self::finish) for the usual success, which no other run or result concerns and
     /// which has no conditions. Returns what it evicted, or gives `copy` back.
     #[inline(always)]
-    pub(super) fn finish_alone(&mut self, claim: &Claim, copy: V, has_room: bool) -> Result<Option<Entry<K, V>>, V> {
-        let is_alone = |KeyInUse { id, version, own_set, .. }: &KeyInUse<V, W>| *id == claim.key && *version == 1 && own_set.is_empty();
-        match self.keys.find(claim.hash, |entry| is_alone(&entry.value)) {
-            Some((position, _)) if !self.table.has_conditions() => {
-                let key = self.keys.remove(position).key;
-                Ok(self.table.add(claim.hash, key, copy, has_room))
-            }
-            _ => Err(copy),
+    pub(super) fn finish_alone(
+        &mut self,
+        claim: &Claim,
+        copy: V,
+        has_room: bool,
+    ) -> Result<Option<Entry<K, V>>, V> {
+        if self.table.has_conditions() {
+            return Err(copy);
         }
+        let newest = self.newest.take_if(|(.., id)| *id == claim.key).map(|(key, ..)| key);
+        match newest.or_else(|| self.remove_if_alone(claim)) {
+            Some(key) => Ok(self.table.add(claim.hash, key, copy, has_room)),
+            None => Err(copy),
+        }
+    }
+
+    #[inline(never)]
+    fn remove_if_alone(&mut self, claim: &Claim) -> Option<K> {
+        let position = self.position_of(claim)?;
+        let KeyInUse { version, own_set, .. } = &self.keys.entries[position].value;
+        (*version == 1 && own_set.is_empty()).then(|| self.keys.remove(position).key)
     }
 
     /// Stores or lends the result of a run, if it may. The caller then [releases](Self::release)
     /// the claim.
-    pub(super) fn finish(&mut self, config: &Config<K, V>, claim: &Claim, outcome: &mut Outcome<V>, has_room: bool, removed: &mut Removed<K, V>) -> Option<Finished<V, W>> {
+    pub(super) fn finish(
+        &mut self,
+        config: &Config<K, V>,
+        claim: &Claim,
+        outcome: &mut Outcome<V>,
+        has_room: bool,
+        removed: &mut Removed<K, V>,
+    ) -> Option<Finished<V, W>> {
         let position = self.position_of(claim)?;
         let Entry { key, value: state, .. } = &mut self.keys.entries[position];
         let Outcome { copy, timing, is_success, notes } = outcome;
@@ -220,21 +304,28 @@ impl<K, V, W> Shard<K, V, W> {
 
         let is_source = !is_success || place > PlaceOnCycle::Outside;
         let own_set = if is_source { state.own_set() } else { KeySet::default() };
-        let sources = cycles::finish(mem::take(notes), &own_set, is_success, config.options.reports_cycles());
+        let sources =
+            cycles::finish(mem::take(notes), &own_set, is_success, config.options.reports_cycles());
         let conditions = || Conditions { expiry: timing.expiry, sources: sources.clone() };
 
         let mut overtaken = None;
-        if fallback.is_some() || claim.version.is_none_or(|version| version.get() != state.version) {
+        if fallback.is_some() || claim.version.is_none_or(|version| version.get() != state.version)
+        {
         } else if place > PlaceOnCycle::Outside {
             if let Some(loan) = Loan::new(place).filter(|_| copy.is_some()) {
                 state.drop_loans(|old| old.is_over() || loan.replaces(old), removed);
                 state.lent.extend(copy.take().map(|copy| (loan, copy, conditions())));
             }
-        } else if let Some((key, copy)) = copy.is_some().then(|| (config.clone_key)(key)).zip(copy.take()) {
+        } else if let Some((key, copy)) =
+            copy.is_some().then(|| (config.clone_key)(key)).zip(copy.take())
+        {
             overtaken = state.awaited.take();
             state.invalidate(removed);
-            let position = previous.or_else(|| (!has_room).then(|| self.table.choose_victim(timing.now)));
-            self.table.put(position, (claim.hash, key), copy, conditions()).map(|old| removed.add(old));
+            let position =
+                previous.or_else(|| (!has_room).then(|| self.table.choose_victim(timing.now)));
+            self.table
+                .put(position, (claim.hash, key), copy, conditions())
+                .map(|old| removed.add(old));
         } else if let Some(at) = previous.filter(|_| timing.retry_at.is_none())
             && self.table.expiry(at).is_over(timing.now)
         {
@@ -247,8 +338,15 @@ impl<K, V, W> Shard<K, V, W> {
     }
 
     /// Ends a run. `is_own` tells whether the run that calls wait for is this one.
-    pub(super) fn release(&mut self, claim: Option<Claim>, is_own: impl FnOnce(&mut W) -> bool, removed: &mut Removed<K, V>) {
-        if let Some(claim) = claim && let Some(position) = self.position_of(&claim) {
+    pub(super) fn release(
+        &mut self,
+        claim: Option<Claim>,
+        is_own: impl FnOnce(&mut W) -> bool,
+        removed: &mut Removed<K, V>,
+    ) {
+        if let Some(claim) = claim
+            && let Some(position) = self.position_of(&claim)
+        {
             let state = &mut self.keys.entries[position].value;
             state.runs -= 1;
             state.is_held_by_first_run &= !claim.own_set.is_empty();
@@ -276,8 +374,14 @@ impl<K, V, W> Shard<K, V, W> {
     }
 
     /// Removes the result for a key, keeps its runs from storing, and returns that result's expiry.
-    pub(super) fn invalidate(&mut self, hash: u64, is_key: impl Fn(&K) -> bool, removed: &mut Removed<K, V>) -> Option<Expiry> {
-        let (stored, in_use) = (self.table.position(hash, &is_key), self.find_in_use(hash, &is_key));
+    pub(super) fn invalidate(
+        &mut self,
+        hash: u64,
+        is_key: impl Fn(&K) -> bool,
+        removed: &mut Removed<K, V>,
+    ) -> Option<Expiry> {
+        let (stored, in_use) =
+            (self.table.position(hash, &is_key), self.find_in_use(hash, &is_key));
         let expiry = stored.map(|position| self.table.expiry(position));
         stored.map(|position| removed.add(self.table.remove(position)));
         if let Some(position) = in_use {
@@ -289,19 +393,27 @@ impl<K, V, W> Shard<K, V, W> {
 
     /// Returns all the results, and keeps every run from storing.
     pub(super) fn clear(&mut self, removed: &mut Removed<K, V>) -> Table<K, V> {
+        self.settle();
         self.keys.entries.iter_mut().for_each(|entry| entry.value.invalidate(removed));
         mem::take(&mut self.table)
     }
 
     pub(super) fn forget_all_unused(&mut self, removed: &mut Removed<K, V>) {
-        (0..self.keys.entries.len()).rev().for_each(|position| self.forget_if_unused(position, removed));
+        (0..self.keys.entries.len())
+            .rev()
+            .for_each(|position| self.forget_if_unused(position, removed));
         self.keys.entries.shrink_to_fit();
     }
 }
 
 /// Applies `stale_if_error`. If the run failed and the entry at `position` is a success that is
 /// still kept, returns a copy of it with whether it has expired, and serves it until the next try.
-fn fall_back<K, V>(table: &mut Table<K, V>, position: usize, config: &Config<K, V>, timing: &Timing) -> Option<(V, bool)> {
+fn fall_back<K, V>(
+    table: &mut Table<K, V>,
+    position: usize,
+    config: &Config<K, V>,
+    timing: &Timing,
+) -> Option<(V, bool)> {
     let (retry_at, now): (Moment, _) = (timing.retry_at?, timing.now);
     let expiry @ Expiry { kept_until, .. } = table.expiry(position);
     if kept_until <= now || config.options.is_failure(table.value(position)) {

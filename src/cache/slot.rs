@@ -90,7 +90,12 @@ pub struct Locator<S: 'static, K, V, M> {
 impl<S, K, V, M> Locator<S, K, V, M> {
     /// `marker` is a closure written in the cached function, so each instantiation has its own type.
     #[inline]
-    pub fn new(slot: &'static S, _marker: M, counts_hits: bool, options: fn() -> Options<V>) -> Self {
+    pub fn new(
+        slot: &'static S,
+        _marker: M,
+        counts_hits: bool,
+        options: fn() -> Options<V>,
+    ) -> Self {
         Locator { slot, options, counts_hits, types: PhantomData }
     }
 }

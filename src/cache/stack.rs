@@ -20,6 +20,8 @@ thread_local! {
     // Without a destructor this works inside the destructors of other thread-locals. It holds
     // heap memory only while it holds a run.
     static STACK: ManuallyDrop<RefCell<Stack>> = const { ManuallyDrop::new(RefCell::new(Stack::EMPTY)) };
+    // The innermost run, if it is the first of its key. It joins the stack only when that is read.
+    static NEWEST: Cell<Option<Id>> = const { Cell::new(None) };
     static NEXT_ID: Cell<u64> = const { Cell::new(0) };
 }
 
@@ -130,14 +132,22 @@ impl ActiveRun {
     }
 
     /// Puts the run on this thread's stack.
-    #[inline]
+    #[inline(always)]
     pub(super) fn enter(self) -> Entered {
-        with_stack(|stack| {
-            if self.has(|notes| notes.is_repeat) {
-                stack.repeats.push((self.key, Id::new()));
+        match self.notes {
+            None if self.id == self.key => {
+                if newest().is_some() {
+                    with_stack(|_| ());
+                }
+                _ = NEWEST.try_with(|newest| newest.set(Some(self.id)));
             }
-            stack.runs.push(self);
-        });
+            _ => with_stack(|stack| {
+                if self.has(|notes| notes.is_repeat) {
+                    stack.repeats.push((self.key, Id::new()));
+                }
+                stack.runs.push(self);
+            }),
+        }
         Entered(())
     }
 }
@@ -146,7 +156,14 @@ impl ActiveRun {
 pub struct Entered(());
 
 impl Entered {
-    #[inline]
+    /// Is `leave` for a run whose notes are of no account.
+    #[inline(always)]
+    pub(super) fn leave_plain(self) {
+        if NEWEST.try_with(|newest| newest.take()).is_ok_and(|id| id.is_some()) {
+            mem::forget(self);
+        }
+    }
+
     pub(super) fn leave(self) -> ActiveRun {
         mem::forget(self);
         pop()
@@ -159,7 +176,6 @@ impl Drop for Entered {
     }
 }
 
-#[inline]
 fn pop() -> ActiveRun {
     with_stack(|stack| {
         let run = stack.runs.pop().unwrap_or_default();
@@ -178,7 +194,25 @@ pub(super) fn enclosing_runs() -> Ids {
     with_stack(|stack| stack.runs.iter().map(|run| run.id).collect())
 }
 
-#[inline]
+#[inline(always)]
+fn newest() -> Option<Id> {
+    NEWEST.try_with(Cell::get).ok().flatten()
+}
+
+#[inline(always)]
+pub(super) fn innermost_has_notes() -> bool {
+    newest().is_none()
+        && with_stack(|stack| stack.runs.last().is_none_or(|run| run.notes.is_some()))
+}
+
+#[inline(never)]
 pub(super) fn with_stack<R: Default>(f: impl FnOnce(&mut Stack) -> R) -> R {
-    STACK.try_with(|stack| f(&mut stack.borrow_mut())).unwrap_or_default()
+    let with = |stack: &ManuallyDrop<RefCell<Stack>>| {
+        let mut stack = stack.borrow_mut();
+        if let Ok(Some(id)) = NEWEST.try_with(Cell::take) {
+            stack.runs.push(ActiveRun { id, key: id, notes: None });
+        }
+        f(&mut stack)
+    };
+    STACK.try_with(with).unwrap_or_default()
 }

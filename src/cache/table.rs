@@ -75,7 +75,12 @@ impl<K, V> Table<K, V> {
 
     /// Returns the value for a key, unless it has conditions and `accepts` refuses them.
     #[inline(always)]
-    pub(super) fn get(&self, hash: u64, is_key: impl Fn(&K) -> bool, accepts: impl FnOnce(&Conditions) -> bool) -> Option<&V> {
+    pub(super) fn get(
+        &self,
+        hash: u64,
+        is_key: impl Fn(&K) -> bool,
+        accepts: impl FnOnce(&Conditions) -> bool,
+    ) -> Option<&V> {
         let (position, entry) = self.map.find(hash, |entry| is_key(&entry.key))?;
         let tag = entry.tag.load(Relaxed);
         if tag & (WAS_READ | HAS_CONDITIONS) == WAS_READ {
@@ -108,14 +113,27 @@ impl<K, V> Table<K, V> {
 
     /// Stores the first result of a key in a table that has no conditions. Returns what it evicted.
     #[inline(always)]
-    pub(super) fn add(&mut self, hash: u64, key: K, value: V, has_room: bool) -> Option<Entry<K, V>> {
+    pub(super) fn add(
+        &mut self,
+        hash: u64,
+        key: K,
+        value: V,
+        has_room: bool,
+    ) -> Option<Entry<K, V>> {
         let victim = (!has_room).then(|| self.choose_victim(Moment::START));
         self.map.put(victim, hash, 0, key, value)
     }
 
     /// Stores an entry in place of the one at `position`, which it returns, or else at the end.
-    pub(super) fn put(&mut self, position: Option<usize>, (hash, key): (u64, K), value: V, conditions: Conditions) -> Option<Entry<K, V>> {
-        let has_any = conditions.expiry.served_until != Moment::NEVER || !conditions.sources.is_empty();
+    pub(super) fn put(
+        &mut self,
+        position: Option<usize>,
+        (hash, key): (u64, K),
+        value: V,
+        conditions: Conditions,
+    ) -> Option<Entry<K, V>> {
+        let has_any =
+            conditions.expiry.served_until != Moment::NEVER || !conditions.sources.is_empty();
         let at = position.unwrap_or(self.len());
         if has_any && self.conditions.len() <= at {
             self.conditions.resize_with(at + 1, Conditions::default);
@@ -125,7 +143,13 @@ impl<K, V> Table<K, V> {
         }
         // A key in steady use does not lose its second chance by being refreshed.
         let was_read = self.map.entries.get(at).map_or(0, |old| old.tag.load(Relaxed) & WAS_READ);
-        self.map.put(position, hash, was_read | if has_any { HAS_CONDITIONS } else { 0 }, key, value)
+        self.map.put(
+            position,
+            hash,
+            was_read | if has_any { HAS_CONDITIONS } else { 0 },
+            key,
+            value,
+        )
     }
 
     /// Returns the position of the next entry that is past keeping, or was not read since the

@@ -66,8 +66,8 @@ use crate::raw::{list_wrapper, transparent};
 /// # Limits
 ///
 /// - If `E` is `From<Traced<E>>`, the macros cannot choose a conversion: convert by hand.
-/// - A cached function that returns a `Traced` cannot report a [cycle](ErrorKind::Cycle), and runs
-///   again as it would without a cache.
+/// - A cached function that returns a `Traced<E>` reports a [cycle](ErrorKind::Cycle) only if `E`
+///   is `From<Error>`, and otherwise panics.
 /// - Without `std`, the path does not go on through `#[error(transparent)]`, and the deprecated
 ///   `cause()` repeats the outermost message.
 #[repr(transparent)]

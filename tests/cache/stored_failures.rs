@@ -38,7 +38,12 @@ fn a_shared_failure_is_served_for_five_seconds_and_a_thread_local_one_is_kept() 
 #[test]
 fn ttl_can_shorten_the_five_seconds_and_error_ttl_can_replace_them() {
     let builder = || Cache::<(), ()>::builder().clock(now);
-    let builders = [builder(), builder().ttl(2 * SECOND), builder().ttl(9 * SECOND), builder().error_ttl(Duration::MAX)];
+    let builders = [
+        builder(),
+        builder().ttl(2 * SECOND),
+        builder().ttl(9 * SECOND),
+        builder().error_ttl(Duration::MAX),
+    ];
     let seconds_served = builders.map(|builder| {
         let cache = builder.build();
         assert!(cache.get_or_run(&(), || bail!("down")).is_err());
@@ -80,7 +85,8 @@ fn a_waiting_call_gets_the_same_copy() {
         pause().await;
         Err(refuse(user))
     };
-    let calls = ["lovelace", "babbage"].map(|user| Task::start(cache.get_or_await(&(), body(user))));
+    let calls =
+        ["lovelace", "babbage"].map(|user| Task::start(cache.get_or_await(&(), body(user))));
     let [first, second] = calls.map(|call| call.finish().unwrap_err());
     check_copy(&first, &second);
 }

@@ -159,8 +159,7 @@ async fn stress(single_flight: bool) {
         .single_flight(single_flight)
         .build();
     let (versions, floors) = Default::default();
-    let service =
-        Arc::new(Service { cache, versions, floors });
+    let service = Arc::new(Service { cache, versions, floors });
     let clients = (0..48).map(|seed| tokio::spawn(Arc::clone(&service).client(seed)));
     for (n, client) in Vec::from_iter(clients).into_iter().enumerate() {
         if n % 4 == 3 {

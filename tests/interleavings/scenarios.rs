@@ -62,7 +62,11 @@ impl World {
         let mut has_paused = false;
         let body = pin!(poll_fn(|context| {
             context.waker().wake_by_ref();
-            if std::mem::replace(&mut has_paused, true) { Poll::Ready(self.body(key, false)) } else { Poll::Pending }
+            if std::mem::replace(&mut has_paused, true) {
+                Poll::Ready(self.body(key, false))
+            } else {
+                Poll::Pending
+            }
         }));
         let result = match Miss::new(&self.store, self.store.config.hash(key), key, None).await {
             Ok(result) => result,

@@ -41,7 +41,9 @@ impl<T> RwLock<T> {
         take_turns(|| self.0.try_read())
     }
 
-    pub(super) fn try_upgradable_read(&self) -> Option<parking_lot::RwLockUpgradableReadGuard<'_, T>> {
+    pub(super) fn try_upgradable_read(
+        &self,
+    ) -> Option<parking_lot::RwLockUpgradableReadGuard<'_, T>> {
         sleep(Duration::ZERO);
         self.0.try_upgradable_read()
     }

@@ -29,14 +29,17 @@ impl Captures {
     /// Also rewrites the signature, so that each argument that is captured or in the key has a name.
     pub fn plan(function: &mut ItemFn, parts: &[Part], options: &Options, is_boxed: bool) -> Self {
         let attributes = |name| function.attrs.iter().filter(move |it| is_one_of(it, &[name]));
-        let fields: TokenStream = attributes("traced").filter_map(|it| Some(it.meta.require_list().ok()?.tokens.clone())).collect();
+        let fields: TokenStream = attributes("traced")
+            .filter_map(|it| Some(it.meta.require_list().ok()?.tokens.clone()))
+            .collect();
         // It records every argument, which the compiler counts as a use.
         let is_instrumented = attributes("instrument").next().is_some();
         let key = options.key.as_ref().map(|(_, key)| key).to_token_stream();
         let body = function.block.to_token_stream();
         // A future that the user boxed may outlive the arguments that it does not use.
         let owns_arguments = !is_boxed || has_word(function.sig.to_token_stream(), "async_trait");
-        let last_field = function.sig.inputs.iter().rposition(|argument| mentions(&fields, argument));
+        let last_field =
+            function.sig.inputs.iter().rposition(|argument| mentions(&fields, argument));
 
         let mut captures = Captures { borrows: last_field.is_some(), ..Captures::default() };
         for (position, argument) in function.sig.inputs.iter_mut().enumerate() {

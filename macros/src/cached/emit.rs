@@ -19,7 +19,12 @@ use super::query::{Form, MAX_PARTS};
 use crate::site_tokens::site;
 
 /// `original` is the function as the user wrote it.
-pub fn cached(scope: Scope, options: &Options, mut original: ItemFn, function: &Function) -> TokenStream {
+pub fn cached(
+    scope: Scope,
+    options: &Options,
+    mut original: ItemFn,
+    function: &Function,
+) -> TokenStream {
     let krate = options.krate.as_ref().map_or_else(|| quote!(::errframe), Path::to_token_stream);
     let library = quote!(#krate::__private_0_1_2::cache);
     let module = match scope {
@@ -31,7 +36,10 @@ pub fn cached(scope: Scope, options: &Options, mut original: ItemFn, function: &
     let handle = options.handle.as_ref().map(|name| emitter.handle(name));
 
     // Many of clippy's lints look for a shape that any expansion would hide.
-    if std::env::args_os().next().is_some_and(|it| std::path::Path::new(&it).file_stem() == Some("clippy-driver".as_ref())) {
+    if std::env::args_os()
+        .next()
+        .is_some_and(|it| std::path::Path::new(&it).file_stem() == Some("clippy-driver".as_ref()))
+    {
         let uses = emitter.uses_of_options().map(|uses| Stmt::Expr(Expr::Verbatim(uses), None));
         function.body_of(&mut original).stmts.splice(..0, uses);
         return quote!(#[allow(clippy::missing_const_for_fn)] #original #handle);
@@ -77,10 +85,13 @@ impl Emitter<'_> {
             }
         };
         let lookup = step(quote!(#module::get(#typed, #query)));
-        let wait = matches!(self.scope, Scope::Shared).then(|| {
-            let wait = if *is_async { quote!(await) } else { quote!(wait()) };
-            step(quote_spanned!(Span::mixed_site()=> __errframe_next.#wait))
-        });
+        let next = |method| step(quote_spanned!(Span::mixed_site()=> __errframe_next.#method));
+        let (begin, wait) = match (self.scope, is_async) {
+            (Scope::ThreadLocal, false) => (None, None),
+            (Scope::ThreadLocal, true) => (Some(next(quote!(begin()))), None),
+            (Scope::Shared, false) => (None, Some(next(quote!(wait())))),
+            (Scope::Shared, true) => (None, Some(next(quote!(await)))),
+        };
         // async-trait has put all this in an `async move` block, which also captures the arguments.
         let outer_capture = is_boxed.then_some(capture);
 
@@ -121,6 +132,7 @@ impl Emitter<'_> {
             #outer_capture
             let #typed = #cache;
             #lookup
+            #begin
             #run
         }
     }

@@ -54,7 +54,11 @@ impl Function {
 
     /// Returns the block that computes the result, in this function or in its original.
     pub fn body_of<'a>(&self, item: &'a mut ItemFn) -> &'a mut Block {
-        if self.is_boxed { boxed_body(&mut item.block).expect("`check` found it") } else { &mut item.block }
+        if self.is_boxed {
+            boxed_body(&mut item.block).expect("`check` found it")
+        } else {
+            &mut item.block
+        }
     }
 }
 

@@ -114,7 +114,8 @@ impl<V> Waiter<V> {
         let ticks = state.ticks;
         if let (Some(woken_at), Some((_, polled))) = (state.woken_at, &state.suspended) {
             let (since, seen, count) = self.unpolled;
-            let weight = if is_async && polled.precedes(Id::new()) { TICK_ON_SAME_THREAD } else { 1 };
+            let weight =
+                if is_async && polled.precedes(Id::new()) { TICK_ON_SAME_THREAD } else { 1 };
             let earlier = if since == woken_at { count } else { 0 };
             let is_new = ticks != woken_at && ticks != seen;
             self.unpolled = (woken_at, ticks, earlier + if is_new { weight } else { 0 });
@@ -129,7 +130,11 @@ impl<V> Waiter<V> {
         }
         if is_on_pool {
             // The runs beneath a worker's job need not be waiting for it, so it records no wait.
-            return if ticks < POOL_TICKS { Poll::Pending } else { Poll::Ready(Release::NeededByPool) };
+            return if ticks < POOL_TICKS {
+                Poll::Pending
+            } else {
+                Poll::Ready(Release::NeededByPool)
+            };
         }
         // Each poll may come from inside other runs than the last.
         let blocked = stack::enclosing_runs();

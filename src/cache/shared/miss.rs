@@ -82,14 +82,26 @@ impl<'a, K, V> Miss<'a, K, V> {
     }
 
     /// Returns this call's turn, or else begins to wait. `last` is its previous wait.
-    fn begin(&mut self, is_async: bool, last: Option<&Waiting<V>>, is_hurried: bool) -> Option<Turn<'a, K, V>> {
+    fn begin(
+        &mut self,
+        is_async: bool,
+        last: Option<&Waiting<V>>,
+        is_hurried: bool,
+    ) -> Option<Turn<'a, K, V>> {
         static TICKETS: AtomicUsize = AtomicUsize::new(0);
         let Self { store, hash, caller, .. } = *self;
         let (config, lost_points) = (&store.config, last.map_or(0, |last| last.lost_points));
-        let is_reliable = |run: &Handoff<V>| !run.has_ended() && (last.is_some() || run.takeovers < MAX_TAKEOVERS);
+        let is_reliable = |run: &Handoff<V>| {
+            !run.has_ended() && (last.is_some() || run.takeovers < MAX_TAKEOVERS)
+        };
         let waits = |run: &Arc<Handoff<V>>| {
             // A worker that has given up one wait is likely to be needed for the next too.
-            let was_hurried = || index_in_pool().is_some() && with_stack(|stack| stack.runs.iter().any(|run| run.has(|notes| notes.is_hurried)));
+            let was_hurried = || {
+                index_in_pool().is_some()
+                    && with_stack(|stack| {
+                        stack.runs.iter().any(|run| run.has(|notes| notes.is_hurried))
+                    })
+            };
             let waits = is_reliable(run) && lost_points < PATIENCE && !is_hurried && !was_hurried();
             waits.then(|| run.progress()).map(|_| Arc::clone(run))
         };
@@ -98,15 +110,7 @@ impl<'a, K, V> Miss<'a, K, V> {
             return Some(self.run(None, None, ActiveRun::default()));
         };
         let mut shard = store.shard_of(hash).shard.write();
-        let is_key = |other: &K| self.key.as_ref().is_some_and(|key| (config.same_key)(other, key));
-        let next = if let Some(value) = shard.get(config, hash, is_key) {
-            Next::Return((config.clone_value)(value))
-        } else if let Some(position) = shard.find_in_use(hash, is_key) {
-            shard.begin_again(config, (hash, position), caller, waits)
-        } else {
-            let (claim, state) = shard.begin_first(hash, self.key.take().expect("a call runs once"));
-            Next::Run(claim, state)
-        };
+        let next = shard.begin(config, hash, &mut self.key, caller, waits);
         let (mut own, mut replaced) = (None, None);
         if let Next::Run(claim, state) = &next
             && let Some(awaited) = shard.awaited(claim)
@@ -131,8 +135,10 @@ impl<'a, K, V> Miss<'a, K, V> {
                 turn
             }
             Next::Wait(run) => {
-                let ticket = last.map_or_else(|| TICKETS.fetch_add(1, Relaxed), |last| last.waiter.ticket);
-                self.waiting = Some(Box::new(Waiting { waiter: Waiter::new(run, ticket), lost_points }));
+                let ticket =
+                    last.map_or_else(|| TICKETS.fetch_add(1, Relaxed), |last| last.waiter.ticket);
+                self.waiting =
+                    Some(Box::new(Waiting { waiter: Waiter::new(run, ticket), lost_points }));
                 return None;
             }
         })
@@ -150,7 +156,8 @@ impl<'a, K, V> Miss<'a, K, V> {
             match release {
                 Release::Ended(Ending::Finished(value, conditions, place)) => {
                     // A result from inside a cycle is good only for a run that may be on it too.
-                    let is_across = *place == PlaceOnCycle::Across && with_stack(|stack| !stack.runs.is_empty());
+                    let is_across = *place == PlaceOnCycle::Across
+                        && with_stack(|stack| !stack.runs.is_empty());
                     if (*place <= PlaceOnCycle::Start || is_across) && config.serve(conditions) {
                         is_across.then(cycles::close_across);
                         return Poll::Ready(self.hit((config.clone_value)(value)));
@@ -182,7 +189,12 @@ impl<'a, K, V> Miss<'a, K, V> {
         Ok(self.store.config.options.cycle(self.caller))
     }
 
-    fn run(&self, claim: Option<Claim>, handoff: Option<Arc<Handoff<V>>>, state: ActiveRun) -> Turn<'a, K, V> {
+    fn run(
+        &self,
+        claim: Option<Claim>,
+        handoff: Option<Arc<Handoff<V>>>,
+        state: ActiveRun,
+    ) -> Turn<'a, K, V> {
         self.store.count_miss();
         Err(Run { destination: SharedRun { store: self.store, claim, handoff }, state })
     }
@@ -215,35 +227,50 @@ impl<K, V> Destination for SharedRun<'_, K, V> {
     #[inline(never)]
     fn finish(&mut self, value: &mut V, entered: Entered) {
         let Self { store, claim, handoff } = self;
-        let (Some(hash), config) = (claim.as_ref().map(|claim| claim.hash), &store.config) else { return };
-        let mut removed = Removed::new();
-        let mut outcome = match config.judge_usual(value, entered) {
-            Err(entered) => config.judge(value, Some(entered)),
-            Ok(copy) => {
-                let Err(copy) = store.add_to(hash, Moment::START, &mut removed, |shard, has_room, removed| {
-                    let held = claim.as_ref().expect("it was just seen");
-                    // A waiting call needs the result handed over.
-                    if handoff.as_ref().is_some_and(|own| own.may_be_awaited()) {
-                        return Err(copy);
-                    }
-                    shard.finish_alone(held, copy, has_room).map(|evicted| evicted.map(|entry| removed.add(entry)))
-                }) else {
+        let (Some(hash), config) = (claim.as_ref().map(|claim| claim.hash), &store.config) else {
+            return;
+        };
+        let (mut entered, mut removed) = (Some(entered), Removed::new());
+        let mut outcome = match config.judge_usual(value, &mut entered) {
+            None => config.judge(value, entered),
+            Some(copy) => {
+                let Err(copy) =
+                    store.add_to(hash, Moment::START, &mut removed, |shard, has_room, removed| {
+                        let held = claim.as_ref().expect("it was just seen");
+                        // A waiting call needs the result handed over.
+                        if handoff.as_ref().is_some_and(|own| own.may_be_awaited()) {
+                            return Err(copy);
+                        }
+                        shard
+                            .finish_alone(held, copy, has_room)
+                            .map(|evicted| evicted.map(|entry| removed.add(entry)))
+                    })
+                else {
                     return (*claim, *handoff) = (None, None);
                 };
                 Outcome::usual(copy)
             }
         };
-        let finished = store.add_to(hash, outcome.timing.now, &mut removed, |shard, has_room, removed| {
-            let finished = shard.finish(config, claim.as_ref()?, &mut outcome, has_room, removed);
-            shard.release(claim.take(), |run| is_own(handoff, run), removed);
-            finished
-        });
+        let finished =
+            store.add_to(hash, outcome.timing.now, &mut removed, |shard, has_room, removed| {
+                let finished =
+                    shard.finish(config, claim.as_ref()?, &mut outcome, has_room, removed);
+                shard.release(claim.take(), |run| is_own(handoff, run), removed);
+                finished
+            });
         let mut finished = finished.expect("a key is in use until its runs have ended");
         // If a clone panics, this releases the calls that wait for the other run.
         let other = SharedRun { store: *store, claim: None, handoff: finished.overtaken.take() };
         config.conclude(&mut finished, value);
-        for run in [&*handoff, &other.handoff].into_iter().flatten().filter(|run| !run.has_ended()) {
-            run.end(|| Ending::Finished(config.copy_for_others(value), finished.conditions.clone(), finished.place));
+        for run in [&*handoff, &other.handoff].into_iter().flatten().filter(|run| !run.has_ended())
+        {
+            run.end(|| {
+                Ending::Finished(
+                    config.copy_for_others(value),
+                    finished.conditions.clone(),
+                    finished.place,
+                )
+            });
         }
     }
 
@@ -269,7 +296,8 @@ impl<K, V> Drop for SharedRun<'_, K, V> {
         }
         if let Some(handoff) = &self.handoff {
             handoff.set_suspended(None);
-            handoff.end(|| if std::thread::panicking() { Ending::Broken } else { Ending::Cancelled });
+            handoff
+                .end(|| if std::thread::panicking() { Ending::Broken } else { Ending::Cancelled });
         }
     }
 }

@@ -15,6 +15,7 @@ use super::lock::{LockedShard, Locking, SharedShard};
 use crate::cache::config::Config;
 use crate::cache::control::{Control, REENTERED};
 use crate::cache::options::Options;
+use crate::cache::shard::Claim;
 use crate::cache::stats::{CacheStats, Counter};
 use crate::cache::table::Removed;
 use crate::cache::time::Moment;
@@ -104,7 +105,7 @@ impl<K, V> Store<K, V> {
                     removed.keys.push(key);
                     shard.hold(hash, position)
                 }
-                None => shard.begin_first(hash, key).0,
+                None => Claim::first(hash, shard.begin_first(hash, key)).0,
             };
             let has_room = replaces || self.has_room(shard.table.len());
             shard.finish(&self.config, &claim, &mut outcome, has_room, removed);
@@ -126,7 +127,9 @@ impl<K, V> Store<K, V> {
             let turn = self.counts.sweeps.fetch_add(1, Relaxed) % self.shards.len();
             self.change(&self.shards[turn], |shard| shard.table.sweep(now, removed));
         }
-        let result = self.change(self.shard_of(hash), |shard| add(shard, self.has_room(shard.table.len()), removed));
+        let result = self.change(self.shard_of(hash), |shard| {
+            add(shard, self.has_room(shard.table.len()), removed)
+        });
         self.evict_excess(now, removed);
         result
     }
@@ -159,11 +162,13 @@ impl<K, V> Store<K, V> {
         let is_over = || self.counts.entries.load(Relaxed) > self.config.options.capacity;
         while is_over() {
             let fullest = self.shards.iter().max_by_key(|locked| locked.shard.read().table.len());
-            let evicted = self.change(fullest.expect("there is a shard"), |SharedShard { table, .. }| {
-                // Another thread may have made room since.
-                let victim = (is_over() && table.len() > 0).then(|| table.choose_victim(now))?;
-                Some(table.remove(victim))
-            });
+            let evicted =
+                self.change(fullest.expect("there is a shard"), |SharedShard { table, .. }| {
+                    // Another thread may have made room since.
+                    let victim =
+                        (is_over() && table.len() > 0).then(|| table.choose_victim(now))?;
+                    Some(table.remove(victim))
+                });
             if let Some(evicted) = evicted {
                 return removed.add(evicted);
             }
@@ -178,7 +183,8 @@ impl<K, V> Control<K> for Store<K, V> {
             let _locking = Locking::begin().expect(REENTERED);
             // All at once: otherwise a new run in a cleared shard could build on an old result in
             // another, and be stored.
-            let mut shards: Vec<_> = self.shards.iter().map(|locked| locked.shard.write()).collect();
+            let mut shards: Vec<_> =
+                self.shards.iter().map(|locked| locked.shard.write()).collect();
             tables.extend(shards.iter_mut().map(|shard| shard.clear(&mut removed)));
             self.counts.entries.store(0, Relaxed);
         }
@@ -190,7 +196,8 @@ impl<K, V> Control<K> for Store<K, V> {
 
     fn len(&self) -> usize {
         let Options { clock, capacity, .. } = &self.config.options;
-        let count = |locked: &LockedShard<K, V>| locked.shard.read().table.count_served(|| clock.now());
+        let count =
+            |locked: &LockedShard<K, V>| locked.shard.read().table.count_served(|| clock.now());
         let len = match Locking::begin() {
             Some(_locking) => self.shards.iter().map(count).sum(),
             None => self.counts.entries.load(Relaxed),
@@ -202,7 +209,8 @@ impl<K, V> Control<K> for Store<K, V> {
     fn invalidate(&self, hash: &dyn Fn(&RandomState) -> u64, is_key: &dyn Fn(&K) -> bool) -> bool {
         let (hash, mut removed) = (hash(&self.config.hasher), Removed::new());
         drop(Locking::begin().expect(REENTERED));
-        let expiry = self.change(self.shard_of(hash), |shard| shard.invalidate(hash, is_key, &mut removed));
+        let expiry =
+            self.change(self.shard_of(hash), |shard| shard.invalidate(hash, is_key, &mut removed));
         expiry.is_some_and(|expiry| expiry.is_served(&self.config.options.clock))
     }
 

@@ -44,7 +44,9 @@ impl State {
     /// Returns the tasks to wake.
     fn tick(&mut self) -> Vec<Waker> {
         self.ticks = self.ticks.wrapping_add(1);
-        if self.woken_at.is_some() || self.ticks >= POOL_TICKS && mem::take(&mut self.holds_up_a_pool) {
+        if self.woken_at.is_some()
+            || self.ticks >= POOL_TICKS && mem::take(&mut self.holds_up_a_pool)
+        {
             return self.wakers.values().cloned().collect();
         }
         let is_due = self.ticks.is_power_of_two() || self.ticks % 32 == 0;

@@ -66,7 +66,7 @@ fn a_caller_above_a_cycle_is_stored_and_the_cycle_is_not() {
 fn a_dense_graph_runs_each_key_once_even_with_no_room() {
     static RUNS: Count = Count::new();
     #[cached(capacity = 1)]
-    fn node(n: u32) -> Maybe<usize> {
+    fn node(_: u32) -> Maybe<usize> {
         RUNS.add();
         Ok((0..30).flat_map(node).count())
     }
