@@ -90,12 +90,13 @@ pub struct Locator<S: 'static, K, V, M> {
 impl<S, K, V, M> Locator<S, K, V, M> {
     /// `marker` is a closure written in the cached function, so each instantiation has its own type.
     #[inline]
-    pub fn new(
-        slot: &'static S,
-        _marker: M,
-        counts_hits: bool,
-        options: fn() -> Options<V>,
-    ) -> Self {
-        Locator { slot, options, counts_hits, types: PhantomData }
+    pub fn new(slot: &'static S, _marker: M, counts_hits: bool) -> Self {
+        Locator { slot, options: Options::standard, counts_hits, types: PhantomData }
+    }
+
+    /// `options` is called when the cache is first used.
+    #[inline]
+    pub fn with_options(self, options: fn() -> Options<V>) -> Self {
+        Locator { options, ..self }
     }
 }

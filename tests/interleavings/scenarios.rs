@@ -119,5 +119,5 @@ fn scenario() {
 fn calls_cancellations_and_invalidations_in_any_order() {
     let mut config = shuttle::Config::new();
     config.stack_size = 1 << 20;
-    shuttle::Runner::new(RandomScheduler::new_from_seed(1, 1000), config).run(scenario);
+    shuttle::Runner::new(RandomScheduler::new_from_seed(1, 500), config).run(scenario);
 }

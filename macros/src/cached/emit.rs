@@ -68,7 +68,7 @@ impl Emitter<'_> {
         let Self { module, output, .. } = self;
         let Function { is_async, is_boxed, captures, .. } = self.function;
         let Captures { capture, rebind, .. } = captures;
-        let cache = self.cache_or_owner();
+        let cache = self.cache_with_options();
         // A result that cannot be cached is blamed on whatever brings its type into `get`.
         let typed = Ident::new(
             "__errframe_cache",
@@ -139,15 +139,22 @@ impl Emitter<'_> {
 
     /// An expression for the library's `Locator`.
     fn cache(&self) -> TokenStream {
-        let Self { library, module, .. } = self;
+        let Self { library, module, output, .. } = self;
         let slot = match self.scope {
             Scope::ThreadLocal => quote! {
                 #library::thread_local!(static SLOT: #module::Slot = const { #library::Slot::empty() });
             },
             Scope::Shared => quote!(static SLOT: #module::Static = #library::Slot::empty();),
         };
-        let defaults = self.defaults();
         let counts_hits = self.options.handle.is_some();
+        quote!(#library::Locator::<_, _, #output, _>::new({ #slot &SLOT }, || (), #counts_hits))
+    }
+
+    /// The same with its options, which stay in the cached function so that a `Cycle` names that.
+    fn cache_with_options(&self) -> TokenStream {
+        let owner = self.options.handle.as_ref().map(|name| self.owner(name));
+        let cache = owner.map_or_else(|| self.cache(), |owner| quote!(#owner()));
+        let defaults = self.defaults();
         let built = |at| Ident::new("__errframe_options", Span::mixed_site().located_at(at));
         // A statement for each, so that an error in one points at that option alone.
         let options = self.options.builder_calls.iter().map(|(name, value)| {
@@ -157,7 +164,7 @@ impl Emitter<'_> {
         });
         let built = built(Span::call_site());
         quote! {
-            #library::Locator::new({ #slot &SLOT }, || (), #counts_hits, || {
+            #cache.with_options(|| {
                 let #built = #defaults;
                 #(#options)*
                 #built
@@ -196,17 +203,12 @@ impl Emitter<'_> {
         quote!(#probe.options(|_| #probe.cycle(#message, #site)))
     }
 
-    fn cache_or_owner(&self) -> TokenStream {
-        let owner = self.options.handle.as_ref().map(|name| self.owner(name));
-        owner.map_or_else(|| self.cache(), |owner| quote!(#owner()))
-    }
-
     /// A statement that never runs, and keeps what only the options use from looking unused.
     fn uses_of_options(&self) -> Option<TokenStream> {
         let Options { key, builder_calls, .. } = self.options;
-        let (module, cache) = (&self.module, self.cache_or_owner());
+        let (module, cache) = (&self.module, self.cache_with_options());
         let key = key.as_ref().map(|_| self.query());
-        let is_needed = key.is_some() || !builder_calls.is_empty() && self.options.handle.is_none();
+        let is_needed = key.is_some() || !builder_calls.is_empty();
         let query = key.unwrap_or_else(|| quote!(()));
         is_needed.then(|| {
             quote_spanned! {Span::mixed_site()=>

@@ -235,3 +235,22 @@ macro_rules! model {
 
 model!(no_refresh_or_expiry_takes_a_failure_through_a_key_twice, 8);
 model!(no_eviction_takes_a_failure_through_a_key_twice, 5);
+
+#[test]
+fn a_deep_recursion_that_fails_runs_each_key_once_and_again_when_refreshed() {
+    static RUNS: Count = Count::new();
+    #[cached(handle = cache, error_ttl = Duration::MAX)]
+    fn level(n: usize) -> Maybe {
+        RUNS.add();
+        if n < 2 {
+            bail!("down");
+        }
+        level(n - 1).or_else(|_| level(n - 2))
+    }
+    let work = || {
+        assert!(level(2000).is_err() && RUNS.get() == 2001);
+        (1000..2000).for_each(|n| _ = cache().invalidate(&n));
+        assert!(level(1999).is_err() && RUNS.get() == 3001);
+    };
+    std::thread::Builder::new().stack_size(64 << 20).spawn(work).unwrap().join().unwrap();
+}
