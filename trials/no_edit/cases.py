@@ -59,7 +59,7 @@ CASES = [
     Case("total", "absent.csv", "csv/src/reader.rs", "File::open(path)"),
     Case("total", "ragged.csv", "csv/src/reader.rs", "Error::new(ErrorKind::UnequalLengths"),
     Case("total", "word.csv", "csv/src/deserializer.rs", "DEK::ParseInt(err)"),
-    Case("total", "latin1.csv", "csv/src/string_record.rs", "Error::new(ErrorKind::Utf8"),
+    Case("total", "latin1.csv", "csv/src/byte_record.rs", "Err(new_utf8_error("),
     Case("peak", "absent.wav", "hound/src/read.rs", "File::open(filename)"),
     Case("peak", "text", "hound/src/read.rs", "no RIFF tag found"),
     Case("peak", "silent.wav", "hound/src/read.rs", "file contains zero channels"),

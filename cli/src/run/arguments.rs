@@ -6,8 +6,8 @@ use clap::{Arg, ArgAction, Command};
 
 use crate::Outcome;
 
-/// The options of `cargo run` and `cargo test` whose value may be the next word.
-const WITH_VALUE: [&str; 20] = [
+/// The long options of `cargo run` and `cargo test` whose value may be the next word.
+const WITH_VALUE: [&str; 16] = [
     "--artifact-dir",
     "--bench",
     "--bin",
@@ -24,10 +24,6 @@ const WITH_VALUE: [&str; 20] = [
     "--profile",
     "--target",
     "--test",
-    "-F",
-    "-Z",
-    "-j",
-    "-p",
 ];
 
 /// The cargo command that is traced.
@@ -109,7 +105,7 @@ impl Arguments {
                     Some(folder) => arguments.target_folder = Some(folder),
                     None => arguments.for_cargo.push(word),
                 },
-                _ if WITH_VALUE.contains(&name) && attached.is_none() => {
+                _ if awaits_value(text) => {
                     let value = value();
                     arguments.for_cargo.extend([word].into_iter().chain(value));
                 }
@@ -125,4 +121,10 @@ impl Arguments {
         let words = self.for_cargo.iter().map(|word| word.to_str().unwrap_or_default());
         super::options::values_of(words, option)
     }
+}
+
+fn awaits_value(option: &str) -> bool {
+    // Short options can share a word, as in `-qp`.
+    let last_short = option.strip_prefix('-').map(|it| it.trim_start_matches(['q', 'r', 'v']));
+    WITH_VALUE.contains(&option) || matches!(last_short, Some("F" | "Z" | "j" | "p"))
 }

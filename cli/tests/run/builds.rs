@@ -66,7 +66,7 @@ fn only_what_changed_is_rebuilt() {
         assert_eq!((&*run.compiled(), &*functions(&run.stderr)), (compiled, path), "{words}");
     };
     step("run", &["the-part", "whole"], &["main", "fail"]);
-    step("run", &[], &["main", "fail"]);
+    step("run -vp whole", &[], &["main", "fail"]);
     project.write("src/main.rs", &main.replace('1', "2"));
     step("run", &["whole"], &["main", "fail"]);
     step("run --skip the-part", &["the-part", "whole"], &["main"]);

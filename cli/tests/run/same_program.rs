@@ -114,7 +114,8 @@ fn the_users_flags_wrapper_and_runner_still_apply() {
     assert_eq!(functions(&run.stderr), ["main", "fail"]);
 
     project.write(".cargo/config.toml", rest);
-    let mut command = project.command(TOOL, "run -q --release --target host-tuple");
+    let host = Run::of(&mut project.command("rustc", "--print host-tuple")).stdout;
+    let mut command = project.command(TOOL, &format!("run -q --release --target {host}"));
     let run = Run::of(command.env_remove("RUSTFLAGS").env("RUSTC_WRAPPER", "./WRAPPER"));
     assert_eq!(run.stdout, "true elsewhere/main.rs Some(\"yes\") [true, true]\n", "{run:?}");
     assert_eq!(functions(&run.stderr), ["main", "fail"]);

@@ -8,8 +8,8 @@ use std::process::{Command, ExitStatus, Stdio};
 pub const CARGO: &str = env!("CARGO");
 pub const TOOL: &str = env!("CARGO_BIN_EXE_cargo-errframe");
 
-/// A function that fails with `n` for an error, on one line.
-pub const FAIL: &str = "pub fn fail(n: u8) -> Result<(), u8> { Err(n) }\n";
+/// A function that makes an error from `n`, on one line.
+pub const FAIL: &str = "pub fn fail(n: u8) -> Result<(), u8> { Err(n % 10) }\n";
 
 pub struct Project {
     pub folder: PathBuf,
