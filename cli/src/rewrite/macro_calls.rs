@@ -33,6 +33,12 @@ fn first_argument(call: &Macro) -> Option<Expr> {
     call.parse_body_with(first).ok()
 }
 
+/// Tells whether other tasks may run during the macro, so that no record tells anything.
+fn may_wait(call: &Macro) -> bool {
+    let name = last_word(&call.path);
+    awaits(&call.tokens) || name.contains("select") || name.ends_with("join")
+}
+
 /// Returns the operand of a macro that is an old spelling of `?`.
 fn tried(call: &Macro) -> Option<Expr> {
     ["tri", "try"].contains(&&*last_word(&call.path)).then(|| call.parse_body().ok())?
@@ -63,8 +69,7 @@ impl Body<'_> {
             self.is_in_copy = outer;
             return if is_ready { source } else { source.taken_out() };
         }
-        let may_wait = awaits(&call.tokens) || last_word(&call.path).contains("select");
-        let unread = if may_wait { Source::lost() } else { Source::call(NOBODY) };
+        let unread = if may_wait(call) { Source::lost() } else { Source::call(NOBODY) };
         self.error_in(call.tokens.clone()).unwrap_or(unread)
     }
 
@@ -164,7 +169,7 @@ impl Body<'_> {
     fn source_of_jump(&mut self, call: &Macro, jumps: Jumps, has_exit: bool) -> (Source, bool) {
         let tokens = flat(call.tokens.clone());
         let count = |test: &dyn Fn(&TokenTree) -> bool| tokens.iter().filter(|it| test(it)).count();
-        let may_wait = awaits(&call.tokens) || last_word(&call.path).contains("select");
+        let may_wait = may_wait(call);
         let only_fails =
             !may_wait && count(&|it| is_word(it, &["break", "continue", "return"])) == 0;
         let is_sure = only_fails && jumps != Jumps::Perhaps && !self.header.returns.is_layered();

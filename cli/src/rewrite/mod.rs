@@ -7,13 +7,14 @@
 //! |---|---|
 //! | `parse`, `known`, `names` | reading: items, what the file declares, and what usual names mean |
 //! | `items`, `macro_rules`, `returns` | which functions there are, and which can fail |
-//! | `body`, `walk`, `leaves` | one function, closure or `async` block, and its ways out |
-//! | `sources`, `callees`, `bindings`, `errors`, `macro_calls` | where the path of each value is |
+//! | `body`, `walk`, `leaves`, `closures` | one function, closure or `async` block, and its ways out |
+//! | `sources`, `callees`, `bindings`, `subjects`, `errors`, `macro_calls` | where the path of each value is |
 //! | `edits`, `template`, `placement` | the edits, their form in the attribute, and its place in the file |
 
 mod bindings;
 mod body;
 mod callees;
+mod closures;
 mod edits;
 mod errors;
 mod items;
@@ -26,6 +27,7 @@ mod parse;
 mod placement;
 mod returns;
 mod sources;
+mod subjects;
 mod template;
 mod walk;
 

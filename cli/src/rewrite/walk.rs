@@ -1,22 +1,16 @@
 //! The walk through a body, in the order in which names come into scope.
 
-use errframe_runtime::linked::site::{self, ASYNC, CLOSURE, GIVES_UP, RECEIVES};
-use errframe_syntax::tokens::has_word;
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
-use syn::{
-    Block, Expr, ExprClosure, ExprForLoop, ExprMethodCall, Generics, Local, Pat, ReturnType, Stmt,
-};
+use syn::{Block, Expr, ExprMethodCall, Local, Pat, Stmt};
 
-use super::bindings::{Binding, alternatives, bare, elements, for_each_name, variant};
-use super::body::{Body, Destination, Header, Role};
-use super::callees::{awaits, called_name, runs_code, variable};
-use super::edits::{CALL, Edit, RUNTIME, Rank, Slot};
-use super::known::Jumps;
+use super::bindings::{Binding, bare};
+use super::body::{Body, Destination, Role};
+use super::callees::{called_name, variable};
+use super::edits::{CALL, Edit, Rank};
 use super::macro_calls::Place;
 use super::parse::{self, word};
-use super::returns::{self, Around, Returns};
-use super::sources::{Source, is_place, is_unwrap, raw};
+use super::sources::{is_place, is_unwrap, raw};
 use super::{leaves, names};
 
 impl VisitMut for Body<'_> {
@@ -32,17 +26,7 @@ impl VisitMut for Body<'_> {
                 self.operand(&mut it.left);
                 self.forget_earlier_value(&it.left);
             }
-            Expr::Async(it) => {
-                let is_returned =
-                    self.returned_futures.contains(&parse::start(it.async_token.span));
-                let header = self.header.future.clone().filter(|_| is_returned).map(|it| *it);
-                let mut header = header.unwrap_or_else(|| unnamed_header(CLOSURE | ASYNC, true));
-                if header.returns == Returns::Unknown && returns::has_signs(&it.block) {
-                    header.returns = Returns::Result;
-                }
-                let edits = self.inner(header, &it.block).finish_block(&mut it.block);
-                self.inner_edits.extend(edits);
-            }
+            Expr::Async(it) => self.async_block(it),
             Expr::Binary(it) => {
                 [&mut it.left, &mut it.right].into_iter().for_each(|it| self.operand(it))
             }
@@ -115,28 +99,7 @@ impl VisitMut for Body<'_> {
     fn visit_type_mut(&mut self, _: &mut syn::Type) {}
 }
 
-fn unnamed_header(key: u32, is_followed: bool) -> Header {
-    Header {
-        key,
-        returns: if is_followed { Returns::Unknown } else { Returns::Plain },
-        ..Header::default()
-    }
-}
-
-/// Tells whether a pattern gives a name to a result or to its error.
-fn binds_failure(pattern: &Pat) -> bool {
-    match variant(pattern) {
-        Some((name, _)) if name == "Ok" => false,
-        Some((name, inner)) if name != "Err" => binds_failure(inner),
-        _ => {
-            let mut binds = false;
-            for_each_name(pattern, &mut |_| binds = true);
-            binds
-        }
-    }
-}
-
-impl<'a> Body<'a> {
+impl Body<'_> {
     pub fn statements(&mut self, statements: &mut [Stmt]) {
         let count = statements.len();
         for (index, statement) in statements.iter_mut().enumerate() {
@@ -153,23 +116,15 @@ impl<'a> Body<'a> {
                     } else {
                         Place::Operand
                     };
-                    let is_tail =
-                        it.attrs.is_empty() && !is_statement && self.jumps_surely(&it.mac);
+                    let is_tail = it.attrs.is_empty() && !is_statement;
                     self.walk_macro(&mut it.mac, if is_tail { Place::Value } else { place });
                 }
             }
         }
     }
 
-    fn jumps_surely(&self, call: &syn::Macro) -> bool {
-        matches!(
-            self.shared.known.jumps(&parse::last_word(&call.path)),
-            Jumps::Fails | Jumps::PassesOn
-        )
-    }
-
     /// Walks an expression that may be used as a place.
-    fn operand(&mut self, value: &mut Expr) {
+    pub fn operand(&mut self, value: &mut Expr) {
         match value {
             Expr::Macro(it) => self.walk_macro(&mut it.mac, Place::Operand),
             Expr::Paren(it) => self.operand(&mut it.expr),
@@ -211,75 +166,6 @@ impl<'a> Body<'a> {
         match declared {
             Some(binding) => self.bindings.push(binding),
             None => self.bind(&pattern, &value),
-        }
-    }
-
-    /// Walks a value that `patterns` are matched against, and returns what is known of it.
-    fn subject(&mut self, value: &mut Expr, patterns: &[&Pat]) -> Binding {
-        let has = |word| patterns.iter().any(|it| has_word(bare(it).to_token_stream(), word));
-        if patterns.iter().any(|it| has_word(bare(it).to_token_stream(), "ref")) && has("mut") {
-            self.distrust(value.to_token_stream());
-        }
-        let mut subject = Binding::unknown();
-        if let Expr::Tuple(tuple) = value {
-            let count = tuple.elems.len();
-            let cases: Vec<_> = patterns
-                .iter()
-                .flat_map(|it| alternatives(it))
-                .filter_map(|it| elements(it, count))
-                .collect();
-            for (index, part) in tuple.elems.iter_mut().enumerate() {
-                let patterns: Vec<_> = cases.iter().map(|case| case[index]).collect();
-                subject.parts.push(self.subject(part, &patterns));
-            }
-            return subject;
-        }
-        (subject.error, subject.is_error) = self.source_of_error(value);
-        let mut place = &*value;
-        while let Expr::Reference(syn::ExprReference { expr, .. })
-        | Expr::Unary(syn::ExprUnary { expr, .. }) = place
-        {
-            place = expr;
-        }
-        if let Some(binding) = self.binding_of(place) {
-            subject = Binding { slots_at: None, ..binding.clone() };
-        } else if !is_place(value) {
-            // What a call gives is not the error that it was passed.
-            subject.is_error &= !has("Ok") && !has("Err") && !matches!(value, Expr::Call(_));
-            let binds = patterns.iter().any(|it| binds_failure(it));
-            let is_received = self.shared.known.facts.in_workspace
-                && has("Err")
-                && (binds || self.shared.may_give_up);
-            let is_whole = |it: &&Pat| matches!(bare(it), Pat::Ident(_)) || variant(it).is_some();
-            if is_received || binds && (has("Err") || patterns.iter().any(is_whole)) {
-                subject.result = Source::slot(self.keep_subject(value, is_received, has("Err")));
-            } else if has("Ok") || has("Err") || matches!(patterns, [Pat::Wild(_)]) {
-                self.handled(value);
-            }
-        }
-        self.operand(value);
-        subject
-    }
-
-    /// `is_claimed` keeps it even if its path goes no further, so that no caller takes it for a guess.
-    fn keep_subject(&mut self, value: &mut Expr, is_received: bool, is_claimed: bool) -> Slot {
-        let slot = Slot::Result(parse::range(value).end);
-        let mut source = self.source_of(value, false);
-        if is_received {
-            source.flags |=
-                RECEIVES | self.row(value) | if self.shared.may_give_up { GIVES_UP } else { 0 };
-        }
-        self.keep(value, source, slot, Some(slot).filter(|_| !is_claimed));
-        slot
-    }
-
-    fn handled(&mut self, value: &Expr) {
-        if matches!(value, Expr::Call(_) | Expr::MethodCall(_))
-            && runs_code(value)
-            && !awaits(value)
-        {
-            let before = format!("{RUNTIME}::handled({RUNTIME}::now(),");
-            self.edits.push(Edit::wrap(parse::range(value), Rank::Handled, before, ")".into()));
         }
     }
 
@@ -327,86 +213,5 @@ impl<'a> Body<'a> {
             let edit = Edit::wrap(parse::range(call), Rank::Block, before, "}".into());
             self.edits.push(Edit { slots: source.slots, ..edit });
         }
-    }
-
-    fn for_loop(&mut self, it: &mut ExprForLoop) {
-        let scope = self.bindings.len();
-        let (pattern, items) = (parse::range(&it.pat), parse::range(&it.expr));
-        let slot = Slot::Result(pattern.start);
-        let site = site::calling(self.item_key(&it.expr), 0);
-        let edits = [
-            Edit::wrap(pattern, Rank::Block, String::new(), format!(",{slot}")),
-            Edit::wrap(items, Rank::Polled, format!("{RUNTIME}::each("), format!(",{site})")),
-        ];
-        self.edits.extend(edits.map(|edit| Edit { serves: Some(slot), ..edit }));
-        self.visit_expr_mut(&mut it.expr);
-        let item = Binding::result(Source::slot(slot));
-        match bare(&it.pat) {
-            Pat::Tuple(pair)
-                if pair.elems.len() == 2
-                    && called_name(&it.expr).is_some_and(|it| it == "enumerate") =>
-            {
-                self.bind(&pair.elems[0], &Binding::unknown());
-                self.bind(&pair.elems[1], &item);
-            }
-            other => self.bind(other, &item),
-        }
-        self.visit_block_mut(&mut it.body);
-        self.bindings.truncate(scope);
-    }
-
-    /// Begins a closure or an `async` block. It cannot read our slots, since that would be a capture.
-    fn inner(&mut self, header: Header, code: &impl ToTokens) -> Body<'a> {
-        self.distrust(code.to_token_stream());
-        let mut inner = Body::new(self.shared, header);
-        let captured = |it: &Binding| Binding {
-            name: it.name.clone(),
-            is_error: it.is_error,
-            ..Binding::unknown()
-        };
-        inner.bindings = self.bindings.iter().map(captured).collect();
-        inner
-    }
-
-    fn closure(&mut self, closure: &mut ExprClosure) {
-        let role = self.roles.get(&parse::start(closure.inputs_begin.span)).copied();
-        let has_signs = returns::has_signs(&closure.body);
-        let key = CLOSURE | u32::from(closure.asyncness.is_some());
-        let is_followed = role != Some(Role::Plain) && runs_code(&closure.body);
-        let mut header = unnamed_header(key, is_followed);
-        if let (ReturnType::Type(_, declared), Expr::Block(body)) =
-            (&closure.output, &*closure.body)
-        {
-            let around = Around {
-                known: self.shared.known,
-                siblings: &[],
-                generics: &Generics::default(),
-                has_signs,
-                gives_items: false,
-            };
-            header.returns = returns::of(declared, around);
-            header.declared = returns::spelling(declared, &body.block, self.shared.is_in_macro);
-        } else if has_signs || matches!(role, Some(Role::TakesError | Role::TakesResult)) {
-            header.returns = Returns::Result;
-        }
-        let handed = Source::named("__errframe_handed".into());
-        let first = match role {
-            Some(Role::TakesError) => Binding::error(handed),
-            Some(Role::TakesResult) => Binding::result(handed),
-            _ => Binding::unknown(),
-        };
-        if matches!(role, Some(Role::TakesError | Role::TakesResult)) {
-            header.first = format!("let __errframe_handed={RUNTIME}::handed();");
-        }
-        let mut inner = self.inner(header, &closure.body);
-        for (index, input) in closure.inputs.iter().enumerate() {
-            inner.bind(input, &if index == 0 { first.clone() } else { Binding::unknown() });
-        }
-        let edits = match (&closure.output, &mut *closure.body) {
-            _ if closure.constness.is_some() => Vec::new(),
-            (ReturnType::Type(..), Expr::Block(body)) => inner.finish_block(&mut body.block),
-            (_, body) => inner.finish_expression(body),
-        };
-        self.inner_edits.extend(edits);
     }
 }

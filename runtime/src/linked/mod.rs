@@ -17,6 +17,7 @@ mod call;
 mod claim;
 mod each;
 pub mod endings;
+mod failing;
 mod function;
 mod guards;
 pub mod journal;
