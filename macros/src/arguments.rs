@@ -1,7 +1,6 @@
 //! Reading the arguments of the function-like macros.
 
-use errframe_syntax::tokens::has_word;
-pub use errframe_syntax::tokens::{first_span, is_punct};
+use errframe_syntax::tokens::{has_word, is_punct};
 use proc_macro2::{Delimiter, Group, Ident, Literal, Spacing, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::{ParseStream, Parser};

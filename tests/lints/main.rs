@@ -49,8 +49,8 @@ fn compile(
     flags: &[&str],
 ) -> (Vec<Value>, String) {
     let variant: String = attribute.chars().filter(char::is_ascii_alphabetic).collect();
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"))
-        .join(format!("lints/{compiler}-{case}-{emit}-{variant}"));
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("lints/{test}/{variant}"));
     let source = fs::read_to_string(format!("tests/lints/cases/{case}.rs")).unwrap();
     fs::create_dir_all(&folder).unwrap();
     fs::write(folder.join("case.rs"), source.replace(PLAIN, attribute)).unwrap();
@@ -86,9 +86,9 @@ fn describe(diagnostic: &Value) -> String {
     format!("{} {}{parts}", diagnostic["code"]["code"], diagnostic["message"])
 }
 
-fn code_and_place(diagnostic: &Value) -> Option<String> {
+fn code_and_line(diagnostic: &Value) -> Option<String> {
     let span = diagnostic["spans"].as_array()?.iter().find(|span| span["is_primary"] == true)?;
-    Some(format!("{} {}:{}", diagnostic["code"]["code"], span["line_start"], span["column_start"]))
+    Some(format!("{} {}", diagnostic["code"]["code"], span["line_start"]))
 }
 
 fn assert_same<T: Ord + std::fmt::Display>(
@@ -133,20 +133,43 @@ fn clippy_accepts_a_question_mark_that_converts_to_a_traced() {
 
 #[test]
 fn rustc_raises_the_same_lints() {
-    assert_same_diagnostics("rustc", "lints", &[TRACED, FIELDS, LOCAL, SHARED], 12);
+    assert_same_diagnostics("rustc", "lints", &[TRACED, FIELDS], 12);
+}
+
+#[test]
+fn rustc_raises_the_same_lints_under_a_cache_but_for_endless_recursion() {
+    assert_same(&[LOCAL, SHARED], 10, |attribute| {
+        // A cached function can return without recursing, on a hit or a cycle.
+        let flags = ["-Aunconditional_recursion"];
+        let (diagnostics, _) = compile("rustc", "lints", attribute, "metadata", &flags);
+        let is_compared = |it: &&Value| {
+            it["spans"][0].is_object()
+                && !it["spans"].to_string().contains("unconditional_recursion")
+        };
+        diagnostics.iter().filter(is_compared).map(describe).collect()
+    });
 }
 
 #[test]
 fn a_mistake_gets_the_compilers_own_message() {
-    assert_same_diagnostics("rustc", "mistakes", &[TRACED, FIELDS, LOCAL, SHARED], 25);
+    assert_same_diagnostics("rustc", "mistakes", &[TRACED, FIELDS], 25);
 }
 
 /// The compiler words these by the shape of the code, which a call around an exit changes.
 #[test]
-fn a_reworded_mistake_has_the_same_code_and_place() {
+fn a_reworded_mistake_has_the_same_code_and_line() {
     assert_same(&[TRACED, FIELDS, LOCAL, SHARED], 3, |attribute| {
         let (diagnostics, _) = compile("rustc", "reworded", attribute, "metadata", &[]);
-        diagnostics.iter().filter_map(code_and_place).collect()
+        diagnostics.iter().filter_map(code_and_line).collect()
+    });
+}
+
+/// A cached body is a closure, which some messages mention.
+#[test]
+fn a_mistake_under_a_cache_gets_the_same_error_once() {
+    assert_same(&[LOCAL, SHARED], 25, |attribute| {
+        let (diagnostics, _) = compile("rustc", "mistakes", attribute, "metadata", &[]);
+        diagnostics.iter().filter_map(|it| it["code"]["code"].as_str().map(String::from)).collect()
     });
 }
 

@@ -73,7 +73,7 @@ impl MacroCall {
 }
 
 /// Tells whether `tokens` have a `return`, or a `?` after what could be an expression.
-pub fn has_exit(tokens: TokenStream) -> bool {
+fn has_exit(tokens: TokenStream) -> bool {
     let mut after_value = false;
     tokens.into_iter().any(|token| {
         let follows_value =
