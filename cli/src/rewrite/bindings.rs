@@ -4,7 +4,7 @@ use errframe_syntax::tokens::has_word;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::{Expr, ExprAssign, Local, Pat, PatIdent};
+use syn::{Expr, ExprAssign, Local, Pat, PatIdent, PatType, Type};
 
 use super::body::{Body, Destination};
 use super::callees::variable;
@@ -193,6 +193,17 @@ impl Body<'_> {
                 self.bind_all(pattern, &Binding { is_error, ..Binding::unknown() });
             }
         }
+    }
+
+    pub fn bind_argument(&mut self, index: usize, argument: &PatType) {
+        let mut binding = Binding::unknown();
+        if matches!(&*argument.pat, Pat::Ident(it) if it.mutability.is_none() && it.by_ref.is_none())
+        {
+            (binding.result, binding.error) = (Source::argument(index), Source::argument(index));
+            binding.is_error =
+                matches!(&*argument.ty, Type::Path(ty) if last_word(&ty.path).ends_with("Error"));
+        }
+        self.bind_all(&argument.pat, &binding);
     }
 
     pub fn bind_all(&mut self, pattern: &Pat, value: &Binding) {

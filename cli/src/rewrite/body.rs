@@ -90,6 +90,8 @@ pub struct Body<'a> {
     pub edits: Vec<Edit>,
     /// Those of the closures and `async` blocks in it.
     pub inner_edits: Vec<Edit>,
+    /// The expressions for the keys from [`callees::LATE`] on.
+    pub late_keys: Vec<String>,
     rows: Vec<String>,
 }
 
@@ -106,6 +108,7 @@ impl<'a> Body<'a> {
             is_in_copy: false,
             edits: Vec::new(),
             inner_edits: Vec::new(),
+            late_keys: Vec::new(),
             rows: Vec::new(),
         }
     }
@@ -172,10 +175,9 @@ impl<'a> Body<'a> {
                 literal(&rest)
             );
         }
-        if self.header.key & !site::ASYNC == site::OWN {
-            let own = stringified(name.rsplit("::").next().unwrap_or_default());
-            constant =
-                format!("const __ERRFRAME_KEY: u32={RUNTIME}::site::key({own},{arguments});");
+        if self.header.key & !site::ASYNC == callees::LATE {
+            let own = callees::late_key(name.rsplit("::").next().unwrap_or_default(), *arguments);
+            constant = format!("const __ERRFRAME_KEY: u32={own};");
             key = format!("__ERRFRAME_KEY|{}", self.header.key & site::ASYNC);
         }
         let returns =
@@ -271,7 +273,7 @@ impl<'a> Body<'a> {
         slot: Option<Slot>,
         serves: Option<Slot>,
     ) {
-        let edits = source.into_edits(method, value, slot);
+        let edits = source.into_edits(self, method, value, slot);
         self.edits
             .extend(edits.into_iter().map(|edit| Edit { serves: edit.serves.or(serves), ..edit }));
     }

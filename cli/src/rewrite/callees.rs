@@ -8,9 +8,18 @@ use syn::Expr;
 use syn::visit::{self, Visit};
 
 use super::body::{Body, Role};
-use super::macro_rules::is_metavariable;
+use super::edits::RUNTIME;
+use super::macro_rules::{is_metavariable, stringified};
 use super::names::{self, is_capitalized, is_trivial};
 use super::parse::{self, flat, is_word, last_word, word};
+
+/// The first of the numbers that stand for a key which only the expansion of a macro can tell.
+pub const LATE: u32 = 8;
+
+/// Returns a constant expression for the key of the function that a metavariable names.
+pub fn late_key(name: &str, arguments: usize) -> String {
+    format!("{RUNTIME}::site::key({},{arguments})", stringified(name))
+}
 
 pub fn key(name: &str, arguments: usize) -> u32 {
     // The standard library's function of the one name only calls the user's of the other.
@@ -106,9 +115,23 @@ pub fn variable(value: &Expr) -> Option<String> {
 }
 
 impl Body<'_> {
-    fn key(&self, name: &str, arguments: usize) -> u32 {
-        let is_own = self.shared.name.ends_with(name) && self.shared.arguments == arguments;
-        if is_own && is_metavariable(name) { site::OWN } else { key(name, arguments) }
+    fn key(&mut self, name: &str, arguments: usize) -> u32 {
+        if !is_metavariable(name) {
+            return key(name, arguments);
+        }
+        self.late_keys.push(late_key(name, arguments));
+        LATE + 2 * (self.late_keys.len() as u32 - 1)
+    }
+
+    /// Returns the expression for the constant of a site.
+    pub fn site(&self, callee: u32, flags: u64) -> String {
+        match callee.checked_sub(LATE).and_then(|offset| self.late_keys.get(offset as usize / 2)) {
+            Some(key) => format!(
+                "{{const SITE: u64={RUNTIME}::site::calling({key}|{},{flags});SITE}}",
+                callee & ASYNC
+            ),
+            None => site::calling(callee, flags).to_string(),
+        }
     }
 
     /// Returns the key of what runs when `function` is called with so many arguments.
@@ -123,10 +146,8 @@ impl Body<'_> {
             Expr::Path(path) if !variable(function).is_some_and(|name| self.is_variable(&name)) => {
                 let name = last_word(&path.path);
                 let is_imported = path.path.segments.len() == 1;
-                self.key(
-                    if is_imported { self.shared.known.original(&name) } else { &name },
-                    arguments,
-                )
+                let known = self.shared.known;
+                self.key(if is_imported { known.original(&name) } else { &name }, arguments)
             }
             _ => ANYBODY,
         }

@@ -6,13 +6,12 @@ use errframe_runtime::linked::site::{self, ENDS_MAIN, ENDS_TEST};
 use errframe_syntax::fallible::is_formatting;
 use errframe_syntax::futures::future_output;
 use errframe_syntax::tokens::{has_token, has_word};
-use errframe_syntax::types::{peel, return_type};
+use errframe_syntax::types::return_type;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
 use syn::{AttrStyle, Attribute, Block, FnArg, ImplItem, Item, Signature, Type};
 
-use super::bindings::Binding;
 use super::body::{Body, Header, Shared};
 use super::callees;
 use super::edits::{Edit, RUNTIME};
@@ -66,7 +65,8 @@ fn forbids_edits(attributes: &[Attribute]) -> bool {
 }
 
 fn type_label(ty: &Type) -> String {
-    match peel(ty) {
+    // Parentheses may be a tuple whose elements a macro repeats.
+    match ty {
         Type::Path(ty) => last_word(&ty.path),
         Type::Reference(to) => type_label(&to.elem),
         other => errframe_syntax::source_text::site_text(&other.to_token_stream(), parse::locate),
@@ -128,9 +128,9 @@ impl Finder<'_> {
                 arguments: signature.inputs.len(),
             };
             let mut body = Body::new(&shared, header);
-            for input in &signature.inputs {
+            for (index, input) in signature.inputs.iter().enumerate() {
                 if let FnArg::Typed(input) = input {
-                    body.bind_all(&input.pat, &Binding::unknown());
+                    body.bind_argument(index, input);
                 }
             }
             self.edits.get_or_insert_default().extend(body.finish_block(block));
@@ -156,7 +156,7 @@ impl Finder<'_> {
             ..Header::default()
         };
         let key = if is_metavariable(&name) {
-            site::OWN
+            callees::LATE
         } else {
             callees::key(&name, signature.inputs.len())
         };

@@ -135,7 +135,8 @@ impl Body<'_> {
         let whole = Expr::Macro(ExprMacro { attrs: Vec::new(), mac: call.clone() });
         // No caller sees what a test returns, so only a jump that must be a failure ends one.
         let ends = if is_sure { self.header.ends | FAILS } else { self.header.ends & !ENDS_TEST };
-        let site = source.site() | self.row(&whole) | ends | CONVERTS;
+        let flags = source.flags | self.row(&whole) | ends | CONVERTS;
+        let site = self.site(source.callee, flags);
         let guard = format!("{CALL}.in_macro({},{site})", source.text);
         if matches!(place, Place::Value) {
             self.edits.push(Edit::braces(parse::range(call)));

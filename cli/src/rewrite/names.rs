@@ -234,6 +234,11 @@ pub fn shows_arguments(name: &str) -> bool {
     ["assert", "dbg", "debug_assert", "ensure", "just", "try_"].contains(&name)
 }
 
+/// A variable of this name usually holds a `Result`.
+pub fn is_name_of_result(name: &str) -> bool {
+    ["outcome", "r", "res", "ret"].contains(&name) || name.ends_with("result")
+}
+
 /// It is a type, a variant or a constant.
 pub fn is_capitalized(name: &str) -> bool {
     name.starts_with(char::is_uppercase)

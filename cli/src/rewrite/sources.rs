@@ -1,9 +1,10 @@
 //! Where the path of a result is, by the kind of expression that gives it.
 
-use errframe_runtime::linked::site::{
-    self, HANDS_ERROR, HANDS_ITEM, HIDES_ITEM, INDIRECT, OR_CLOSURE, STORED,
-};
 use errframe_runtime::linked::site::{CLOSURE, NOBODY};
+use errframe_runtime::linked::site::{
+    HANDS_ERROR, HANDS_ITEM, HIDES_ITEM, INDIRECT, OR_CLOSURE, STORED,
+};
+use errframe_syntax::tokens::unary_call;
 use syn::{Expr, ExprMethodCall};
 
 use super::body::{Body, Destination, Role};
@@ -36,6 +37,11 @@ impl Source {
         Self::named(format!("{RUNTIME}::LOST"))
     }
 
+    /// The source of an argument, which only the caller can know.
+    pub fn argument(index: usize) -> Self {
+        Self::named(format!("{RUNTIME}::LOST.as_argument({index})"))
+    }
+
     pub fn named(text: String) -> Self {
         Self { text, ..Self::default() }
     }
@@ -50,7 +56,7 @@ impl Source {
     }
 
     pub fn is_lost(&self) -> bool {
-        self.text == Self::lost().text
+        self.text.starts_with(&Self::lost().text)
     }
 
     /// Makes this the source of what is taken out of the value.
@@ -62,17 +68,19 @@ impl Source {
         self
     }
 
-    pub fn site(&self) -> u64 {
-        site::calling(self.callee, self.flags)
-    }
-
     /// Returns the edits that pass `value` and this source to the runtime's `method`.
-    pub fn into_edits(mut self, method: &str, value: &Expr, slot: Option<Slot>) -> Vec<Edit> {
+    pub fn into_edits(
+        mut self,
+        body: &Body<'_>,
+        method: &str,
+        value: &Expr,
+        slot: Option<Slot>,
+    ) -> Vec<Edit> {
         let first =
             if self.notes_height { format!("{BEFORE}={RUNTIME}::now()") } else { "()".into() };
         let last = slot.map_or(String::new(), |slot| format!(",&mut {slot}"));
         let before = format!("{CALL}.{method}({first},");
-        let after = format!(",{},{}{last})", self.text, self.site());
+        let after = format!(",{},{}{last})", self.text, body.site(self.callee, self.flags));
         self.slots.extend(slot);
         if matches!(value, Expr::Macro(_)) && is_place(value) {
             self.edits.push(Edit::braces(parse::range(value)));
@@ -178,6 +186,15 @@ impl Body<'_> {
         if names::gives_stored(&name) {
             source.flags |= STORED;
         }
+        let first = usize::from(matches!(call, Expr::MethodCall(_)));
+        for (index, argument) in (first..).zip(arguments) {
+            if let Some(passed) = self.source_of_argument(argument) {
+                let site = self.site(source.callee, 0);
+                source.text =
+                    format!("{}.or_argument({index},{},{site})", source.text, passed.text);
+                source.slots.extend(passed.slots);
+            }
+        }
         if names::gives_closures_value(&name) {
             for argument in arguments.iter().filter(|it| matches!(it, Expr::Closure(_))) {
                 self.function_key(argument, 1);
@@ -209,6 +226,17 @@ impl Body<'_> {
         source
     }
 
+    /// Returns the source of an argument that is plainly an error or a result.
+    fn source_of_argument(&self, argument: &Expr) -> Option<Source> {
+        let source = match (unary_call(argument), self.binding_of(argument)) {
+            (Some((name, error)), _) if name == "Err" => self.source_of_error(error).0,
+            (_, Some(binding)) if binding.is_error => binding.error.clone(),
+            (_, Some(binding)) if names::is_name_of_result(&binding.name) => binding.result.clone(),
+            _ => return None,
+        };
+        Some(source).filter(|it| it.text != Source::lost().text)
+    }
+
     fn awaited(&mut self, future: &Expr) -> Source {
         let (before, after) = (format!("{RUNTIME}::polled("), format!(",&mut {BEFORE})"));
         let is_call = matches!(future, Expr::Call(_) | Expr::MethodCall(_));
@@ -231,7 +259,8 @@ impl Body<'_> {
             return self.called(call).taken_out();
         };
         let range = parse::range(future);
-        let (slot, site) = (Slot::Result(range.end), site::calling(self.future_key(future), 0));
+        let callee = self.future_key(future);
+        let (slot, site) = (Slot::Result(range.end), self.site(callee, 0));
         let (before, after) = (format!("{CALL}.keep_output("), format!(",{site},&mut {slot})"));
         let edit = Edit { slots: vec![slot], ..Edit::wrap(range, Rank::Polled, before, after) };
         Source { edits: vec![edit], ..Source::slot(slot) }
@@ -271,7 +300,7 @@ impl Body<'_> {
         if is_kept {
             let slot = Slot::Result(parse::start(call.method.span()));
             source.flags |= handing;
-            let edits = source.into_edits("keep", &call.receiver, Some(slot));
+            let edits = source.into_edits(self, "keep", &call.receiver, Some(slot));
             source = Source { edits, ..Source::slot(slot) };
         } else if handing & (HANDS_ERROR | HANDS_ITEM) != 0
             && let Some(name) = variable(&call.receiver)

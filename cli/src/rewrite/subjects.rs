@@ -1,6 +1,6 @@
 //! The values that are matched against patterns: by `match`, `let` and `for`.
 
-use errframe_runtime::linked::site::{self, GIVES_UP, RECEIVES};
+use errframe_runtime::linked::site::{GIVES_UP, RECEIVES};
 use errframe_syntax::tokens::has_word;
 use quote::ToTokens;
 use syn::visit_mut::VisitMut;
@@ -101,7 +101,8 @@ impl Body<'_> {
         let scope = self.bindings.len();
         let (pattern, items) = (parse::range(&it.pat), parse::range(&it.expr));
         let slot = Slot::Result(pattern.start);
-        let site = site::calling(self.item_key(&it.expr), 0);
+        let callee = self.item_key(&it.expr);
+        let site = self.site(callee, 0);
         let edits = [
             Edit::wrap(pattern, Rank::Block, String::new(), format!(",{slot}")),
             Edit::wrap(items, Rank::Polled, format!("{RUNTIME}::each("), format!(",{site})")),

@@ -32,14 +32,34 @@ pub fn path_of(journal: &Journal, source: Source, site: u64, result: &'static st
             guess = Some(0);
         }
     }
-    if guess.is_none() && (source == LOST || site & STORED != 0) {
+    if guess.is_none() && (source.is_lost() || site & STORED != 0) {
         let error = journal.error_hash(began());
+        // An argument seldom comes from another thread.
+        let is_argument = source.is_lost() && source != LOST;
         let mut alike = (journal.last_entries(GUESSES))
+            .filter(|it| !is_argument || it.thread == returned::thread())
             .filter(|it| !it.is_handled && error != 0 && journal.error_hash(it.step) == error);
         guess = Some(alike.next().map_or(0, |it| it.step));
     }
     let lost = |guess| journal.first_step(journal::LOST, guess, result);
     Source::path(guess.map_or_else(began, lost), 0)
+}
+
+/// Returns `passed` if the callee has failed with its `argument`, and else `call`.
+#[cold]
+#[inline(never)]
+pub extern "C" fn given_back(call: Source, argument: Source, passed: Source, site: u64) -> Source {
+    let is_given_back = |height| {
+        returned::only_above(height)
+            .filter(|it| it.source == argument && is_called(it, height, site))
+    };
+    let Some((record, journal)) = call.height().and_then(is_given_back).zip(Journal::own()) else {
+        return call;
+    };
+    // The callee did not know the path, and has announced one that begins with a loss.
+    returned::pop();
+    journal.withdraw(record.path.entry());
+    passed
 }
 
 /// Returns the path of a value that may hold a failure, if the callee recorded one.

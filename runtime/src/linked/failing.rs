@@ -6,20 +6,11 @@ use super::endings;
 use super::function::Function;
 use super::journal::{self, Journal, Link, PASSED, RECEIVED};
 use super::returned::{self, Record};
-use super::site::{self, ASYNC, CONVERTS, ENDS_MAIN, ENDS_TEST, GIVES_UP, OWN, RECEIVES, ROW};
+use super::site::{CONVERTS, ENDS_MAIN, ENDS_TEST, GIVES_UP, RECEIVES, ROW};
 use super::site::{HANDS_ERROR, HANDS_ITEM, HIDES_ITEM};
 use super::source::{LOST, NONE, Source};
 
 impl Call {
-    /// Returns `site` with a key that a record can have.
-    fn resolved(self, site: u64) -> u64 {
-        let callee = site::callee(site);
-        if callee & !ASYNC != OWN {
-            return site;
-        }
-        site::calling(self.function.key & !ASYNC | callee & ASYNC, site as u32 as u64)
-    }
-
     #[inline(always)]
     fn link(self, path: Source, kind: u32, site: u64, result: &'static str) -> Link {
         let function = self.function as *const Function as usize as u64;
@@ -55,7 +46,7 @@ impl Call {
             None => self.pass(journal, source, site, result),
         };
         let path = Source::path(step, journal.announce(path.entry(), step, returned::thread()));
-        self.push(path, if site & CONVERTS == 0 { result } else { "" });
+        self.push(source, path, if site & CONVERTS == 0 { result } else { "" });
         if site & (ENDS_MAIN | ENDS_TEST) != 0 {
             self.end(journal, site, step);
         }
@@ -80,14 +71,18 @@ impl Call {
         site: u64,
         result: &'static str,
     ) -> Option<(Source, u32)> {
-        let known = |path| Some((path, journal.known_step(self.link(path, PASSED, site, result))?));
-        let Some(height) = source.height() else {
-            return source.is_path().then_some(source).and_then(known);
+        let path = match source.height() {
+            Some(height) => {
+                returned::only_above(height).filter(|it| is_called(it, height, site))?.path
+            }
+            None if source.is_path() => source,
+            None => return None,
         };
-        let record = returned::only_above(height).filter(|it| is_called(it, height, site))?;
-        let found = known(record.path)?;
-        returned::pop();
-        Some(found)
+        let step = journal.known_step(self.link(path, PASSED, site, result))?;
+        if !source.is_path() {
+            returned::pop();
+        }
+        Some((path, step))
     }
 
     /// Returns the path so far, and the step by which it leaves.
@@ -99,7 +94,7 @@ impl Call {
         site: u64,
         result: &'static str,
     ) -> (Source, u32) {
-        let path = path_of(journal, source, self.resolved(site), result);
+        let path = path_of(journal, source, site, result);
         let link = self.link(path, PASSED, site, result);
         let step = journal.known_step(link).unwrap_or_else(|| {
             let shown = match (self.function.returns)() {
@@ -117,7 +112,7 @@ impl Call {
     pub(super) extern "C" fn may_fail(self, source: Source, site: u64) {
         let Some(journal) = Journal::own() else { return };
         let (path, step) = self.pass(journal, source, site, "");
-        self.push(Source::path(step, path.entry()), "");
+        self.push(source, Source::path(step, path.entry()), "");
         // The status will tell.
         if site & ENDS_MAIN != 0 {
             self.end(journal, site, step);
@@ -138,12 +133,13 @@ impl Call {
     }
 
     #[inline(always)]
-    fn push(self, path: Source, result: &'static str) {
+    fn push(self, source: Source, path: Source, result: &'static str) {
         returned::push(Record {
             entered_at: self.entered_at,
             function: self.function,
             result,
             path,
+            source,
         });
     }
 
@@ -156,7 +152,7 @@ impl Call {
         result: &'static str,
     ) -> Source {
         let Some(journal) = Journal::own() else { return NONE };
-        let mut path = path_of(journal, source, self.resolved(site), result);
+        let mut path = path_of(journal, source, site, result);
         let has_frames = !journal.has_only_begun(path.step());
         let shown = if site & RECEIVES != 0 && (has_frames || site & GIVES_UP != 0) {
             Some(self.step(journal, path, RECEIVED, site, result))
@@ -179,7 +175,7 @@ impl Call {
     #[inline(never)]
     pub(super) extern "C" fn panic(self, source: Source, site: u64, result: &'static str) {
         let Some(journal) = Journal::own() else { return };
-        let path = path_of(journal, source, self.resolved(site), result);
+        let path = path_of(journal, source, site, result);
         let step = self.step(journal, path, PASSED, site, result);
         journal.announce(path.entry(), step, returned::thread());
         endings::write(journal, endings::UNWRAPPED, &[step]);

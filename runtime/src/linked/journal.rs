@@ -318,16 +318,21 @@ impl Journal {
     pub(super) fn announce(&self, old: u32, step: u32, thread: u64) -> u32 {
         let mut number = old;
         if old == 0 || old != self.last_entry() {
-            let link = &self.entry_words(old)[0];
-            if old != 0 && halves(link.load(Relaxed)).0 == old {
-                link.store(joined(old, 0), Relaxed);
-            }
+            self.withdraw(old);
             number = self.count(LAST_ENTRY);
         }
         let words = self.entry_words(number);
         words[1].store(thread, Relaxed);
         words[0].store(joined(number, step), Release);
         number
+    }
+
+    #[inline]
+    pub(super) fn withdraw(&self, number: u32) {
+        let link = &self.entry_words(number)[0];
+        if number != 0 && halves(link.load(Relaxed)).0 == number {
+            link.store(joined(number, 0), Relaxed);
+        }
     }
 
     pub(super) fn mark_handled(&self, number: u32) {

@@ -19,6 +19,8 @@ pub struct Record {
     /// The name of the type of the value that left, or nothing if that is not the function's.
     pub result: &'static str,
     pub path: Source,
+    /// Where the function had the failure from.
+    pub source: Source,
 }
 
 impl Record {

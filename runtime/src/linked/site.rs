@@ -37,8 +37,6 @@ pub const ASYNC: u32 = 1;
 pub const ANYBODY: u32 = 2;
 /// The key of each closure, and with [`ASYNC`] of each `async` block.
 pub const CLOSURE: u32 = 4;
-/// The callee has the name of the function that calls it, which a macro's argument gives.
-pub const OWN: u32 = 6;
 /// The key of `Future::poll`.
 pub const POLL: u32 = key("poll", 2);
 

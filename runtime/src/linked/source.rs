@@ -1,6 +1,6 @@
 //! Where the path of a value is to be found, if that value is a failure.
 
-use super::returned;
+use super::{claim, returned};
 
 /// A path, or the place to look for one. The high half is a step, and the low half that path's entry in
 /// the journal, or 0. With step 0, the low half is the height of the thread's stack before a call.
@@ -54,6 +54,27 @@ impl Source {
         self.step() == 0 && self != now()
     }
 
+    #[inline]
+    pub(super) fn is_lost(self) -> bool {
+        self.step() == u32::MAX && self != NONE
+    }
+
+    /// Makes [`LOST`] say which of the function's arguments the value is.
+    #[inline]
+    pub fn as_argument(self, index: u64) -> Self {
+        Self(self.0 - 1 - index)
+    }
+
+    /// For a call that may give back its argument of this index, whose source is `passed`.
+    #[inline]
+    pub fn or_argument(self, index: u64, passed: Self, site: u64) -> Self {
+        if self.has_records() {
+            claim::given_back(self, LOST.as_argument(index), passed, site)
+        } else {
+            self
+        }
+    }
+
     /// For a value taken out of a container, where no path means that it was lost.
     #[inline]
     pub fn or_lost(self) -> Self {
@@ -69,6 +90,6 @@ impl Source {
     /// For what an adaptor gives: the receiver's failure if it had one, and else that of the `call`.
     #[inline]
     pub fn or(self, call: Self) -> Self {
-        if self.is_path() || self == LOST && !call.has_records() { self } else { call }
+        if self.is_path() || self.is_lost() && !call.has_records() { self } else { call }
     }
 }

@@ -353,6 +353,33 @@ pub fn second_of_a_pair() -> R {
     }
 }
 
+fn finish(spare: R, result: R) -> R {
+    if spare.is_ok() { spare } else { result }
+}
+
+/// self leaf
+pub fn given_back_by_a_callee() -> R {
+    match (leaf(), other()) {
+        (Err(fault), Err(spare)) => finish(Err(spare), Err(fault)),
+        _ => Ok(0),
+    }
+}
+
+macro_rules! calling {
+    ($name:ident $callee:ident) => {
+        fn $name() -> R {
+            $callee()
+        }
+    };
+}
+
+calling!(calls leaf);
+
+/// self calls leaf
+pub fn callee_named_by_a_macro() -> R {
+    calls()
+}
+
 struct Inner;
 struct Outer(Inner);
 

@@ -334,6 +334,17 @@ pub fn after_a_caught_panic() -> R {
     other()
 }
 
+fn replace(result: R) -> R {
+    result.or(Ok::<u8, Fault>(0))?;
+    other()
+}
+
+/// self replace other
+pub fn argument_that_the_callee_handles() -> R {
+    let result = leaf();
+    replace(result)
+}
+
 mod generated {
     use super::*;
 

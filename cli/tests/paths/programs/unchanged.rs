@@ -121,6 +121,23 @@ macro_rules! statements {
     };
 }
 
+trait Fails {
+    fn fail() -> R;
+}
+
+macro_rules! for_tuple {
+    ($($element:ident)*) => {
+        impl<$($element),*> Fails for ($($element),*) {
+            fn fail() -> R {
+                $(list().map(|_| size_of::<$element>())?;)*
+                Err(String::new())
+            }
+        }
+    };
+}
+
+for_tuple!(A B);
+
 fn ends_in_statements() -> R {
     statements! { Ok(1) }
 }
