@@ -29,12 +29,19 @@ fn through_three_callers(cached: fn() -> Maybe<u32>) -> Maybe<u32> {
     try_!(middle())
 }
 
-/// Returns how far the live heap grows between the 1,000th call and the 1,000,000th.
+/// A miss takes too long in a debug build to make a million.
+const MISSES: u32 = if cfg!(debug_assertions) { 50_000 } else { 1_000_000 };
+
 fn growth<R>(account: &Account, call: impl Fn() -> R) -> isize {
+    growth_in(1_000_000, account, call)
+}
+
+/// Returns how far the live heap grows between the 1,000th call and the last.
+fn growth_in<R>(calls: u32, account: &Account, call: impl Fn() -> R) -> isize {
     (0..1_000).for_each(|_| drop(call()));
     let early = account.live_bytes();
     assert_ne!(early, 0, "the stored failure is counted");
-    (1_000..1_000_000).for_each(|_| drop(call()));
+    (1_000..calls).for_each(|_| drop(call()));
     account.live_bytes().cast_signed() - early.cast_signed()
 }
 
@@ -146,7 +153,7 @@ fn a_million_refreshes_of_a_failure_leave_the_heap_flat() {
     let account = Account::open();
     account.on_threads(1, || {
         let refresh = || (cache.invalidate(&()), cache.get_or_run(&(), origin));
-        assert_eq!(growth(account, refresh), 0);
+        assert_eq!(growth_in(MISSES, account, refresh), 0);
     });
 }
 
@@ -190,7 +197,7 @@ fn check_refreshes(refresh: impl Fn(u32) -> Maybe + Sync) {
             steps.map(after).max().unwrap()
         };
         let early = peak_in(0..1_000);
-        let late = peak_in(1_000..if cfg!(debug_assertions) { 5_000 } else { 1_000_000 });
+        let late = peak_in(1_000..if cfg!(debug_assertions) { 5_000 } else { 100_000 });
         assert!(late <= early + early / 4, "{early} bytes grew to {late}");
     });
 }

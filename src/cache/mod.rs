@@ -12,6 +12,7 @@ mod cycles;
 mod failure;
 mod handle;
 mod key;
+mod key_in_use;
 mod key_set;
 pub mod local;
 mod map;

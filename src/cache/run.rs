@@ -107,7 +107,9 @@ impl<K, V> Config<K, V> {
             && notes.place >= PlaceOnCycle::Inside
         {
             // The trial has shown a cycle, so its call gets what it would have got off a pool.
-            cycles::depth_of(run.key).map(cycles::close_at);
+            if let Some(depth) = cycles::depth_of(run.key) {
+                cycles::close_at(depth);
+            }
             (notes.members, notes.sources) = Default::default();
             (*value, copy) = (self.options.cycle(caller), None);
         }

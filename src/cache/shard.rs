@@ -4,11 +4,10 @@
 //! A panic in the user's `Eq` or `Clone` leaves the shard whole. No destructor of the user's runs here.
 
 use core::mem;
-use core::num::NonZeroU64;
-use std::vec::Vec;
 
 use super::config::Config;
 use super::cycles::{self, Loan};
+use super::key_in_use::{Claim, KeyInUse};
 use super::key_set::KeySet;
 use super::map::{Entry, Map};
 use super::options::{Caller, Timing};
@@ -25,60 +24,6 @@ pub(super) struct Shard<K, V, W> {
     /// The key of the latest first run, with its hash and id. It moves to `keys` only if something
     /// else happens before that run ends.
     newest: Option<(K, u64, Id)>,
-}
-
-struct KeyInUse<V, W> {
-    /// Stands for the key outside its cache, where its hash might be another's too.
-    id: Id,
-    /// Goes up when a result is stored or invalidated. A run that began before then stores nothing.
-    version: u64,
-    /// How many runs there are, counting futures that were lost to another thread.
-    runs: usize,
-    /// The set of this key alone. While another has it, the key is in use.
-    own_set: KeySet,
-    /// Whether the run that began its use holds it without `own_set`, which saves an allocation.
-    is_held_by_first_run: bool,
-    lent: Vec<(Loan, V, Conditions)>,
-    /// The run that new calls wait for.
-    awaited: Option<W>,
-}
-
-impl<V, W> KeyInUse<V, W> {
-    fn own_set(&mut self) -> KeySet {
-        if self.own_set.is_empty() {
-            self.own_set = KeySet::of_one(self.id.0);
-        }
-        self.own_set.clone()
-    }
-
-    fn drop_loans<K>(&mut self, is_over: impl Fn(&Loan) -> bool, removed: &mut Removed<K, V>) {
-        let over = self.lent.extract_if(.., |(loan, ..)| is_over(loan));
-        removed.values.extend(over.map(|(_, value, _)| value));
-    }
-
-    fn invalidate<K>(&mut self, removed: &mut Removed<K, V>) {
-        (self.version, self.awaited) = (self.version + 1, None);
-        self.drop_loans(|_| true, removed);
-    }
-}
-
-/// A run's hold on its key. It has no key or value in it, so that a future stays `Send`.
-pub(super) struct Claim {
-    pub(super) hash: u64,
-    key: Id,
-    /// `None` for a run that may not store.
-    version: Option<NonZeroU64>,
-    own_set: KeySet,
-}
-
-impl Claim {
-    /// Returns the claim and the state of the run that began a key's use.
-    #[inline(always)]
-    pub(super) fn first(hash: u64, id: Id) -> (Claim, ActiveRun) {
-        let claim =
-            Claim { hash, key: id, version: Some(NonZeroU64::MIN), own_set: KeySet::default() };
-        (claim, ActiveRun { id, key: id, notes: None })
-    }
 }
 
 /// What a call that missed is to do.
@@ -323,14 +268,12 @@ impl<K, V, W> Shard<K, V, W> {
             state.invalidate(removed);
             let position =
                 previous.or_else(|| (!has_room).then(|| self.table.choose_victim(timing.now)));
-            self.table
-                .put(position, (claim.hash, key), copy, conditions())
-                .map(|old| removed.add(old));
+            removed.add(self.table.put(position, (claim.hash, key), copy, conditions()));
         } else if let Some(at) = previous.filter(|_| timing.retry_at.is_none())
             && self.table.expiry(at).is_over(timing.now)
         {
             // A success that `cache_if` refuses is still newer than the one kept for `stale_if_error`.
-            removed.add(self.table.remove(at));
+            removed.add(Some(self.table.remove(at)));
         }
         let is_stale = fallback.as_ref().is_some_and(|&(_, is_stale)| is_stale);
         let conditions = Conditions { expiry: Expiry { is_stale, ..Expiry::NEVER }, sources };
@@ -383,7 +326,7 @@ impl<K, V, W> Shard<K, V, W> {
         let (stored, in_use) =
             (self.table.position(hash, &is_key), self.find_in_use(hash, &is_key));
         let expiry = stored.map(|position| self.table.expiry(position));
-        stored.map(|position| removed.add(self.table.remove(position)));
+        removed.add(stored.map(|position| self.table.remove(position)));
         if let Some(position) = in_use {
             self.keys.entries[position].value.invalidate(removed);
             self.forget_if_unused(position, removed);

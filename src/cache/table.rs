@@ -32,9 +32,11 @@ impl<K, V> Removed<K, V> {
         Removed { keys: SmallVec::new(), values: SmallVec::new() }
     }
 
-    pub(super) fn add(&mut self, entry: Entry<K, V>) {
-        self.keys.push(entry.key);
-        self.values.push(entry.value);
+    pub(super) fn add(&mut self, entry: Option<Entry<K, V>>) {
+        if let Some(Entry { key, value, .. }) = entry {
+            self.keys.push(key);
+            self.values.push(value);
+        }
     }
 }
 
@@ -178,7 +180,7 @@ impl<K, V> Table<K, V> {
             if now < self.expiry(position).kept_until {
                 kept += 1;
             } else {
-                removed.add(self.remove(position));
+                removed.add(Some(self.remove(position)));
                 // Another entry has moved here.
                 self.expiry_cursor -= 1;
             }

@@ -99,10 +99,11 @@ impl Emitter<'_> {
         let braces = body.brace_token.span.join();
         let mode = (!captures.borrows).then(|| quote_spanned!(braces=> move));
         // `#[traced]` finds the body by this label, so no macro call may stand around it.
-        let body = quote!(#capture #rebind '__errframe_body: #body);
+        let body = quote_spanned!(braces=> #capture #rebind '__errframe_body: #body);
         let run = if *is_async {
             // An async block cannot declare its type, but takes it from its first `return`.
-            let declare_type = quote_spanned! {Span::mixed_site()=>
+            let at_type = Span::mixed_site().located_at(first_span(&self.function.output));
+            let declare_type = quote_spanned! {at_type=>
                 if let ::core::option::Option::Some(__errframe_value) = ::core::option::Option::None::<#output> {
                     return __errframe_value;
                 }

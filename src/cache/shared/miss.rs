@@ -16,9 +16,10 @@ use super::handoff::{Ending, Handoff, Release, Waiter};
 use super::lock::Locking;
 use super::store::Store;
 use crate::cache::cycles;
+use crate::cache::key_in_use::Claim;
 use crate::cache::options::Caller;
 use crate::cache::run::{Destination, Run};
-use crate::cache::shard::{Claim, Next, Outcome};
+use crate::cache::shard::{Next, Outcome};
 use crate::cache::stack::{ActiveRun, Entered, PlaceOnCycle, with_stack};
 use crate::cache::table::Removed;
 use crate::cache::threads::{self, Thread, index_in_pool};
@@ -241,9 +242,7 @@ impl<K, V> Destination for SharedRun<'_, K, V> {
                         if handoff.as_ref().is_some_and(|own| own.may_be_awaited()) {
                             return Err(copy);
                         }
-                        shard
-                            .finish_alone(held, copy, has_room)
-                            .map(|evicted| evicted.map(|entry| removed.add(entry)))
+                        shard.finish_alone(held, copy, has_room).map(|evicted| removed.add(evicted))
                     })
                 else {
                     return (*claim, *handoff) = (None, None);

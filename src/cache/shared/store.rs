@@ -14,8 +14,8 @@ use foldhash::fast::RandomState;
 use super::lock::{LockedShard, Locking, SharedShard};
 use crate::cache::config::Config;
 use crate::cache::control::{Control, REENTERED};
+use crate::cache::key_in_use::Claim;
 use crate::cache::options::Options;
-use crate::cache::shard::Claim;
 use crate::cache::stats::{CacheStats, Counter};
 use crate::cache::table::Removed;
 use crate::cache::time::Moment;
@@ -169,7 +169,7 @@ impl<K, V> Store<K, V> {
                         (is_over() && table.len() > 0).then(|| table.choose_victim(now))?;
                     Some(table.remove(victim))
                 });
-            if let Some(evicted) = evicted {
+            if evicted.is_some() {
                 return removed.add(evicted);
             }
         }

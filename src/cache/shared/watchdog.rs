@@ -49,7 +49,7 @@ impl State {
         {
             return self.wakers.values().cloned().collect();
         }
-        let is_due = self.ticks.is_power_of_two() || self.ticks % 32 == 0;
+        let is_due = self.ticks.is_power_of_two() || self.ticks.is_multiple_of(32);
         let Some((task, _)) = self.suspended.as_ref().filter(|_| is_due) else { return Vec::new() };
         self.woken_at = Some(self.ticks);
         [task.clone()].into()

@@ -1,0 +1,67 @@
+//! What a shard knows of a key that is being computed, or that some result came through.
+
+use core::num::NonZeroU64;
+use std::vec::Vec;
+
+use super::cycles::Loan;
+use super::key_set::KeySet;
+use super::stack::{ActiveRun, Id};
+use super::table::{Conditions, Removed};
+
+pub(super) struct KeyInUse<V, W> {
+    /// Stands for the key outside its cache, where its hash might be another's too.
+    pub(super) id: Id,
+    /// Goes up when a result is stored or invalidated. A run that began before then stores nothing.
+    pub(super) version: u64,
+    /// How many runs there are, counting futures that were lost to another thread.
+    pub(super) runs: usize,
+    /// The set of this key alone. While another has it, the key is in use.
+    pub(super) own_set: KeySet,
+    /// Whether the run that began its use holds it without `own_set`, which saves an allocation.
+    pub(super) is_held_by_first_run: bool,
+    pub(super) lent: Vec<(Loan, V, Conditions)>,
+    /// The run that new calls wait for.
+    pub(super) awaited: Option<W>,
+}
+
+impl<V, W> KeyInUse<V, W> {
+    pub(super) fn own_set(&mut self) -> KeySet {
+        if self.own_set.is_empty() {
+            self.own_set = KeySet::of_one(self.id.0);
+        }
+        self.own_set.clone()
+    }
+
+    pub(super) fn drop_loans<K>(
+        &mut self,
+        is_over: impl Fn(&Loan) -> bool,
+        removed: &mut Removed<K, V>,
+    ) {
+        let over = self.lent.extract_if(.., |(loan, ..)| is_over(loan));
+        removed.values.extend(over.map(|(_, value, _)| value));
+    }
+
+    pub(super) fn invalidate<K>(&mut self, removed: &mut Removed<K, V>) {
+        (self.version, self.awaited) = (self.version + 1, None);
+        self.drop_loans(|_| true, removed);
+    }
+}
+
+/// A run's hold on its key. It has no key or value in it, so that a future stays `Send`.
+pub(super) struct Claim {
+    pub(super) hash: u64,
+    pub(super) key: Id,
+    /// `None` for a run that may not store.
+    pub(super) version: Option<NonZeroU64>,
+    pub(super) own_set: KeySet,
+}
+
+impl Claim {
+    /// Returns the claim and the state of the run that began a key's use.
+    #[inline(always)]
+    pub(super) fn first(hash: u64, id: Id) -> (Claim, ActiveRun) {
+        let claim =
+            Claim { hash, key: id, version: Some(NonZeroU64::MIN), own_set: KeySet::default() };
+        (claim, ActiveRun { id, key: id, notes: None })
+    }
+}
