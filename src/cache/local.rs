@@ -5,6 +5,7 @@ use core::cell::RefCell;
 use core::marker::PhantomData;
 use core::mem::ManuallyDrop;
 use core::task::Waker;
+use std::boxed::Box;
 use std::rc::Rc;
 use std::thread::LocalKey;
 
@@ -22,7 +23,6 @@ use super::slot::{Locator, Marked};
 use super::stack::{ActiveRun, Entered, Id};
 use super::stats::{CacheStats, Counter};
 use super::table::Removed;
-use crate::raw::Tagged;
 
 /// A type that a thread-local cache can return.
 #[diagnostic::on_unimplemented(
@@ -174,7 +174,7 @@ fn create<K: Key, V: Cacheable, M: 'static>(
 ) -> &Marked<Store<K, V>, M> {
     let (shard, hits, misses) = Default::default();
     let store = Store::<K, V> { shard, config: Config::new(options()), hits, misses };
-    slot.insert(Tagged::local(Marked::<_, M>(store, PhantomData)))
+    slot.insert(Box::new(Marked::<_, M>(store, PhantomData)))
 }
 
 /// The way back from a run to its thread's store.

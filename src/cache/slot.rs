@@ -13,18 +13,37 @@ use std::sync::OnceLock;
 use foldhash::quality::FixedState;
 
 use super::options::Options;
-use crate::raw::Tagged;
 
 /// The `static` of one cached function. `A` is `dyn Any`, with `Send + Sync` if threads share it.
 pub struct Slot<A: ?Sized> {
-    store: OnceLock<Tagged<A>>,
+    store: OnceLock<Box<A>>,
     children: OnceLock<Box<[Slot<A>; 4]>>,
 }
 
 /// A store whose type is distinct for each instantiation, so that one comparison checks both.
 pub(super) struct Marked<S, M>(pub(super) S, pub(super) PhantomData<fn(M)>);
 
-impl<A: ?Sized> Slot<A> {
+/// `dyn Any`, with or without `Send + Sync`.
+pub trait Erased {
+    /// Returns the value, if it is a `T`.
+    fn downcast<T: Any>(&self) -> Option<&T>;
+}
+
+impl Erased for dyn Any {
+    #[inline]
+    fn downcast<T: Any>(&self) -> Option<&T> {
+        self.downcast_ref()
+    }
+}
+
+impl Erased for dyn Any + Send + Sync {
+    #[inline]
+    fn downcast<T: Any>(&self) -> Option<&T> {
+        self.downcast_ref()
+    }
+}
+
+impl<A: ?Sized + Erased> Slot<A> {
     /// A slot with no stores, which allocates nothing.
     pub const fn empty() -> Self {
         Slot { store: OnceLock::new(), children: OnceLock::new() }
@@ -33,7 +52,7 @@ impl<A: ?Sized> Slot<A> {
     /// Returns the one value of type `T`, if there is one.
     #[inline]
     pub(super) fn get<T: Any>(&self) -> Option<&T> {
-        self.store.get()?.downcast_ref().or_else(|| self.search())
+        A::downcast(self.store.get()?).or_else(|| self.search())
     }
 
     #[cold]
@@ -42,7 +61,7 @@ impl<A: ?Sized> Slot<A> {
         let (mut slot, mut path) = (self, Path::to::<T>());
         loop {
             slot = &slot.children.get()?[path.next_child()];
-            if let Some(store) = slot.store.get()?.downcast_ref() {
+            if let Some(store) = A::downcast(slot.store.get()?) {
                 return Some(store);
             }
         }
@@ -50,11 +69,11 @@ impl<A: ?Sized> Slot<A> {
 
     /// Returns the one value of type `T`: that in `new`, unless another thread was first.
     #[cold]
-    pub(super) fn insert<T: Any>(&self, mut new: Tagged<A>) -> &T {
+    pub(super) fn insert<T: Any>(&self, mut new: Box<A>) -> &T {
         let (mut slot, mut path) = (self, Path::to::<T>());
         loop {
             let refused = slot.store.set(new).err();
-            if let Some(store) = slot.store.get().and_then(Tagged::downcast_ref) {
+            if let Some(store) = slot.store.get().and_then(|store| A::downcast(store)) {
                 return store;
             }
             new = refused.expect("a store of another type is here");

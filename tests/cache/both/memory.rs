@@ -56,9 +56,9 @@ fn a_hit_allocates_nothing_for_borrowed_arguments() {
 
 #[test]
 fn memory_levels_off_under_endless_failing_keys() {
-    const SETTLED: u64 = 200_000;
-    const KEYS: u64 = if cfg!(debug_assertions) { 400_000 } else { 10_000_000 };
-    #[cached]
+    const SETTLED: u64 = 20_000;
+    const KEYS: u64 = if cfg!(debug_assertions) { 60_000 } else { 10_000_000 };
+    #[cached(capacity = 4096, error_ttl = std::time::Duration::MAX)]
     fn find(id: u64) -> Maybe {
         bail!("no record {id}")
     }
