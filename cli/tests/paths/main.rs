@@ -4,6 +4,7 @@
 mod rewrite;
 
 mod cases;
+mod corpus;
 mod endings;
 mod generated;
 mod support;

@@ -1,10 +1,11 @@
 //! Decides which path belongs to a failure that a function has just been given.
 
+use super::derived;
 use super::journal::{self, Journal};
 use super::returned::{self, Record};
 use super::site::{self, ANYBODY, ASYNC, CLOSURE, INDIRECT, OR_CLOSURE, POLL, STORED};
 use super::source::{LOST, Source};
-use super::type_names::result_in;
+use super::type_names::{error_in, result_in};
 
 /// How many of the last failures are searched for a guess.
 const GUESSES: u32 = 64;
@@ -19,7 +20,9 @@ pub fn path_of(journal: &Journal, source: Source, site: u64, result: &'static st
     if let Some(height) = source.height().filter(|_| source.has_records()) {
         let mut records = returned::pop_to(height);
         if let Some(newest) = records.clone().next() {
-            if is_of_callee(&newest, height, site, result) {
+            if is_of_callee(&newest, height, site, result)
+                || is_through_derived(&newest, height, site, result)
+            {
                 return newest.path;
             }
             // Untraced code stands between. It may have passed one of these on, or handled it.
@@ -76,6 +79,14 @@ fn is_of_callee(record: &Record, height: u32, site: u64, result: &str) -> bool {
     };
     is_called(record, height, site)
         && (site & INDIRECT != 0 || result.is_empty() || is_same_type(record.returns()))
+}
+
+/// Tells whether `record` is of a function whose failure the callee, which is derived, has passed on.
+fn is_through_derived(record: &Record, height: u32, site: u64, result: &str) -> bool {
+    let (callee, inner) = (site::callee(site), record.function.key);
+    record.entered_at == height
+        && (derived::gives_back(callee, inner) && record.returns() == result
+            || derived::passes_on(callee, inner) && error_in(record.returns()) == error_in(result))
 }
 
 /// As [`is_of_callee`], but for the type.

@@ -15,6 +15,7 @@
 
 mod call;
 mod claim;
+mod derived;
 mod each;
 pub mod endings;
 mod failing;

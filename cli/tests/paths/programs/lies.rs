@@ -280,6 +280,14 @@ mod untraced {
             }
         }
 
+        pub fn deserialize(is_untagged: bool) -> R {
+            if is_untagged { deserialize_map::<u16>(0, 0).map_or(Err(Fault(8)), |_| Ok(0)) } else { deserialize_map(0, 0) }
+        }
+
+        pub fn visit_map(_: u8, access: u8) -> R<u64> {
+            Ok(next_value(access)?.into())
+        }
+
         pub fn replaces(run: fn() -> R) -> R {
             run().or(Err(Fault(8)))
         }
@@ -288,6 +296,24 @@ mod untraced {
             super::attempt(0).or(super::attempt(2)).or(Err(Fault(8)))
         }
     }
+}
+
+fn deserialize_map<T: Default>(visitor: u8, access: u8) -> R<T> {
+    untraced::visit_map(visitor, access).map(|_| T::default())
+}
+
+fn next_value(_: u8) -> R {
+    leaf()
+}
+
+/// self deserialize_map next_value leaf
+pub fn through_what_serde_derives() -> R {
+    untraced::deserialize(false)
+}
+
+/// self lost
+pub fn tried_by_an_untagged_enum() -> R {
+    untraced::deserialize(true)
 }
 
 async fn waits_for_untraced() -> R {
