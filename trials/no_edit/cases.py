@@ -55,6 +55,12 @@ FILES = {
                   f'bind_addr = "{LOOPBACK}:{BORE_PORT}"\n'.encode(),
 }
 
+# These are not on the stack at the origin, yet the error truly leaves them: the origin's line calls
+# them to make it.
+ERROR_MAKERS = {
+    ("parser.rs", "error"),
+}
+
 CASES = [
     Case("total", "absent.csv", "csv/src/reader.rs", "File::open(path)"),
     Case("total", "ragged.csv", "csv/src/reader.rs", "Error::new(ErrorKind::UnequalLengths"),

@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from cases import ERROR_MAKERS
+
 FRAME = re.compile(r"^ +at .+? \((?P<file>[^()]+?):(?P<line>\d+):\d+\)", re.MULTILINE)
 NOT_CODE = re.compile(r'''//[^\n]*|/\*.*?\*/|\bb?r(#*)".*?"\1|"(?:\\.|[^"\\])*"|'(?:\\.|[^\\'])\'''', re.DOTALL)
 SIGNATURE = re.compile(r"\bfn\s+(\$?\w+)((?:\[[^\]]*\]|[^{;])*)\{")
@@ -78,17 +80,31 @@ def native_stack(command: list[str], origin: Path, text: str, folder: Path,
     return [function for function in found if function]
 
 
-def compare(stack: list[Function], trace: str, packages: dict[str, Path],
-            workspace: Path) -> tuple[set[Function], set[Function], set[Function]]:
-    """Returns the fallible functions on the stack, those that were missed, and the wrong ones.
-
-    Of several candidates only the first counts, and a guess does not.
-    """
-    trace = re.split(r"^\[2/|^  a guess", trace, flags=re.MULTILINE)[0]
-    named = set()
+def named_in(trace: str, packages: dict[str, Path], workspace: Path) -> set[Function]:
+    places = []
     for frame in FRAME.finditer(trace):
         first, _, rest = frame["file"].partition("/")
         file = packages[first] / rest if first in packages else workspace / frame["file"]
-        named.add(function_at(Path(os.path.normpath(file)), int(frame["line"])))
-    fallible = {one for one in stack if one.can_fail and not EXECUTOR.search(one.file.as_posix())}
-    return fallible, fallible - named, {one for one in named if one and one not in stack}
+        places.append(function_at(Path(os.path.normpath(file)), int(frame["line"])))
+    return {function for function in places if function}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    # The functions on the stack that can fail.
+    on_the_way: set[Function]
+    # Those of them that the path lacks, and those of these that the guess below it has.
+    missed: set[Function]
+    guessed: set[Function]
+    # Those in the path that are not on the stack.
+    wrong: set[Function]
+
+
+def compare(stack: list[Function], trace: str, packages: dict[str, Path], workspace: Path) -> Verdict:
+    """Of several candidates, only the first counts."""
+    path, _, guess = trace.partition("\n[2/")[0].partition("\n  a guess")
+    named = named_in(path, packages, workspace)
+    on_the_way = {one for one in stack if one.can_fail and not EXECUTOR.search(one.file.as_posix())}
+    missed = on_the_way - named
+    wrong = {one for one in named if one not in stack and (one.file.name, one.name) not in ERROR_MAKERS}
+    return Verdict(on_the_way, missed, missed & named_in(guess, packages, workspace), wrong)

@@ -59,8 +59,7 @@ class Trial:
         return folders | {Path(one["manifest_path"]).parent.name: Path(one["manifest_path"]).parent
                           for one in metadata["packages"]}
 
-    def fail(self, case: Case, folders: dict[str, Path]) -> tuple[int, int, int]:
-        """Returns how many functions were on the way, how many were missed, and how many wrong."""
+    def fail(self, case: Case, folders: dict[str, Path]) -> judge.Verdict:
         package, name = PROGRAMS[case.program], f"{case.program} {case.command}"
         environment = self.environment | {key: value.format(here=self.inputs)
                                           for key, value in case.environment.items()}
@@ -78,16 +77,16 @@ class Trial:
         except (LookupError, OSError) as error:
             self.faults.append(f"{name}: {error}")
             stack = []
-        on_way, missed, wrong = judge.compare(stack, trace, folders, self.unpacked(package))
-        self.faults += [f"{name}: wrong frame in {one}" for one in wrong if stack]
+        verdict = judge.compare(stack, trace, folders, self.unpacked(package))
+        self.faults += [f"{name}: wrong frame in {one}" for one in verdict.wrong if stack]
         with open(self.folder / "traces" / case.program, "a") as log:
-            print(f"$ {name}\n{own[-400:]}{start}{trace}", *(f"MISSED {one}" for one in missed),
-                  *(f"WRONG {one}" for one in wrong), "", sep="\n", file=log)
-        return len(on_way), len(missed), len(wrong)
+            print(f"$ {name}\n{own[-400:]}{start}{trace}", *(f"MISSED {one}" for one in verdict.missed),
+                  *(f"WRONG {one}" for one in verdict.wrong), "", sep="\n", file=log)
+        return verdict
 
     def programs(self, names: list[str]) -> None:
-        print("| program | errors | failures | functions on the way | named | wrong |")
-        print("|---|---|--:|--:|--:|--:|")
+        print("| program | errors | failures | functions on the way | named | in a guess | wrong |")
+        print("|---|---|--:|--:|--:|--:|--:|")
         (self.folder / "traces").mkdir(exist_ok=True)
         for name in filter(PROGRAMS.__contains__, names):
             package = PROGRAMS[name]
@@ -95,10 +94,11 @@ class Trial:
             folders = self.dependencies(package)
             with socket.socket() as held:
                 held.bind((LOOPBACK, BORE_PORT))
-                counts = [self.fail(case, folders) for case in CASES if case.program == name]
-            on_way, missed, wrong = map(sum, zip(*counts))
+                verdicts = [self.fail(case, folders) for case in CASES if case.program == name]
+            counts = [map(len, (one.on_the_way, one.missed, one.guessed, one.wrong)) for one in verdicts]
+            on_way, missed, guessed, wrong = map(sum, zip(*counts))
             print(f"| {package.name} {package.version} | {package.errors} | {len(counts)} | {on_way} "
-                  f"| {on_way - missed} | {wrong} |", flush=True)
+                  f"| {on_way - missed} | {guessed} | {wrong} |", flush=True)
 
     def service(self) -> None:
         """Sends bore's server a bad message, which it handles, and waits for `--follow` to show it."""

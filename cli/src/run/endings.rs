@@ -53,7 +53,7 @@ pub fn explain_tests(journals: &mut Journals) -> io::Result<()> {
         // A doctest failed, whose own code is not traced, or a test ended its whole process.
         let failures = journals.last_failures(None)?;
         if !failures.is_empty() {
-            write_candidates("a test failed", &failures);
+            write_candidates("a doctest or a test program failed, but which is unknown", &failures);
         }
     }
     for Ending { test, cause, .. } in &endings {

@@ -80,13 +80,16 @@ fn only_what_changed_is_rebuilt() {
     assert_eq!(both.iter().map(|run| run.compiled().len()).sum::<usize>(), 2);
 }
 
-/// Each of these crates compiles unless it is rewritten: one names the runtime, which only a traced
-/// crate is given, and a glob import makes that ambiguous.
 #[test]
-fn a_crate_that_does_not_compile_traced_is_built_with_a_note() {
+fn a_crate_or_a_file_that_does_not_compile_traced_is_built_with_a_note() {
+    // Only a traced crate is given the runtime, whose name this glob import then makes ambiguous.
     let runtime = errframe_runtime::RUNTIME.crate_name;
     let clash = format!(
         "mod own {{ pub mod {runtime} {{ pub fn f() {{}} }} }}\nuse self::own::*;\npub use {runtime}::f;\n{FAIL}"
+    );
+    // This reads its own text by a path that leads to the mirror, in a way that the tool cannot see.
+    let vain = format!(
+        "const _: () = assert!(include_bytes!(concat!(\"inner\", \".rs\")).len() < 200);\n{FAIL}"
     );
     let main =
         "fn main() -> Result<(), u8> { assert!(stubborn::fail(1).is_err()); partly::outer() }";
@@ -97,11 +100,15 @@ fn a_crate_that_does_not_compile_traced_is_built_with_a_note() {
     );
     project.publish("stubborn", "2021", &[("src/lib.rs", &clash)]);
     let root = "pub mod inner;\npub fn outer() -> Result<(), u8> { inner::fail(1) }";
-    project.publish("partly", "2021", &[("src/lib.rs", root), ("src/inner.rs", FAIL)]);
+    project.publish("partly", "2021", &[("src/lib.rs", root), ("src/inner.rs", &vain)]);
     let run = project.tool("run -q");
     assert_eq!(run.status.code(), Some(1), "{run:?}");
-    assert!(headings(&run.stderr)[0].starts_with("`stubborn` is built untraced"), "{run:?}");
-    assert_eq!(functions(&run.stderr), ["main", "outer", "fail"]);
+    for note in
+        ["`stubborn` is built untraced", "`partly` is traced but for partly-1.2.3/src/inner.rs"]
+    {
+        assert!(headings(&run.stderr).iter().any(|line| line.starts_with(note)), "{run:?}");
+    }
+    assert_eq!(functions(&run.stderr), ["main", "outer"]);
 }
 
 #[test]

@@ -18,6 +18,9 @@ pub enum Check {
 
 impl Check {
     pub fn start(rustc: &Rustc, folder: &Path) -> io::Result<Self> {
+        if !rustc.shows_warnings() {
+            return Ok(Self::Ended { passed: true });
+        }
         fs::create_dir_all(folder)?;
         let check = rustc.emitting("metadata", folder);
         Ok(Self::Running(thread::spawn(move || check.run(Stdio::inherit(), |_| {}))))

@@ -22,6 +22,9 @@ use crate::say;
 /// How often a crate is tried with more files left untraced, before all of it is.
 const MAX_ATTEMPTS: usize = 4;
 
+/// Keeps what rustc said of a mirror, for a bug report.
+const ERRORS_FILE: &str = "errors.txt";
+
 /// Does what the command in `words` would do, but traces the crate if it is one to trace.
 pub fn stand_in(words: &[OsString]) -> io::Result<ExitCode> {
     let texts = words.iter().map(|word| word.to_str().map(String::from)).collect::<Option<_>>();
@@ -60,60 +63,58 @@ fn compile(rustc: &Rustc) -> io::Result<bool> {
     // Cargo gives a relative path for the workspace's files, and for no others.
     let mut mirror = Mirror::new(folder.join("mirror"), edition, rustc.root_file().is_relative())?;
     mirror.add_code(rustc.root_file());
-    let mut untraced = mirror.restore_data();
-
-    let shows_warnings = rustc.shows_warnings();
-    // Modules that a macro declares are not in the mirror yet, and a dependency with none that we
-    // can see is seldom worth the search.
-    if !mirror.differs() && !shows_warnings {
+    // A local crate goes on even so, as a macro may declare modules that the mirror does not know yet.
+    if !mirror.differs() && !rustc.shows_warnings() {
         return compile_untraced(rustc);
     }
-    let mut check = match shows_warnings {
-        true => Check::start(rustc, &folder.join("check"))?,
-        false => Check::Ended { passed: true },
-    };
-    let mut errors_file = folder.join("errors.txt");
-    match support::add_to(rustc)? {
-        Err(errors) => errors_file = errors,
-        Ok(supported) => {
-            let mut errors = String::new();
-            for attempt in 0..MAX_ATTEMPTS {
-                let output = compile_mirror(&supported, &mirror, &mut check)?;
-                if !check.passed() {
-                    return Ok(false);
-                }
-                if output.succeeded {
-                    note_files(
-                        rustc,
-                        &mirror,
-                        &untraced,
-                        (!errors.is_empty()).then_some(&errors_file),
-                    );
-                    return Ok(shows_warnings || output.tell_cargo());
-                }
-                if attempt == 0 && add_missing_files(rustc, &folder, &mut mirror, &output)? {
-                    untraced.extend(mirror.restore_data());
-                    continue;
-                }
-                errors += &output.as_text();
-                fs::write(&errors_file, &errors)?;
-                let known = untraced.len();
-                let blamed = output.files_with_errors().into_iter();
-                untraced.extend(blamed.filter(|file| mirror.restore(file)));
-                if untraced.len() == known || !mirror.differs() {
-                    break;
-                }
-            }
+    let mut check = Check::start(rustc, &folder.join("check"))?;
+    let errors = match support::add_to(rustc)? {
+        Err(errors) => errors,
+        Ok(supported) if compile_traced(&supported, &folder, &mut mirror, &mut check)? => {
+            return Ok(true);
         }
-    }
+        Ok(_) => folder.join(ERRORS_FILE),
+    };
     let succeeded = check.passed() && compile_untraced(&rustc.clone().without_warnings())?;
     if succeeded {
-        let (name, errors) = (rustc.crate_name(), errors_file.display());
-        note(format_args!(
-            "`{name}` is built untraced, as it does not compile traced (see {errors})"
-        ));
+        let (name, errors) = (rustc.crate_name(), errors.display());
+        note(format!("`{name}` is built untraced, as it does not compile traced (see {errors})"));
     }
     Ok(succeeded)
+}
+
+/// Compiles the mirror, and after a failure mends it and tries again. Returns whether that worked.
+fn compile_traced(
+    rustc: &Rustc,
+    folder: &Path,
+    mirror: &mut Mirror,
+    check: &mut Check,
+) -> io::Result<bool> {
+    let errors_file = folder.join(ERRORS_FILE);
+    let (mut errors, mut restored) = (String::new(), Vec::new());
+    for attempt in 0..MAX_ATTEMPTS {
+        let output = compile_mirror(rustc, mirror, check)?;
+        if !check.passed() {
+            break;
+        }
+        if output.succeeded {
+            let reason = format!("which tracing breaks (see {})", errors_file.display());
+            note_files(rustc, mirror, &restored, &reason);
+            note_files(rustc, mirror, &mirror.code_read_as_data(), "which it also reads as data");
+            return Ok(rustc.shows_warnings() || output.tell_cargo());
+        }
+        if attempt == 0 && add_missing_files(rustc, folder, mirror, &output)? {
+            continue;
+        }
+        errors += &output.as_text();
+        fs::write(&errors_file, &errors)?;
+        let count = restored.len();
+        restored.extend(output.files_with_errors().into_iter().filter(|file| mirror.restore(file)));
+        if restored.len() == count || !mirror.differs() {
+            break;
+        }
+    }
+    Ok(false)
 }
 
 /// Compiles the mirror so that nothing made from it shows that it was not the original.
@@ -169,21 +170,14 @@ fn add_missing_files(
     Ok(!missing.is_empty())
 }
 
-fn note_files(rustc: &Rustc, mirror: &Mirror, untraced: &[PathBuf], errors: Option<&PathBuf>) {
+fn note_files(rustc: &Rustc, mirror: &Mirror, untraced: &[PathBuf], reason: &str) {
     if !untraced.is_empty() {
         let files: Vec<_> = untraced.iter().map(|file| mirror.shown_path(file)).collect();
-        let reason = errors.map_or("which it also reads as data".to_owned(), |errors| {
-            format!("which it does not compile with (see {})", errors.display())
-        });
-        note(format_args!(
-            "`{}` is traced but for {}, {reason}",
-            rustc.crate_name(),
-            files.join(", ")
-        ));
+        note(format!("`{}` is traced but for {}, {reason}", rustc.crate_name(), files.join(", ")));
     }
 }
 
 /// Cargo shows a line that is not JSON as it is, and again whenever the crate is fresh.
-fn note(text: std::fmt::Arguments) {
+fn note(text: String) {
     say(io::stderr(), format_args!("errframe: {text}"));
 }

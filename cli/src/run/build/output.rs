@@ -54,9 +54,12 @@ impl Output {
     }
 
     /// Returns the files that errors point at, and those that called the macros in which they arose.
+    /// Only errors of the first one's kind count, since the others may follow from it.
     pub fn files_with_errors(&self) -> Vec<PathBuf> {
+        let first_code = self.errors().next().and_then(|error| error.code);
+        let errors = self.errors().filter(|error| error.code == first_code);
         let mut files = Vec::new();
-        for span in self.errors().flat_map(|error| error.spans).filter(|span| span.is_primary) {
+        for span in errors.flat_map(|error| error.spans).filter(|span| span.is_primary) {
             let calls = iter::successors(Some(&span), |it| Some(&it.expansion.as_ref()?.span));
             files.extend(calls.map(|call| PathBuf::from(&call.file_name)));
         }
@@ -67,9 +70,11 @@ impl Output {
         self.errors().any(|error| error.code.is_some_and(|it| it.code == "E0583"))
     }
 
-    /// Returns the messages as a terminal would show them.
+    /// Returns the messages as plain text.
     pub fn as_text(&self) -> String {
         let rendered = |line: &String| serde_json::from_str::<Diagnostic>(line).ok()?.rendered;
-        self.messages.iter().map(|it| rendered(it).unwrap_or_else(|| format!("{it}\n"))).collect()
+        let texts =
+            self.messages.iter().map(|it| rendered(it).unwrap_or_else(|| format!("{it}\n")));
+        anstream::adapter::strip_str(&texts.collect::<String>()).to_string()
     }
 }

@@ -25,7 +25,7 @@ pub struct Mirror {
     data: BTreeSet<PathBuf>,
     /// Each path by which the code reaches a file, and that file's real path.
     paths: BTreeMap<PathBuf, PathBuf>,
-    /// Calls of `include!` with an absolute path: the file that they name, the call, and one that leads here.
+    /// For each `include!` of an absolute path: its file, its text, and a text that leads to the mirror.
     redirections: Vec<(PathBuf, String, String)>,
 }
 
@@ -115,12 +115,13 @@ impl Mirror {
         real.and_then(|real| self.code.get_mut(real)?.take()).is_some()
     }
 
-    /// Restores the files of code that are also read as data, and returns them.
-    pub fn restore_data(&mut self) -> Vec<PathBuf> {
-        let data = self.data.iter();
-        data.filter(|real| self.code.get_mut(*real).and_then(Option::take).is_some())
-            .cloned()
-            .collect()
+    /// Returns the files that would be rewritten, were they not also read as data.
+    pub fn code_read_as_data(&self) -> Vec<PathBuf> {
+        self.data.iter().filter(|real| self.is_rewritten(real)).cloned().collect()
+    }
+
+    fn is_rewritten(&self, real: &Path) -> bool {
+        self.code.get(real).is_some_and(Option::is_some)
     }
 
     pub fn differs(&self) -> bool {
@@ -146,8 +147,7 @@ impl Mirror {
     }
 
     fn redirected(&self, text: String) -> String {
-        let needed =
-            self.redirections.iter().filter(|it| matches!(self.code.get(&it.0), Some(Some(_))));
+        let needed = self.redirections.iter().filter(|it| self.is_rewritten(&it.0));
         needed.fold(text, |text, (_, call, redirected)| text.replace(call, redirected))
     }
 
