@@ -1,4 +1,5 @@
 //! A cached failure can be rethrown for ever without the heap growing.
+#![allow(unconditional_recursion, reason = "the cache ends it with a `Cycle`")]
 
 #[path = "support/heap.rs"]
 mod heap;

@@ -1,5 +1,6 @@
 //! `Cache` and the cache attributes.
 #![cfg(feature = "cache")]
+#![allow(unconditional_recursion, clippy::only_used_in_recursion, reason = "cycles are tested")]
 
 mod clock;
 #[path = "../support/heap.rs"]

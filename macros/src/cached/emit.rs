@@ -68,7 +68,8 @@ impl Emitter<'_> {
         let Self { module, output, .. } = self;
         let Function { is_async, is_boxed, captures, .. } = self.function;
         let Captures { capture, rebind, .. } = captures;
-        let cache = self.cache_with_options();
+        let owner = self.options.handle.as_ref().map(|name| self.owner(name));
+        let cache = self.with_options(owner.map_or_else(|| self.cache(), |owner| quote!(#owner())));
         // A result that cannot be cached is blamed on whatever brings its type into `get`.
         let typed = Ident::new(
             "__errframe_cache",
@@ -151,10 +152,8 @@ impl Emitter<'_> {
         quote!(#library::Locator::<_, _, #output, _>::new({ #slot &SLOT }, || (), #counts_hits))
     }
 
-    /// The same with its options, which stay in the cached function so that a `Cycle` names that.
-    fn cache_with_options(&self) -> TokenStream {
-        let owner = self.options.handle.as_ref().map(|name| self.owner(name));
-        let cache = owner.map_or_else(|| self.cache(), |owner| quote!(#owner()));
+    /// Adds the options, which stay in the cached function so that a `Cycle` names that.
+    fn with_options(&self, cache: TokenStream) -> TokenStream {
         let defaults = self.defaults();
         let built = |at| Ident::new("__errframe_options", Span::mixed_site().located_at(at));
         // A statement for each, so that an error in one points at that option alone.
@@ -207,7 +206,7 @@ impl Emitter<'_> {
     /// A statement that never runs, and keeps what only the options use from looking unused.
     fn uses_of_options(&self) -> Option<TokenStream> {
         let Options { key, builder_calls, .. } = self.options;
-        let (module, cache) = (&self.module, self.cache_with_options());
+        let (module, cache) = (&self.module, self.with_options(self.cache()));
         let key = key.as_ref().map(|_| self.query());
         let is_needed = key.is_some() || !builder_calls.is_empty();
         let query = key.unwrap_or_else(|| quote!(()));

@@ -21,7 +21,7 @@ proptest! {
             let mut answers = String::new();
             for next in &graph[key] {
                 answers += &call(next);
-                if answers.len() % 3 == 0 {
+                if answers.len().is_multiple_of(3) {
                     break;
                 }
             }
