@@ -89,11 +89,17 @@ pub struct Miss<K, V, M> {
     marker: PhantomData<fn(M)>,
 }
 
-impl<K: Key, V: Cacheable, M: 'static> Miss<K, V, M> {
+// The bounds are on the methods, so that the compiler sees one that fails as the error of `get` again.
+impl<K, V, M> Miss<K, V, M> {
     /// Returns the call's result, or the run that must compute it.
     // A debug build would keep all that is inlined on the stack, all through a recursion.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn begin(self) -> Result<V, Run<LocalRun<K, V, M>>> {
+    pub fn begin(self) -> Result<V, Run<LocalRun<K, V, M>>>
+    where
+        K: Key,
+        V: Cacheable,
+        M: 'static,
+    {
         let (slot, mut key) = (self.slot, Some(self.key));
         let first = slot.try_with(
             #[inline(always)]
@@ -113,7 +119,12 @@ impl<K: Key, V: Cacheable, M: 'static> Miss<K, V, M> {
     /// Returns the call's result, for which it runs `body` if need be.
     #[cold]
     #[inline(never)]
-    pub fn call(self, body: impl FnOnce() -> V) -> V {
+    pub fn call(self, body: impl FnOnce() -> V) -> V
+    where
+        K: Key,
+        V: Cacheable,
+        M: 'static,
+    {
         match self.begin() {
             Ok(value) => value,
             Err(run) => run.call_in_line(body),

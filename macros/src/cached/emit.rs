@@ -86,7 +86,7 @@ impl Emitter<'_> {
             }
         };
         let lookup = step(quote!(#module::get(#typed, #query)));
-        let next = |method| step(quote_spanned!(Span::mixed_site()=> __errframe_next.#method));
+        let next = |method| step(quote_spanned!(typed.span()=> __errframe_next.#method));
         let (begin, wait) = match (self.scope, is_async) {
             (Scope::ThreadLocal, false) => (None, None),
             (Scope::ThreadLocal, true) => (Some(next(quote!(begin()))), None),
@@ -128,7 +128,7 @@ impl Emitter<'_> {
             }
         } else {
             let closure = quote_spanned!(braces=> #mode || -> #output { #body });
-            quote_spanned!(Span::mixed_site()=> #wait __errframe_next.call(#closure))
+            quote_spanned!(typed.span()=> #wait __errframe_next.call(#closure))
         };
         quote! {
             #outer_capture

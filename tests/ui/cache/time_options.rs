@@ -14,7 +14,7 @@ fn cannot_fail() -> u8 {
     1
 }
 
-#[shared_cached(clock = || MINUTE)]
+#[thread_local_cached(clock = || MINUTE)]
 fn no_time_limit() {}
 
 #[shared_cached(ttl_from = |_| MINUTE)]
