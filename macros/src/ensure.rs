@@ -13,7 +13,8 @@ pub fn expand(krate: &TokenStream, input: TokenStream) -> Result<TokenStream> {
     let (condition, rest) = split_first(input, "expected a condition")?;
     let (kind, message) = split_kind(rest)?;
     let code = site_text(&condition);
-    let parsed = syn::parse2(condition.clone())?;
+    // What `syn` cannot read may still be right, as `async` is for a name in edition 2015.
+    let parsed = syn::parse2(condition.clone()).unwrap_or(Expr::Verbatim(condition.clone()));
     // As an argument, a condition in parentheses would raise `unused_parens`.
     let condition = match &parsed {
         Expr::Paren(paren) if paren.attrs.is_empty() => paren.expr.to_token_stream(),

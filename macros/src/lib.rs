@@ -5,6 +5,7 @@ mod arguments;
 mod attributes;
 #[cfg(feature = "cache")]
 mod cached;
+mod clippy;
 mod ensure;
 mod format_err;
 mod just;

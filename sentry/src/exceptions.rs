@@ -36,11 +36,12 @@ pub fn of(error: &Error, limits: &mut Limits) -> (Vec<Exception>, bool) {
             limits.has_cut = true;
         } else {
             let mut headings = error.__headings();
-            is_cached |= parent.is_none() && headings.iter().any(|heading| heading.is_cached);
+            let has_cached_part = headings.iter().any(|heading| heading.is_cached);
+            is_cached |= parent.is_none() && has_cached_part;
             // A join keeps few messages, since its failures are still to come.
             limits.list(&mut headings, if is_join { room.min(4) } else { room });
             let last = listed.len() + headings.len().saturating_sub(1);
-            let mut data = parent.map(|_| branch_data(error, limits));
+            let mut data = parent.map(|_| branch_data(error, has_cached_part, limits));
             for heading in headings {
                 let (id, data) = (listed.len(), data.take().unwrap_or_default());
                 let is_group = is_join && id == last;
@@ -67,11 +68,12 @@ pub fn of(error: &Error, limits: &mut Limits) -> (Vec<Exception>, bool) {
 }
 
 /// The details of a branch cannot be tags of the event, since other branches have other values.
-fn branch_data(branch: &Error, limits: &mut Limits) -> Map<String, Value> {
+fn branch_data(branch: &Error, is_cached: bool, limits: &mut Limits) -> Map<String, Value> {
     let Details { kind, fields, help } = Details::of(branch, limits);
     let fields = fields.into_iter().map(|(name, value)| (format!("field.{name}"), value.into()));
     let help = (!help.is_empty()).then(|| ("help".into(), help.join("\n").into()));
-    fields.chain(help).chain([("kind".into(), kind.into())]).collect()
+    let cached = is_cached.then(|| ("cached".into(), true.into()));
+    fields.chain(help).chain(cached).chain([("kind".into(), kind.into())]).collect()
 }
 
 /// The protocol has these keys beside `data`, but `Mechanism` has no fields for them.

@@ -50,26 +50,28 @@ impl<'a> Sources<'a> {
             return Some(Self::walk(error, StopAt::None));
         };
         let sources = Self::walk(error, StopAt::Any);
-        if sources.ours().is_none_or(|ours| ptr::eq(ours.head(), tail.head())) {
+        if sources.ours().is_none_or(|ours| says_only(ours, tail)) {
             return Some(sources);
         }
-        // The error inside was added to through `downcast_mut`, and now says more than the tail.
-        let mut sources = Self::walk(error, StopAt::None);
-        let first_of_tail = tail.head().nodes().find_map(Node::link);
-        let is_in_tail = |link: &Link<'_>| first_of_tail.is_some_and(|it| ptr::addr_eq(it, *link));
-        if let Some(own) = sources.links.iter().position(is_in_tail) {
-            sources.links.truncate(own);
-        }
-        Some(sources)
+        // The error inside got a message through `downcast_mut`, and now says more than the tail.
+        Some(Self::walk_until(error, StopAt::None, tail.head().nodes().find_map(Node::link)))
     }
 
-    pub(super) fn walk(mut link: Link<'a>, stop_at: StopAt) -> Self {
+    pub(super) fn walk(link: Link<'a>, stop_at: StopAt) -> Self {
+        Self::walk_until(link, stop_at, None)
+    }
+
+    /// As `walk`, but ends before `last`.
+    fn walk_until(mut link: Link<'a>, stop_at: StopAt, last: Option<Link<'a>>) -> Self {
         let mut links = SmallVec::<[Link<'a>; 4]>::new();
         let end = loop {
             if stop_at != StopAt::None
                 && let Some(trace) = link.downcast_ref()
             {
                 break End::Source(trace);
+            }
+            if last.is_some_and(|last| ptr::addr_eq(last, link)) {
+                break End::Root;
             }
             // The vtable counts too: an error shares its address with its first field.
             if links.len() == MAX_LINKS || links.iter().any(|seen| ptr::eq(*seen, link)) {
@@ -105,8 +107,18 @@ impl Node {
     pub(super) fn repeats_tail(&self) -> bool {
         let Some(tail) = self.original().tail() else { return false };
         let inside = self.foreign_error().and_then(|error| probe::behind_transparent(error));
-        inside.is_some_and(|inside| ptr::eq(inside.head(), tail.head()))
+        inside.is_some_and(|inside| says_only(&inside, tail))
     }
+}
+
+/// Returns whether `inside` is `tail`, with no message in front of it.
+fn says_only(inside: &Trace, tail: &Trace) -> bool {
+    let is_tail = |node: &Node| ptr::eq(node, tail.head());
+    inside
+        .head()
+        .nodes()
+        .find(|node| is_tail(node) || node.payload().is_some())
+        .is_some_and(is_tail)
 }
 
 /// Returns the errors nested in an `io::Error`, which its `source()` skips.

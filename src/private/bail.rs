@@ -2,11 +2,11 @@
 
 use core::marker::PhantomData;
 
-use super::choice::choices;
 use super::conversion::{IntoTraced, WrapsError};
 use super::format_err::Make;
 use super::just::{Fallible, fail, with_kind};
 use super::returns::{ResultLike, Returns};
+use crate::choice::choices;
 use crate::error::{Error, Traced};
 use crate::kind::ErrorKind;
 use crate::site::Site;

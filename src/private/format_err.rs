@@ -3,9 +3,9 @@
 use core::fmt::{Arguments, Debug, Display};
 use core::marker::PhantomData;
 
-use super::choice::choices;
 use super::conversion::{ByFrom, ByHand, IntoError};
 use super::just::fail;
+use crate::choice::choices;
 use crate::error::{Error, Step};
 use crate::kind::ErrorKind;
 use crate::lenient;

@@ -9,8 +9,6 @@ mod just;
 mod returns;
 mod traced;
 
-use crate::choice;
-
 pub use core::any::type_name;
 pub use core::format_args;
 pub use core::future::Future;

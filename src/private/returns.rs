@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 use core::task::Poll;
 
-use super::choice::choices;
+use crate::choice::choices;
 
 /// Stands for a return type `R`, so that a `Maybe` is known by its type and not by its spelling.
 ///

@@ -86,6 +86,16 @@ fn a_context_that_is_added_inside_a_wrapper_shows() {
 }
 
 #[test]
+fn a_detail_that_is_added_inside_a_wrapper_repeats_no_message() {
+    for (wrap, text) in [(App::Source as fn(_) -> _, "source: "), (App::Transparent, "")] {
+        let mut error = Error::new(wrap(Error::msg("disk full")));
+        let (App::Source(inner) | App::Transparent(inner)) = error.downcast_mut().unwrap();
+        *inner = inner.clone().with_field("id", 7);
+        assert_eq!(format!("{error:#}"), format!("{text}disk full"));
+    }
+}
+
+#[test]
 fn a_cause_that_is_replaced_inside_a_wrapper_no_longer_shows() {
     for (wrap, text) in [(App::Source as fn(_) -> _, "source: "), (App::Transparent, "")] {
         let mut error = Error::new(wrap(Error::msg("secret").with_field("id", 7))).context("why");

@@ -16,6 +16,7 @@ use super::function::Function;
 use super::key::{Part, name_of};
 use super::options::Options;
 use super::query::{Form, MAX_PARTS};
+use crate::clippy;
 use crate::site_tokens::site;
 
 /// `original` is the function as the user wrote it.
@@ -35,11 +36,7 @@ pub fn cached(
     let emitter = Emitter { scope, options, function, krate, library, module, output };
     let handle = options.handle.as_ref().map(|name| emitter.handle(name));
 
-    // Many of clippy's lints look for a shape that any expansion would hide.
-    if std::env::args_os()
-        .next()
-        .is_some_and(|it| std::path::Path::new(&it).file_stem() == Some("clippy-driver".as_ref()))
-    {
+    if clippy::is_compiler() {
         let uses = emitter.uses_of_options().map(|uses| Stmt::Expr(Expr::Verbatim(uses), None));
         function.body_of(&mut original).stmts.splice(..0, uses);
         return quote!(#[allow(clippy::missing_const_for_fn)] #original #handle);

@@ -1,8 +1,5 @@
 //! Parses the attribute's options.
 
-use std::env;
-use std::path::PathBuf;
-
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
@@ -10,6 +7,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::{Error, Path, Result, Token};
 
 use super::fields::Fields;
+use crate::clippy;
 
 const ADVICE: &str =
     "the options of `#[traced]` are `fields(…)` and `crate = path`, each given once";
@@ -17,8 +15,7 @@ const ADVICE: &str =
 pub struct Options {
     pub fields: Option<Fields>,
     pub krate: TokenStream,
-    /// The compiler is clippy, whose lints match the shape of code, and which makes no program. It gets
-    /// each body as it was written, as far as that compiles.
+    /// Each body stays as it was written, as far as that compiles.
     pub is_for_clippy: bool,
 }
 
@@ -49,12 +46,10 @@ impl Parse for Options {
                 input.parse::<Token![,]>()?;
             }
         }
-        // `cfg(clippy)` would tell too, but only by having each item parsed or expanded twice.
-        let compiler = PathBuf::from(env::args_os().next().unwrap_or_default());
         Ok(Self {
             fields,
             krate: krate.unwrap_or_else(|| quote!(::errframe)),
-            is_for_clippy: compiler.file_stem().is_some_and(|name| name == "clippy-driver"),
+            is_for_clippy: clippy::is_compiler(),
         })
     }
 }

@@ -78,3 +78,14 @@ fn a_failure_from_a_cache_has_a_tag_and_the_same_exceptions() {
     assert_eq!(replay.tags["errframe.cached"], "true");
     assert_eq!(replay.exception, first.exception);
 }
+
+#[test]
+fn a_branch_from_a_cache_says_so_in_its_data() {
+    let cache = Cache::builder().error_ttl(std::time::Duration::MAX).build();
+    let both = Error::join([0; 2].map(|key| cache.get_or_run(&key, load).unwrap_err())).unwrap();
+    let event = event(&both);
+    let data = event.exception.iter().filter_map(|it| Some(&it.mechanism.as_ref()?.data));
+    let cached: Vec<_> =
+        data.filter(|data| data.contains_key("kind")).map(|data| data.get("cached")).collect();
+    assert_eq!(cached, [Some(&json!(true)), None]);
+}
