@@ -139,10 +139,6 @@ impl Body<'_> {
         self.binding(&variable(value)?)
     }
 
-    pub fn is_variable(&self, name: &str) -> bool {
-        name == "self" || self.binding(name).is_some()
-    }
-
     /// Brings the names of `pattern` into scope, as it matches `value`.
     pub fn bind(&mut self, pattern: &Pat, value: &Binding) {
         if let Some(elements) = elements(pattern, value.parts.len()) {
@@ -193,6 +189,15 @@ impl Body<'_> {
                 self.bind_all(pattern, &Binding { is_error, ..Binding::unknown() });
             }
         }
+    }
+
+    /// A method of an error, such as `downcast`, may give that error back.
+    pub fn bind_self(&mut self) {
+        self.bindings.push(Binding {
+            name: "self".into(),
+            error: Source::argument(0),
+            ..Binding::unknown()
+        });
     }
 
     pub fn bind_argument(&mut self, index: usize, argument: &PatType) {

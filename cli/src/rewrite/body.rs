@@ -7,6 +7,7 @@ use errframe_runtime::linked::site::{self, CONVERTS, STORED};
 use errframe_syntax::exits::can_be_failure;
 use errframe_syntax::futures::async_block;
 use errframe_syntax::position::Position;
+use errframe_syntax::tokens::unary_call;
 use proc_macro2::Literal;
 use syn::visit_mut::VisitMut;
 use syn::{Block, Expr};
@@ -49,6 +50,8 @@ pub struct Header {
     pub first: String,
     /// The header of an `async` block that it returns.
     pub future: Option<Box<Header>>,
+    /// It returns an iterator of results.
+    pub gives_iterator: bool,
 }
 
 /// Where a value goes.
@@ -222,6 +225,11 @@ impl<'a> Body<'a> {
     }
 
     fn give_out(&mut self, value: &mut Expr, returns: Returns) {
+        if self.header.gives_iterator {
+            // This has the closure that makes the items traced.
+            let boxed = unary_call(value).filter(|(name, _)| name == "new");
+            self.item_key(boxed.map_or(value, |(_, inner)| inner));
+        }
         let is_macro = matches!(value, Expr::Macro(_));
         if returns == Returns::Plain
             || !can_be_failure(value)

@@ -1,6 +1,6 @@
 //! Which function a call, a future or an iterator runs, as far as its spelling tells.
 
-use errframe_runtime::linked::site::{self, ANYBODY, ASYNC, CLOSURE, NOBODY};
+use errframe_runtime::linked::site::{self, ANYBODY, ASYNC, CLOSURE, NOBODY, OR_CLOSURE};
 use errframe_syntax::tokens::is_punct;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -143,7 +143,7 @@ impl Body<'_> {
             }
             Expr::Paren(inner) => self.function_key(&inner.expr, arguments),
             Expr::Reference(inner) => self.function_key(&inner.expr, arguments),
-            Expr::Path(path) if !variable(function).is_some_and(|name| self.is_variable(&name)) => {
+            Expr::Path(path) if self.binding_of(function).is_none() => {
                 let name = last_word(&path.path);
                 let is_imported = path.path.segments.len() == 1;
                 let known = self.shared.known;
@@ -190,6 +190,11 @@ impl Body<'_> {
             _ => self.binding_of(future).and_then(|it| it.future).unwrap_or(ANYBODY),
         };
         key | ASYNC
+    }
+
+    /// Returns the flag for an iterator whose items `callee` makes. One of unknown make may be a `map`.
+    pub fn item_flag(callee: u32) -> u64 {
+        if callee == key("next", 1) { OR_CLOSURE } else { 0 }
     }
 
     /// Returns the key of the function that makes each item of an iterator.

@@ -29,6 +29,7 @@ pub fn units(items: &mut [Item], known: &Known<'_>) -> Vec<Unit> {
         edits: None,
         owner: Owner::default(),
         is_in_macro: false,
+        has_file_module: false,
     };
     items.iter_mut().for_each(|item| finder.visit_item_mut(item));
     finder.units
@@ -42,6 +43,8 @@ struct Finder<'a> {
     owner: Owner,
     /// The walk is in the definition of a macro.
     is_in_macro: bool,
+    /// The unit declares a module that is in another file, which no attribute macro may be given.
+    has_file_module: bool,
 }
 
 /// The `impl`, trait or function that the walk is in.
@@ -129,8 +132,9 @@ impl Finder<'_> {
             };
             let mut body = Body::new(&shared, header);
             for (index, input) in signature.inputs.iter().enumerate() {
-                if let FnArg::Typed(input) = input {
-                    body.bind_argument(index, input);
+                match input {
+                    FnArg::Receiver(_) => body.bind_self(),
+                    FnArg::Typed(input) => body.bind_argument(index, input),
                 }
             }
             self.edits.get_or_insert_default().extend(body.finish_block(block));
@@ -167,6 +171,7 @@ impl Finder<'_> {
                 Header { key: key | site::ASYNC, returns: Returns::Unknown, ..Header::default() };
             header.future = Some(Box::new(output.unwrap_or(unknown)));
         }
+        header.gives_iterator = has_word(declared.to_token_stream(), "Iterator");
         // An extension of `Result` is followed where it is called.
         let is_extension = signature.receiver().is_some()
             && ["Option", "Result"].iter().any(|it| self_type.ends_with(it))
@@ -206,7 +211,8 @@ impl VisitMut for Finder<'_> {
             Item::Macro(it) if it.ident.is_some() => return self.definition(it),
             Item::Macro(it) => return self.conditional_items(&it.mac),
             // The module is in `module_path!()`.
-            Item::Mod(_) => {
+            Item::Mod(it) => {
+                self.has_file_module |= it.content.is_none();
                 return self.within(Owner::default(), |it| visit_mut::visit_item_mut(it, item));
             }
             _ => return visit_mut::visit_item_mut(self, item),
@@ -218,9 +224,9 @@ impl VisitMut for Finder<'_> {
             return visit_mut::visit_item_mut(self, item);
         }
         let (start, end) = (parse::extent(item).start, body.span.close().byte_range().end);
-        self.edits = Some(Vec::new());
+        (self.edits, self.has_file_module) = (Some(Vec::new()), false);
         visit_mut::visit_item_mut(self, item);
-        let edits = self.edits.take().filter(|edits| !edits.is_empty());
+        let edits = self.edits.take().filter(|edits| !edits.is_empty() && !self.has_file_module);
         self.units.extend(edits.map(|edits| Unit {
             start,
             end,

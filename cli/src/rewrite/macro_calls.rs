@@ -96,7 +96,7 @@ impl Body<'_> {
         }
         let mut is_read = false;
         // A `?` in its arguments would set off the guard of a macro that has one.
-        if !names::shows_arguments(&name) && !(jumps == Jumps::Fails && has_exit) {
+        if !(names::shows_arguments(&name) || jumps == Jumps::Fails && has_exit) {
             let scope = self.bindings.len();
             if !names::is_plain_macro(&name) && jumps != Jumps::Fails {
                 self.shadow(call.tokens.clone());

@@ -186,8 +186,8 @@ impl Body<'_> {
         if names::gives_stored(&name) {
             source.flags |= STORED;
         }
-        let first = usize::from(matches!(call, Expr::MethodCall(_)));
-        for (index, argument) in (first..).zip(arguments) {
+        let receiver = matches!(call, Expr::MethodCall(_)).then_some(head);
+        for (index, argument) in receiver.into_iter().chain(arguments).enumerate() {
             if let Some(passed) = self.source_of_argument(argument) {
                 let site = self.site(source.callee, 0);
                 source.text =
@@ -208,8 +208,10 @@ impl Body<'_> {
                     source.callee = self.function_key(function, arguments.len());
                 }
             }
+            ("next", None) => source.flags |= OR_CLOSURE,
             ("collect" | "product" | "sum" | "try_collect", None) => {
                 source.callee = self.item_key(head);
+                source.flags |= Self::item_flag(source.callee);
                 let reads = |it: &str| errframe_syntax::tokens::has_word(quote::quote!(#head), it);
                 source.flags |=
                     if reads("lines") || reads("read_dir") { INDIRECT } else { INDIRECT | STORED };

@@ -102,7 +102,7 @@ impl Body<'_> {
         let (pattern, items) = (parse::range(&it.pat), parse::range(&it.expr));
         let slot = Slot::Result(pattern.start);
         let callee = self.item_key(&it.expr);
-        let site = self.site(callee, 0);
+        let site = self.site(callee, Self::item_flag(callee));
         let edits = [
             Edit::wrap(pattern, Rank::Block, String::new(), format!(",{slot}")),
             Edit::wrap(items, Rank::Polled, format!("{RUNTIME}::each("), format!(",{site})")),

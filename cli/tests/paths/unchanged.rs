@@ -1,5 +1,6 @@
 //! The program is the same program.
 
+use crate::rewrite::{Facts, rewrite};
 use crate::support::{Program, outline};
 
 fn assert_same(text: &str, edition: u16) -> Program {
@@ -32,4 +33,11 @@ fn a_program_of_one_line_keeps_its_columns() {
 fn the_first_edition_is_traced() {
     let program = assert_same(include_str!("programs/edition_2015.rs"), 2015);
     assert_eq!(outline(&program.unwrapped()[0].1), "main relayed async");
+}
+
+#[test]
+fn a_function_with_a_module_in_another_file_is_left_alone() {
+    let facts = Facts { edition: 2021, shown_path: "lib.rs", in_workspace: true };
+    assert!(rewrite("fn f() -> Result<u8, u8> { mod inner {} g() }", &facts).is_some());
+    assert!(rewrite("fn f() -> Result<u8, u8> { mod inner; g() }", &facts).is_none());
 }

@@ -84,9 +84,8 @@ fn is_of_callee(record: &Record, height: u32, site: u64, result: &str) -> bool {
 /// Tells whether `record` is of a function whose failure the callee, which is derived, has passed on.
 fn is_through_derived(record: &Record, height: u32, site: u64, result: &str) -> bool {
     let (callee, inner) = (site::callee(site), record.function.key);
-    record.entered_at == height
-        && (derived::gives_back(callee, inner) && record.returns() == result
-            || derived::passes_on(callee, inner) && error_in(record.returns()) == error_in(result))
+    derived::gives_back(callee, inner) && record.entered_at == height && record.returns() == result
+        || derived::passes_on(callee, inner) && error_in(record.returns()) == error_in(result)
 }
 
 /// As [`is_of_callee`], but for the type.
@@ -96,6 +95,7 @@ pub fn is_called(record: &Record, height: u32, site: u64) -> bool {
     let is_named = key == callee
         || callee & !ASYNC == ANYBODY && key & ASYNC == callee & ASYNC
         || callee & ASYNC != 0 && key == POLL
+        || callee == site::NEXT && key == site::POLL_NEXT
         || callee == POLL && key & ASYNC != 0
         || site & OR_CLOSURE != 0 && key == CLOSURE;
     // The callee is entered before anything else can fail. A future is entered at its first poll.

@@ -17,7 +17,8 @@ const TAILS: [u32; 7] = [
 const VISITS: [u32; 3] = [key("visit_enum", 2), key("visit_map", 2), key("visit_seq", 2)];
 
 /// A visitor fails when one of these does.
-const ACCESSES: [u32; 8] = [
+const ACCESSES: [u32; 9] = [
+    key("missing_field", 1),
     key("newtype_variant", 1),
     key("next_element", 1),
     key("next_key", 1),

@@ -69,6 +69,6 @@ extern "C" fn source_of(
     let site = if makes_errors(iterator) { site } else { site | STORED };
     // These can drop one iterator's failure and give another's in a single step.
     let mixes = ["::Chain<", "::Flatten<", "::FlatMap<"].iter().any(|it| iterator.contains(it));
-    let site = if mixes { site & u32::MAX as u64 } else { site };
+    let site = if mixes { site & STORED } else { site };
     Journal::own().map_or(NONE, |journal| path_of(journal, before, site, result))
 }

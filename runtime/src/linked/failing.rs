@@ -154,7 +154,11 @@ impl Call {
         let Some(journal) = Journal::own() else { return NONE };
         let mut path = path_of(journal, source, site, result);
         let has_frames = !journal.has_only_begun(path.step());
-        let shown = if site & RECEIVES != 0 && (has_frames || site & GIVES_UP != 0) {
+        // An error that is matched again, as after a `downcast`, keeps the frame that first received it.
+        let was_received = source.is_path()
+            && journal.entry(path.entry()).is_some_and(|it| it.step != path.step());
+        let shown = if site & RECEIVES != 0 && !was_received && (has_frames || site & GIVES_UP != 0)
+        {
             Some(self.step(journal, path, RECEIVED, site, result))
         } else {
             Some(path.step()).filter(|_| has_frames && path.entry() == 0)

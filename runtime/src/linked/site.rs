@@ -40,6 +40,11 @@ pub const CLOSURE: u32 = 4;
 /// The key of `Future::poll`.
 pub const POLL: u32 = key("poll", 2);
 
+/// The key of an awaited `StreamExt::next`.
+pub(super) const NEXT: u32 = key("next", 1) | ASYNC;
+/// The key of `Stream::poll_next`.
+pub(super) const POLL_NEXT: u32 = key("poll_next", 2);
+
 /// Returns the key of the functions of this name that take so many arguments, `self` included.
 pub const fn key(name: &str, arguments: usize) -> u32 {
     hash(name).wrapping_add(arguments as u32) << 1 | 1 << 31

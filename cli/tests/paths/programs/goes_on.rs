@@ -380,6 +380,40 @@ pub fn callee_named_by_a_macro() -> R {
     calls()
 }
 
+fn numbers() -> impl Iterator<Item = R> {
+    (0..3).map(|it| takes(it))
+}
+
+/// self numbers takes leaf
+pub fn from_an_iterator_that_is_returned() -> R {
+    for number in numbers() {
+        number?;
+    }
+    Ok(0)
+}
+
+/// self numbers takes leaf
+pub fn collected_from_an_iterator_that_is_returned() -> R<Vec<u8>> {
+    numbers().collect()
+}
+
+impl Fault {
+    fn downcast(self) -> Result<u8, Self> {
+        if self.0 == 9 { Ok(0) } else { Err(self) }
+    }
+}
+
+/// self leaf
+pub fn not_downcast() -> R {
+    match leaf() {
+        Ok(it) => Ok(it),
+        Err(fault) => match fault.downcast() {
+            Ok(it) => Ok(it),
+            Err(fault) => Err(fault),
+        },
+    }
+}
+
 struct Inner;
 struct Outer(Inner);
 

@@ -371,6 +371,18 @@ pub fn argument_that_the_callee_handles() -> R {
     replace(result)
 }
 
+fn mixed() -> impl Iterator<Item = R> {
+    (0..1).map(|_| Ok(leaf()?)).filter(R::is_ok).chain([Err(Fault(4))])
+}
+
+/// self lost
+pub fn filtered_and_chained_elsewhere() -> R {
+    for row in mixed() {
+        row?;
+    }
+    Ok(0)
+}
+
 mod generated {
     use super::*;
 
