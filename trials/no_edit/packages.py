@@ -83,6 +83,6 @@ PROGRAMS = {package.program: package for package in [
 
 SUITES = {package.name: package for package in [
     Package("semver", "1.0.27", "a struct", ""),
-    Package("csv", "1.3.1", "a struct", ""),
+    Package("csv", "1.3.1", "a struct", "", options=("--lib",)),
     PROGRAMS["hexyl"],
 ]}

@@ -36,17 +36,8 @@ pub fn write_candidates(subject: &str, failures: &[Failure]) {
     write_sections(&all);
 }
 
-/// Lays out a path, and then the guess at its earlier part. A guess's own guess is left out.
-fn sections(heading: String, failure: &Failure) -> Vec<Section<'_>> {
-    let mut all = sections_by_type(heading, failure);
-    if let Origin::Lost { guess: Some(guess) } = &failure.origin {
-        all.extend(sections_by_type("  a guess at its earlier path:".to_owned(), guess));
-    }
-    all
-}
-
 /// Divides a path where its error changes type.
-fn sections_by_type(heading: String, failure: &Failure) -> Vec<Section<'_>> {
+fn sections(heading: String, failure: &Failure) -> Vec<Section<'_>> {
     let mut all = vec![Section { heading, frames: &failure.frames }];
     let mut shown_type = None;
     for (index, frame) in failure.frames.iter().enumerate() {
@@ -64,8 +55,11 @@ fn sections_by_type(heading: String, failure: &Failure) -> Vec<Section<'_>> {
             let name = error_type.as_ref().filter(|name| shown_type != Some(*name));
             all.extend(name.map(|name| remark(&format!("which began as {}", public_name(name)))));
         }
-        Origin::Lost { .. } => {
+        Origin::Lost { guess } => {
             all.push(remark("the path was lost here: the error came from what cannot be followed"));
+            if let Some(guess) = guess {
+                all.extend(sections("  a guess at its earlier path:".to_owned(), guess));
+            }
         }
         Origin::Forgotten => all.push(remark("the earlier frames were not kept")),
     }
