@@ -112,6 +112,14 @@ fn a_crate_or_a_file_that_does_not_compile_traced_is_built_with_a_note() {
 }
 
 #[test]
+fn errframe_itself_is_left_untraced_with_no_note() {
+    let main = "fn main() -> Result<(), u8> { errframe::fail(1) }";
+    let project = Project::new("user", "[dependencies]\nerrframe = '1'", &[("src/main.rs", main)]);
+    project.publish("errframe", "2021", &[("src/lib.rs", FAIL)]);
+    assert_eq!(functions(&project.added_by("run -q")), ["main"]);
+}
+
+#[test]
 fn build_scripts_and_macros_are_not_traced() {
     let derive = "#[proc_macro] pub fn make(it: proc_macro::TokenStream) -> proc_macro::TokenStream { let _ = helper::fail(1); it }";
     let project = Project::new(

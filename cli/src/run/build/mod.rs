@@ -33,7 +33,9 @@ pub fn stand_in(words: &[OsString]) -> io::Result<ExitCode> {
     };
     let package = env::var("CARGO_PKG_NAME").unwrap_or_default();
     let mut variables = [&package, rustc.crate_name()].map(settings::skip_variable).to_vec();
-    let succeeded = if variables.iter().any(|name| env::var_os(name).is_some()) {
+    // `#[traced]` calls into errframe while a failure is leaving, which would hide that failure's path.
+    let is_library = package == "errframe";
+    let succeeded = if is_library || variables.iter().any(|name| env::var_os(name).is_some()) {
         compile_untraced(&rustc)?
     } else {
         compile(&rustc)?
