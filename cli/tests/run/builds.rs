@@ -34,6 +34,18 @@ fn an_error_that_quotes_a_traced_dependency_is_cargos_too() {
 }
 
 #[test]
+fn what_only_a_full_build_refuses_is_refused() {
+    let main = "fn main() -> Result<(), u8> { fail(1)?; let a = [1]; fail(a[3]) }";
+    let project = Project::program("refused", main);
+    let (plain, traced) = (Run::of(&mut project.command(CARGO, "run -q")), project.tool("run -q"));
+    assert!(plain.stderr.contains("unconditional_panic"), "{plain:?}");
+    assert!(traced.stderr.ends_with(&plain.stderr) && traced.status == plain.status, "{traced:?}");
+
+    project.write("src/main.rs", &format!("#![allow(unconditional_panic)]\n{main}\n{FAIL}"));
+    assert_eq!(functions(&project.added_by("run -q")), ["main", "fail"]);
+}
+
+#[test]
 fn bad_arguments_get_cargos_error() {
     let project = Project::program("arguments", "fn main() {}");
     for words in

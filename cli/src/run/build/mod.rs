@@ -99,6 +99,11 @@ fn compile_traced(
         if !check.passed() {
             break;
         }
+        if output.has_build_only_lint() {
+            output::give_up();
+            *check = Check::Ended { passed: false };
+            break;
+        }
         if output.succeeded {
             let reason = format!("which tracing breaks (see {})", errors_file.display());
             note_files(rustc, mirror, &restored, &reason);
@@ -124,7 +129,7 @@ fn compile_mirror(rustc: &Rustc, mirror: &Mirror, check: &mut Check) -> io::Resu
     mirror.write()?;
     let root = rustc.root_file();
     let disguises = mirror.disguises(root);
-    let mut call = rustc.clone().with_root_file(&mirror.place_of(root)).without_warnings();
+    let mut call = rustc.clone().with_root_file(&mirror.place_of(root)).with_lints_disarmed();
     // The last that fits wins, so the user's own come after ours, and are made to fit the mirror.
     let users =
         rustc.values_of("--remap-path-prefix").into_iter().filter_map(|it| it.rsplit_once('='));

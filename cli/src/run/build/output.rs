@@ -20,14 +20,19 @@ pub struct Output {
     pub is_local: bool,
 }
 
+/// Fails the crate with no message, and has cargo run again by itself.
+pub fn give_up() {
+    _ = env::var_os(settings::GIVE_UP_FILE).map(fs::File::create);
+    say(io::stderr(), SILENT_ERROR);
+}
+
 impl Output {
     /// Writes the messages where cargo reads them, and returns whether the call succeeded.
     ///
     /// Errors that may not be the ones of an ordinary build are held back, and such a build follows.
     pub fn tell_cargo(self) -> bool {
-        let give_up = || fs::File::create(env::var_os(settings::GIVE_UP_FILE)?).ok();
-        if !self.succeeded && self.may_be_due_to_tracing() && give_up().is_some() {
-            say(io::stderr(), SILENT_ERROR);
+        if !self.succeeded && self.may_be_due_to_tracing() {
+            give_up();
         } else {
             self.messages.iter().for_each(|line| say(io::stderr(), line));
         }
@@ -64,6 +69,14 @@ impl Output {
             files.extend(calls.map(|call| PathBuf::from(&call.file_name)));
         }
         files
+    }
+
+    /// Returns whether it has one of the lints that a build runs and a check does not.
+    pub fn has_build_only_lint(&self) -> bool {
+        const LINTS: [&str; 3] =
+            ["arithmetic_overflow", "large_assignments", "unconditional_panic"];
+        let diagnostics = self.messages.iter().filter_map(|line| serde_json::from_str(line).ok());
+        diagnostics.filter_map(|it: Diagnostic| it.code).any(|it| LINTS.contains(&&*it.code))
     }
 
     pub fn misses_a_module(&self) -> bool {

@@ -121,6 +121,14 @@ impl Rustc {
         self.without("--cap-lints", "").with("--cap-lints", "allow")
     }
 
+    /// Returns a call that no lint can fail. In a local crate, one that would have is a warning.
+    pub fn with_lints_disarmed(self) -> Self {
+        if !self.shows_warnings() {
+            return self;
+        }
+        self.without("--cap-lints", "").with("--cap-lints", "warn").with("-A", "unused")
+    }
+
     /// Runs it, and gives `on_metadata` the line by which cargo learns that dependents can start.
     pub fn run(&self, stdout: Stdio, mut on_metadata: impl FnMut(&str)) -> io::Result<Output> {
         let mut command = wrapped(&self.programs);
