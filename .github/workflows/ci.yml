@@ -52,3 +52,13 @@ jobs:
       - uses: actions/checkout@v6
       - run: rustup toolchain install nightly --profile minimal --component miri,rust-src
       - run: scripts/check-miri
+
+  newest:
+    # `#[traced]` knows where async-trait, tokio and tracing move a body, which any release may change.
+    name: Beside the newest attributes
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v6
+      - run: cargo update async-trait tokio tokio-macros tracing tracing-attributes
+      - run: cargo test --package errframe --all-features --test traced
