@@ -58,6 +58,7 @@ FILES = {
 # These are not on the stack at the origin, yet the error truly leaves them: the origin's line calls
 # them to make it.
 ERROR_MAKERS = {
+    ("mod.rs", "asyncify"),
     ("parser.rs", "error"),
 }
 

@@ -22,7 +22,8 @@ from packages import CARGO, ENVIRONMENT, PROGRAMS, SUITES, Package
 
 ROOT = Path(__file__).resolve().parents[2]
 NOTE = re.compile(r"^errframe: `(\w+)` is (?:built untraced|traced but).*\n", re.MULTILINE)
-TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z")
+# A time in a log, and the id of a thread that panicked.
+VARYING = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z|\(\d+\)(?= panicked)")
 
 
 class Trial:
@@ -49,7 +50,7 @@ class Trial:
         done = subprocess.run(command, cwd=self.inputs, env=environment, input=FILES["text"].decode(),
                               capture_output=True, text=True, check=False)
         self.notes |= {note[0] for note in NOTE.finditer(done.stderr)}
-        return done.returncode, TIME.sub("", done.stdout), NOTE.sub("", done.stderr)
+        return done.returncode, VARYING.sub("", done.stdout), VARYING.sub("", NOTE.sub("", done.stderr))
 
     def dependencies(self, package: Package) -> dict[str, Path]:
         """Returns the folder of each package in the program, by its name and by its folder's."""
