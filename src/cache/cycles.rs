@@ -10,6 +10,7 @@
 use std::sync::{Arc, Weak};
 
 use super::key_set::KeySet;
+use super::options::Options;
 use super::stack::{ActiveRun, Id, Notes, PlaceOnCycle, Sources, with_stack};
 use super::threads::index_in_pool;
 
@@ -82,16 +83,16 @@ pub(super) fn record_use(sources: &Sources) {
 
 /// Returns the sources of the result of a run that has left the stack, and adds the members of its
 /// cycle to those of the run around it. `own_key` is the set of its key.
-pub(super) fn finish(
+pub(super) fn finish<V>(
     notes: Notes,
     own_key: &KeySet,
     is_success: bool,
-    reports_cycles: bool,
+    options: &Options<V>,
 ) -> Sources {
     let Notes { place, mut members, mut sources, .. } = notes;
-    if is_success {
+    if is_success && !options.success_may_hold_error {
         sources.failures = KeySet::default();
-    } else if reports_cycles {
+    } else if !is_success && options.reports_cycles() {
         // Where a cycle would not be reported, refusing a stored result could recurse for ever.
         sources.failures.add_all(own_key);
     }

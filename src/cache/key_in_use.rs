@@ -19,6 +19,8 @@ pub(super) struct KeyInUse<V, W> {
     pub(super) own_set: KeySet,
     /// Whether the run that began its use holds it without `own_set`, which saves an allocation.
     pub(super) is_held_by_first_run: bool,
+    /// Whether a run has met a cycle, which the others under way may not see if it is on a pool.
+    pub(super) is_on_cycle: bool,
     pub(super) lent: Vec<(Loan, V, Conditions)>,
     /// The run that new calls wait for.
     pub(super) awaited: Option<W>,
@@ -42,7 +44,7 @@ impl<V, W> KeyInUse<V, W> {
     }
 
     pub(super) fn invalidate<K>(&mut self, removed: &mut Removed<K, V>) {
-        (self.version, self.awaited) = (self.version + 1, None);
+        (self.version, self.awaited, self.is_on_cycle) = (self.version + 1, None, false);
         self.drop_loans(|_| true, removed);
     }
 }

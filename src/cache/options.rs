@@ -27,6 +27,8 @@ pub struct Options<V> {
     default_error_ttl: Option<Duration>,
     /// Known for a `Result`.
     is_error: Option<fn(&V) -> bool>,
+    /// A success can keep a failure that it recovered from, unless its type has no destructor.
+    pub(super) success_may_hold_error: bool,
     /// Gives the copy to store of a failure for which a clone will not do.
     pub(super) copy_failure: fn(&mut V) -> Option<V>,
     /// Gives the result of a call that needs its own. Without it, such a call runs the body again.
@@ -38,7 +40,8 @@ pub type Caller = Option<&'static Location<'static>>;
 
 impl<T, E> Options<Result<T, E>> {
     pub(super) fn for_result() -> Self {
-        Options { is_error: Some(Result::is_err), ..Options::standard() }
+        let success_may_hold_error = core::mem::needs_drop::<T>();
+        Options { is_error: Some(Result::is_err), success_may_hold_error, ..Options::standard() }
     }
 }
 
@@ -56,6 +59,7 @@ impl<V> Options<V> {
             stale_if_error: None,
             default_error_ttl: None,
             is_error: None,
+            success_may_hold_error: true,
             copy_failure: |_| None,
             on_cycle: None,
         }

@@ -108,6 +108,7 @@ impl<K, V, W> Shard<K, V, W> {
                 runs: 1,
                 own_set,
                 is_held_by_first_run: true,
+                is_on_cycle: false,
                 lent,
                 awaited,
             };
@@ -245,17 +246,20 @@ impl<K, V, W> Shard<K, V, W> {
         let Outcome { copy, timing, is_success, notes } = outcome;
         let previous = self.table.position(claim.hash, |other| (config.same_key)(other, key));
         let fallback = previous.and_then(|at| fall_back(&mut self.table, at, config, timing));
+        let is_current = claim.version.is_some_and(|version| version.get() == state.version);
+        if state.is_on_cycle {
+            notes.place = notes.place.max(PlaceOnCycle::Start);
+        }
+        state.is_on_cycle |= is_current && notes.place > PlaceOnCycle::Outside;
         let (is_success, place) = (*is_success || fallback.is_some(), notes.place);
 
         let is_source = !is_success || place > PlaceOnCycle::Outside;
         let own_set = if is_source { state.own_set() } else { KeySet::default() };
-        let sources =
-            cycles::finish(mem::take(notes), &own_set, is_success, config.options.reports_cycles());
+        let sources = cycles::finish(mem::take(notes), &own_set, is_success, &config.options);
         let conditions = || Conditions { expiry: timing.expiry, sources: sources.clone() };
 
         let mut overtaken = None;
-        if fallback.is_some() || claim.version.is_none_or(|version| version.get() != state.version)
-        {
+        if fallback.is_some() || !is_current {
         } else if place > PlaceOnCycle::Outside {
             if let Some(loan) = Loan::new(place).filter(|_| copy.is_some()) {
                 state.drop_loans(|old| old.is_over() || loan.replaces(old), removed);
@@ -292,6 +296,7 @@ impl<K, V, W> Shard<K, V, W> {
         {
             let state = &mut self.keys.entries[position].value;
             state.runs -= 1;
+            state.is_on_cycle &= state.runs > 0;
             state.is_held_by_first_run &= !claim.own_set.is_empty();
             state.awaited.take_if(is_own);
             drop(claim);

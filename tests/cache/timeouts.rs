@@ -210,3 +210,38 @@ fn a_cancelled_body_is_dropped_before_a_waiting_call_is_woken() {
     let waiter = WAITER.lock().unwrap().take().unwrap();
     assert!(waiter.was_woken() && !WOKEN_EARLY.load(SeqCst));
 }
+
+#[test]
+fn impatient_calls_do_not_make_every_patient_one_run() {
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+    use std::time::Duration;
+
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    runtime.enable_time().start_paused(true).build().unwrap().block_on(async {
+        let pause = |millis| tokio::time::sleep(Duration::from_millis(millis));
+        let shared = Arc::new((errframe::Cache::<u8, ()>::new(), AtomicU32::new(0)));
+        let call = |limit| {
+            let shared = Arc::clone(&shared);
+            tokio::spawn(tokio::time::timeout(Duration::from_millis(limit), async move {
+                let body = async {
+                    pause(2000).await;
+                    shared.1.fetch_add(1, Relaxed);
+                    Ok(())
+                };
+                shared.0.get_or_await(&0, body).await
+            }))
+        };
+        call(300);
+        pause(1).await;
+        let patient = Vec::from_iter((0..100).map(|_| call(1_000_000)));
+        for _ in 0..40 {
+            pause(130).await;
+            call(300);
+        }
+        for call in patient {
+            call.await.unwrap().unwrap().unwrap();
+        }
+        assert_eq!(shared.1.load(Relaxed), 1);
+    });
+}

@@ -139,3 +139,19 @@ fn a_run_waits_for_another_until_the_last_of_its_calls_gives_up() {
         assert_eq!(kind, expected.map_or(Poll::Pending, Poll::Ready));
     }
 }
+
+#[test]
+fn a_cycle_that_crosses_into_a_pool_does_not_grow() {
+    #[errframe::shared_cached(handle = results)]
+    fn ring(key: u32) -> errframe::Maybe {
+        errframe::just!(rayon::join(|| ring(1 - key), || ()).0, "{key}");
+        Ok(())
+    }
+
+    let frames = |key| ring(key).unwrap_err().frames().len();
+    let first = frames(0);
+    for turn in 1..=10 {
+        results().invalidate(&(turn % 2));
+        assert_eq!(frames(turn % 2), first);
+    }
+}

@@ -23,6 +23,8 @@ pub(super) struct Handoff<V> {
     pub(super) is_async: bool,
     /// How many runs in a row came to nothing before this one took over.
     pub(super) takeovers: u8,
+    /// Whether its call has outlasted several others, and so is unlikely to be cancelled.
+    pub(super) is_patient: bool,
     ending: OnceLock<Ending<V>>,
     /// Made by the first call that waits, under the shard's lock, or when the run is first pending.
     progress: OnceLock<Arc<Progress>>,
@@ -38,8 +40,9 @@ pub(super) enum Ending<V> {
 }
 
 impl<V> Handoff<V> {
-    pub(super) fn new(run: Id, is_async: bool, takeovers: u8) -> Self {
-        Handoff { run, is_async, takeovers, ending: OnceLock::new(), progress: OnceLock::new() }
+    pub(super) fn new(run: Id, is_async: bool, takeovers: u8, is_patient: bool) -> Self {
+        let (ending, progress) = Default::default();
+        Handoff { run, is_async, takeovers, is_patient, ending, progress }
     }
 
     pub(super) fn has_ended(&self) -> bool {

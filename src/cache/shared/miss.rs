@@ -27,9 +27,11 @@ use crate::cache::time::Moment;
 
 const MAX_TAKEOVERS: u8 = 2;
 
-/// A call waits until it has lost so many points. A cancellation costs one, and any other run that
-/// is of no use costs two, since the next is likely to end in the same way.
-const PATIENCE: u8 = 4;
+/// After so many runs that broke or were of no use to it, a call runs its own body.
+const MAX_USELESS_RUNS: u8 = 2;
+
+/// A call that has outlasted so many cancelled runs waits only for the run of another such call.
+const MAX_CANCELLATIONS: u8 = 4;
 
 /// A call that found no stored result. Await it, or call [`Miss::wait`], for its [`Turn`].
 pub struct Miss<'a, K, V> {
@@ -44,8 +46,8 @@ pub struct Miss<'a, K, V> {
 
 struct Waiting<V> {
     waiter: Waiter<V>,
-    /// See [`PATIENCE`].
-    lost_points: u8,
+    useless_runs: u8,
+    cancellations: u8,
 }
 
 /// A call's result, or the run that must compute it.
@@ -91,9 +93,14 @@ impl<'a, K, V> Miss<'a, K, V> {
     ) -> Option<Turn<'a, K, V>> {
         static TICKETS: AtomicUsize = AtomicUsize::new(0);
         let Self { store, hash, caller, .. } = *self;
-        let (config, lost_points) = (&store.config, last.map_or(0, |last| last.lost_points));
+        let config = &store.config;
+        let (useless_runs, cancellations) =
+            last.map_or((0, 0), |last| (last.useless_runs, last.cancellations));
+        let is_patient = cancellations >= MAX_CANCELLATIONS;
         let is_reliable = |run: &Handoff<V>| {
-            !run.has_ended() && (last.is_some() || run.takeovers < MAX_TAKEOVERS)
+            !run.has_ended()
+                && (last.is_some() || run.takeovers < MAX_TAKEOVERS)
+                && (run.is_patient || !is_patient)
         };
         let waits = |run: &Arc<Handoff<V>>| {
             // A worker that has given up one wait is likely to be needed for the next too.
@@ -103,7 +110,10 @@ impl<'a, K, V> Miss<'a, K, V> {
                         stack.runs.iter().any(|run| run.has(|notes| notes.is_hurried))
                     })
             };
-            let waits = is_reliable(run) && lost_points < PATIENCE && !is_hurried && !was_hurried();
+            let waits = is_reliable(run)
+                && useless_runs < MAX_USELESS_RUNS
+                && !is_hurried
+                && !was_hurried();
             waits.then(|| run.progress()).map(|_| Arc::clone(run))
         };
 
@@ -118,8 +128,11 @@ impl<'a, K, V> Miss<'a, K, V> {
             && config.options.single_flight
             && awaited.as_deref().is_none_or(|run| !is_reliable(run))
         {
-            let takeovers = last.map_or(0, |last| last.waiter.handoff.takeovers.saturating_add(1));
-            own = Some(Arc::new(Handoff::new(state.id, is_async, takeovers)));
+            let previous = last.map(|last| &last.waiter.handoff);
+            let takeovers = previous
+                .filter(|run| run.is_patient || !is_patient)
+                .map_or(0, |run| run.takeovers.saturating_add(1));
+            own = Some(Arc::new(Handoff::new(state.id, is_async, takeovers, is_patient)));
             replaced = core::mem::replace(awaited, own.clone());
         }
         drop((shard, locking));
@@ -138,8 +151,11 @@ impl<'a, K, V> Miss<'a, K, V> {
             Next::Wait(run) => {
                 let ticket =
                     last.map_or_else(|| TICKETS.fetch_add(1, Relaxed), |last| last.waiter.ticket);
-                self.waiting =
-                    Some(Box::new(Waiting { waiter: Waiter::new(run, ticket), lost_points }));
+                self.waiting = Some(Box::new(Waiting {
+                    waiter: Waiter::new(run, ticket),
+                    useless_runs,
+                    cancellations,
+                }));
                 return None;
             }
         })
@@ -163,10 +179,12 @@ impl<'a, K, V> Miss<'a, K, V> {
                         is_across.then(cycles::close_across);
                         return Poll::Ready(self.hit((config.clone_value)(value)));
                     }
-                    waiting.lost_points += 2;
+                    waiting.useless_runs += 1;
                 }
-                Release::Ended(Ending::Broken) => waiting.lost_points += 2,
-                Release::Ended(Ending::Cancelled) => waiting.lost_points += 1,
+                Release::Ended(Ending::Broken) => waiting.useless_runs += 1,
+                Release::Ended(Ending::Cancelled) => {
+                    waiting.cancellations = waiting.cancellations.saturating_add(1);
+                }
                 Release::Ended(Ending::Replaced) | Release::NeededByPool => {}
                 Release::Cycle if config.options.reports_cycles() => {
                     cycles::close_across();

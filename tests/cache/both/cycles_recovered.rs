@@ -53,6 +53,33 @@ fn an_error_kept_inside_ok_does_not_grow() {
 }
 
 #[test]
+fn an_error_kept_inside_ok_does_not_grow_when_the_cycle_forms_later() {
+    static ROUNDS: Count = Count::new();
+    #[cached(handle = kept)]
+    fn keeper() -> Maybe<Option<Error>> {
+        Ok(thrower().err())
+    }
+    #[cached(handle = thrown)]
+    fn thrower() -> Maybe {
+        if ROUNDS.get() > 0 {
+            just!(keeper()?.map_or(Ok(()), Err), "again");
+        }
+        Err(Error::msg("own"))
+    }
+    assert!(keeper().is_ok());
+    let round = |_| {
+        ROUNDS.add();
+        thrown().clear();
+        let frames = thrower().unwrap_err().frames().len();
+        kept().clear();
+        assert!(keeper().is_ok());
+        frames
+    };
+    let frames: Vec<_> = (0..20).map(round).collect();
+    assert_eq!(frames[1], frames[19]);
+}
+
+#[test]
 fn a_caller_above_a_cycle_is_stored_and_the_cycle_is_not() {
     #[cached(handle = cache)]
     fn node(n: u8) -> Maybe<u8> {
