@@ -1,7 +1,8 @@
 //! What a traced function keeps while it runs: its `fields(…)`, and the macro call that it is in.
 
-use core::cell::Cell;
 use core::fmt::Display;
+use core::sync::atomic::AtomicBool;
+use core::sync::atomic::Ordering::Relaxed;
 
 use super::returns::{HoldsResult, Returns};
 use super::traced::Extra;
@@ -15,40 +16,45 @@ pub struct Call<Values, AddFields> {
     values: Values,
     add_fields: AddFields,
     /// The macro call that is running, which is where a failure that passed no site left.
-    in_macro: Cell<Option<Site>>,
+    in_macro: Option<Site>,
     /// The failure has passed a site, and so has its frame and its fields.
-    is_recorded: Cell<bool>,
+    /// A `Cell` would keep the future from being `Sync`.
+    is_recorded: AtomicBool,
 }
 
 impl<Values, AddFields: Fn(Error, &Values) -> Error> Call<Values, AddFields> {
     /// Starts a call, with the values of its fields.
     #[inline]
     pub fn new(values: Values, add_fields: AddFields) -> Self {
-        Self { values, add_fields, in_macro: Cell::new(None), is_recorded: Cell::new(false) }
+        Self { values, add_fields, in_macro: None, is_recorded: AtomicBool::new(false) }
     }
 
-    /// Comes before a call of a macro that may return.
+    /// Comes before a call of a macro that may return. It returns the site that it replaces.
     #[inline]
-    pub fn enter_macro<const N: usize>(&self, sites: &'static SiteTable<N>, index: usize) {
-        self.in_macro.set(Some(sites.site(index)));
+    pub fn enter_macro<const N: usize>(
+        &mut self,
+        sites: &'static SiteTable<N>,
+        index: usize,
+    ) -> Option<Site> {
+        self.in_macro.replace(sites.site(index))
     }
 
     /// Comes before any other macro call, whose failure must not be put down to an earlier one.
     #[inline]
-    pub fn forget_macro(&self) {
-        self.in_macro.set(None);
+    pub fn forget_macro(&mut self) {
+        self.in_macro = None;
     }
 
     /// Passes on the `value` of a macro call that `enter_macro` came before.
     #[inline]
-    pub fn macro_value<T>(_entered: (), value: T, call: &Self) -> T {
-        call.forget_macro();
+    pub fn macro_value<T>(outer: Option<Site>, value: T, call: &mut Self) -> T {
+        call.in_macro = outer;
         value
     }
 
     #[cold]
     fn complete(&self, error: Error) -> Error {
-        match (self.is_recorded.get(), self.in_macro.get()) {
+        match (self.is_recorded.load(Relaxed), self.in_macro) {
             (true, _) => error,
             (false, Some(site)) => self.finish(error.with_site_once(site)),
             (false, None) => self.finish(error),
@@ -59,7 +65,7 @@ impl<Values, AddFields: Fn(Error, &Values) -> Error> Call<Values, AddFields> {
 impl<Values, AddFields: Fn(Error, &Values) -> Error> Extra for &Call<Values, AddFields> {
     #[cold]
     fn finish<X: Traceable>(self, error: X) -> X {
-        self.is_recorded.set(true);
+        self.is_recorded.store(true, Relaxed);
         error.map_untyped(|error| (self.add_fields)(error, &self.values))
     }
 }

@@ -173,3 +173,36 @@ fn a_future_whose_type_must_stay_is_left_as_it_is() {
     }
     assert_eq!([names(block_on(cloned().clone())), names(block_on(recursive(1)))], [["fails"]; 2]);
 }
+
+#[test]
+fn a_future_keeps_its_bounds_and_its_one_type() {
+    use std::task::{Context, Poll};
+
+    trait NamedFuture: Future {}
+    enum Reply {
+        Pending,
+        Failed(u32),
+    }
+    impl NamedFuture for Reply {}
+    impl Future for Reply {
+        type Output = Maybe<u32>;
+
+        fn poll(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<Maybe<u32>> {
+            if let Self::Failed(1) = *self { Poll::Ready(fails()) } else { Poll::Pending }
+        }
+    }
+    #[traced]
+    fn either(is_late: bool) -> impl Future<Output = Maybe<u32>> {
+        if is_late { Reply::Pending } else { Reply::Failed(1) }
+    }
+    #[traced]
+    fn named() -> Pin<Box<dyn NamedFuture<Output = Maybe<u32>>>> {
+        Box::pin(Reply::Failed(1))
+    }
+    #[traced]
+    fn opaque() -> Pin<Box<impl Future<Output = Maybe<u32>>>> {
+        Box::into_pin(Box::new(Reply::Failed(1)))
+    }
+    assert_eq!(names(block_on(either(false))), ["either", "fails"]);
+    assert!(block_on(named()).is_err() && block_on(opaque()).is_err());
+}

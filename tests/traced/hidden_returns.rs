@@ -127,3 +127,125 @@ fn a_macro_that_cannot_return_leaves_the_body_in_its_function() {
     }
     assert!(place().unwrap().ends_with("::place::{{closure}}"));
 }
+
+#[test]
+fn a_macro_may_stand_for_a_place_or_borrow_a_temporary() {
+    macro_rules! top {
+        ($stack:expr) => {
+            *$stack.last_mut().map_or_else(|| fails().map(|_| unreachable!()), Ok)?
+        };
+    }
+    macro_rules! text {
+        ($result:expr) => {
+            &$result?.to_string()
+        };
+    }
+    #[traced]
+    #[deny(unreachable_code)]
+    fn bump(pairs: &mut [(u32, u32)], lists: &mut [Vec<usize>]) -> Maybe<u32> {
+        top!(pairs).0 += 1;
+        top!(lists) = Vec::new();
+        let text = text!(fails_if(false));
+        top!(lists).push(text.len());
+        let _ = text.len() == 1 || refuse!();
+        Ok([0; { if cfg!(unix) { 1 } else { 2 } }][0])
+    }
+    let (mut pairs, mut lists) = ([(0, 0)], [vec![7]]);
+    bump(&mut pairs, &mut lists).unwrap();
+    assert_eq!((pairs, lists), ([(1, 0)], [vec![1]]));
+    assert_eq!(codes(bump(&mut pairs, &mut [])), ["top!(lists)", "-"]);
+}
+
+#[test]
+fn a_future_stays_sync() {
+    #[traced]
+    async fn hidden() -> Maybe<u32> {
+        Ok(attempt!(async { fails() }.await))
+    }
+    #[traced(fields(id))]
+    async fn with_field(id: u32) -> Maybe<u32> {
+        async { fails() }.await
+    }
+    fn sync(_: impl Send + Sync) {}
+    sync((hidden(), with_field(1)));
+}
+
+#[test]
+fn the_fields_of_self_are_dropped_in_order() {
+    struct Noisy<'a>(u32, &'a std::cell::RefCell<Vec<u32>>);
+    impl Drop for Noisy<'_> {
+        fn drop(&mut self) {
+            self.1.borrow_mut().push(self.0);
+        }
+    }
+    struct Both<'a>(#[expect(dead_code)] Noisy<'a>, Noisy<'a>);
+    #[traced]
+    impl Both<'_> {
+        fn finish(self) -> Maybe<u32> {
+            let second = &self.1;
+            Ok(attempt!(fails_if(second.0 == 0)))
+        }
+    }
+    let log = Default::default();
+    Both(Noisy(1, &log), Noisy(2, &log)).finish().unwrap();
+    assert_eq!(log.take(), [1, 2]);
+}
+
+#[test]
+fn arguments_with_patterns_are_dropped_in_order() {
+    struct Noisy<'a>(u32, &'a std::cell::RefCell<Vec<u32>>);
+    impl Drop for Noisy<'_> {
+        fn drop(&mut self) {
+            self.1.borrow_mut().push(self.0);
+        }
+    }
+    macro_rules! order {
+        ($(#[$attribute:meta])*) => {{
+            $(#[$attribute])*
+            fn take(first: Noisy<'_>, _: Noisy<'_>, (left, _right): (Noisy<'_>, Noisy<'_>)) -> Maybe<u32> {
+                Ok(attempt!(fails_if(first.0 == left.0)))
+            }
+            let log = Default::default();
+            take(Noisy(1, &log), Noisy(2, &log), (Noisy(3, &log), Noisy(4, &log))).unwrap();
+            log.take()
+        }};
+    }
+    assert_eq!(order!(#[traced]), order!());
+}
+
+#[test]
+fn an_unused_argument_is_still_reported() {
+    #[traced]
+    #[deny(unfulfilled_lint_expectations)]
+    #[expect(unused_variables)]
+    fn first(used: String, unused: String) -> Maybe<u32> {
+        Ok(attempt!(fails_if(used.is_empty())))
+    }
+    assert!(first(String::new(), String::new()).is_err());
+}
+
+#[test]
+fn an_optional_reference_can_be_pointed_at_a_local() {
+    #[traced]
+    async fn length(mut word: Option<&str>) -> Maybe<usize> {
+        let local = word.unwrap_or("tea").repeat(2);
+        word = Some(&local);
+        attempt!(fails_if(false));
+        Ok(word.map_or(0, str::len))
+    }
+    assert_eq!(block_on(length(None)).unwrap(), 6);
+}
+
+#[test]
+fn a_condition_reads_as_it_was_written() {
+    #[traced]
+    #[expect(clippy::redundant_closure_call)]
+    fn check() -> Maybe {
+        ensure!([1].iter().all(|_| (|| -> Maybe<u32> { fails() })().is_ok()));
+        Ok(())
+    }
+    assert_eq!(
+        check().unwrap_err().to_string(),
+        "Condition failed: `[1].iter().all(|_| (|| -> Maybe<u32> { fails() })().is_ok())`"
+    );
+}

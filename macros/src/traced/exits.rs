@@ -21,7 +21,7 @@ impl ExitWalk for Rewriter<'_> {
     fn visit_exit_block(&mut self, block: &mut Block) {
         let tails = tails(block);
         for (mut statement, tail) in std::mem::take(&mut block.stmts).into_iter().zip(tails) {
-            block.stmts.extend(self.forget_macro_before(&statement));
+            let start = self.start_statement(&statement);
             let value = if matches!(tail, Tail::Never) { None } else { as_tail(&statement) };
             match (value, tail) {
                 (Some(mut value), Tail::Unless(later)) if !self.scope.options.is_for_clippy => {
@@ -45,6 +45,7 @@ impl ExitWalk for Rewriter<'_> {
                 }
                 (None, _) => self.visit_stmt_mut(&mut statement),
             }
+            block.stmts.extend(self.mark_before(start));
             block.stmts.push(statement);
         }
     }
@@ -64,12 +65,12 @@ impl ExitWalk for Rewriter<'_> {
             return self.visit_expr_mut(value);
         }
         let future_output = scope.output.of_future();
-        let is_boxed =
-            future_output.is_some() && !matches!(scope.output.declared, syn::Type::ImplTrait(_));
+        let is_boxed = future_output.is_some() && scope.output.is_any_boxed_future();
         match future_output.filter(|output| !output.is_partly_inferred()) {
             Some(output)
                 if self.forwards_futures
-                    && (can_be_failure(value) || matches!(value, Expr::Struct(_))) =>
+                    && (can_be_failure(value)
+                        || matches!(value, Expr::Call(_) | Expr::Path(_) | Expr::Struct(_))) =>
             {
                 self.forward(value, &output);
             }

@@ -15,6 +15,12 @@ use super::scope::call_name;
 use crate::attributes::is_cfg;
 use crate::source_text::{locate, one_line};
 
+/// A statement as it was written, and what was hoisted out of the one around it.
+pub struct StatementStart {
+    tokens: TokenStream,
+    outer: Vec<TokenStream>,
+}
+
 impl Rewriter<'_> {
     /// Visits a statement's expression, an arm's or an exit, where a block around it changes nothing.
     pub fn visit_whole_expression(&mut self, expression: &mut Expr) {
@@ -24,7 +30,16 @@ impl Rewriter<'_> {
         }
     }
 
-    pub fn rewrite_macro_expression(&mut self, expression: &mut Expr, is_whole: bool) {
+    /// Visits an expression whose value is taken. Anywhere else a macro may stand for a place, or borrow
+    /// a temporary, so nothing can be put around it.
+    pub fn visit_value(&mut self, expression: &mut Expr) {
+        match expression {
+            Expr::Macro(_) => self.rewrite_macro_expression(expression, false),
+            _ => self.visit_expr_mut(expression),
+        }
+    }
+
+    fn rewrite_macro_expression(&mut self, expression: &mut Expr, is_whole: bool) {
         let Expr::Macro(ExprMacro { attrs, mac }) = expression else { return };
         let Some(enter) = self.rewrite_macro(mac) else { return };
         let Extent(first, last) = Extent::of(&mac.to_token_stream());
@@ -32,8 +47,8 @@ impl Rewriter<'_> {
             // A call around a macro that never gives a value would be reported as unreachable.
             quote_spanned!(last=> #(#attrs)* { #enter; #mac })
         } else {
-            let call = self.call();
-            let arguments = parenthesized(quote!(#enter, #mac, #call), last);
+            let call = call_name();
+            let arguments = parenthesized(quote!(#enter, #mac, &mut *#call), last);
             quote_spanned!(first=> #(#attrs)* ErrframeCall::macro_value #arguments)
         });
     }
@@ -46,22 +61,39 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Returns a statement that keeps a failure of the macros in `statement` from being put down to an
-    /// earlier macro.
-    pub fn forget_macro_before(&self, statement: &Stmt) -> Option<Stmt> {
-        if !self.catches_returns || self.is_nested || matches!(statement, Stmt::Item(_)) {
-            return None;
-        }
-        let (attributes, tokens) = split_attributes(statement.to_token_stream());
+    pub fn start_statement(&mut self, statement: &Stmt) -> Option<StatementStart> {
+        let is_marked =
+            self.catches_returns && !self.is_nested && !matches!(statement, Stmt::Item(_));
+        is_marked.then(|| StatementStart {
+            tokens: statement.to_token_stream(),
+            outer: std::mem::take(&mut self.hoisted),
+        })
+    }
+
+    /// Returns a statement that tells where a failure of the macros in the next one is to be put down.
+    pub fn mark_before(&mut self, start: Option<StatementStart>) -> Option<Stmt> {
+        let StatementStart { tokens, outer } = start?;
+        let (attributes, tokens) = split_attributes(tokens);
         let cfgs = attributes.iter().filter(|attribute| is_cfg(attribute));
-        let Extent(first, _) = Extent::of(&tokens);
-        let forget = Extent(first, first).method_call(&call_name(), "forget_macro", quote!());
-        has_token(tokens, &|token| is_punct(token, '!'))
-            .then(|| Stmt::Expr(Expr::Verbatim(quote!(#(#cfgs)* #forget;)), None))
+        let Extent(at, _) = Extent::of(&tokens);
+        let call = |method, arguments| Extent(at, at).method_call(&call_name(), method, arguments);
+        let mark = match &std::mem::replace(&mut self.hoisted, outer)[..] {
+            [] if has_token(tokens, &|token| is_punct(token, '!')) => {
+                call("forget_macro", quote!())
+            }
+            [] => return None,
+            [enter] => enter.clone(),
+            // Nothing tells which of them returned, so the frame is at the statement.
+            _ => call(
+                "enter_macro",
+                self.site(&Position { at, code: String::new(), is_macro: true }),
+            ),
+        };
+        Some(Stmt::Expr(Expr::Verbatim(quote!(#(#cfgs)* #mark;)), None))
     }
 
     /// Returns what must run before `call`, if it hides a `return`.
-    fn rewrite_macro(&mut self, call: &mut Macro) -> Option<TokenStream> {
+    pub fn rewrite_macro(&mut self, call: &mut Macro) -> Option<TokenStream> {
         let (mut arguments, family, returning) = match MacroCall::of(call, self.scope) {
             MacroCall::Open { arguments, family, returning } => (arguments, family, returning),
             MacroCall::Closed(Returning::Hidden) if self.catches_returns && !self.is_nested => {
@@ -74,13 +106,20 @@ impl Rewriter<'_> {
             MacroCall::Closed(_) => return None,
         };
         let written: Vec<_> = arguments.expressions().map(|it| it.to_token_stream()).collect();
+        if self.is_quoted && matches!(&*last_segment(&call.path), "assert" | "dbg" | "debug_assert")
+        {
+            return None;
+        }
         let before = self.rewrites;
+        let was_quoted = self.is_quoted;
+        self.is_quoted |= family == Family::Ours;
         for argument in arguments.expressions() {
             match family {
                 Family::Select => self.visit_whole_expression(argument),
                 _ => self.visit_expr_mut(argument),
             }
         }
+        self.is_quoted = was_quoted;
         if self.rewrites > before {
             let rewritten: Vec<_> =
                 arguments.expressions().map(|it| it.to_token_stream()).collect();

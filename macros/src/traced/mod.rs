@@ -107,7 +107,7 @@ impl Functions<'_> {
     fn trace(
         &mut self,
         attributes: &[Attribute],
-        signature: &Signature,
+        signature: &mut Signature,
         block: &mut Block,
         fields: Option<Fields>,
     ) {
@@ -125,11 +125,17 @@ impl Functions<'_> {
                     .any(|it| has_word(it.to_token_stream(), "track_caller")),
             };
             body::trace_function(&scope, block);
+            catch::name_wildcards(signature, block);
         }
     }
 
     /// Leaves a function to a `#[traced]` of its own, which may have fields.
-    fn trace_inner(&mut self, attributes: &[Attribute], signature: &Signature, block: &mut Block) {
+    fn trace_inner(
+        &mut self,
+        attributes: &[Attribute],
+        signature: &mut Signature,
+        block: &mut Block,
+    ) {
         if !attributes.iter().any(|attribute| is_one_of(attribute, &["traced"])) {
             self.trace(attributes, signature, block, None);
         }
@@ -138,16 +144,16 @@ impl Functions<'_> {
 
 impl VisitMut for Functions<'_> {
     fn visit_item_fn_mut(&mut self, function: &mut ItemFn) {
-        self.trace_inner(&function.attrs, &function.sig, &mut function.block);
+        self.trace_inner(&function.attrs, &mut function.sig, &mut function.block);
     }
 
     fn visit_impl_item_fn_mut(&mut self, method: &mut ImplItemFn) {
-        self.trace_inner(&method.attrs, &method.sig, &mut method.block);
+        self.trace_inner(&method.attrs, &mut method.sig, &mut method.block);
     }
 
     fn visit_trait_item_fn_mut(&mut self, method: &mut TraitItemFn) {
         if let Some(block) = &mut method.default {
-            self.trace_inner(&method.attrs, &method.sig, block);
+            self.trace_inner(&method.attrs, &mut method.sig, block);
         }
     }
 }

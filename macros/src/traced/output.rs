@@ -97,12 +97,22 @@ impl Output {
     /// Tells whether the type is an `impl Future`, with no bound that a future around it would lack.
     pub fn is_any_future(&self) -> bool {
         let Type::ImplTrait(opaque) = peel(&self.declared) else { return false };
-        opaque.bounds.iter().all(|bound| match bound {
-            TypeParamBound::Trait(bound) => {
-                matches!(&*last_segment(&bound.path), "Future" | "Send" | "Sync" | "Unpin")
-            }
-            _ => true,
-        })
+        opaque.bounds.iter().all(suits_any_future)
+    }
+
+    /// Given that the type is a future, tells whether it is a box that a future around it would fit.
+    pub fn is_any_boxed_future(&self) -> bool {
+        let mut ty = peel(&self.declared);
+        while let Type::Path(outer) = ty
+            && matches!(&*last_segment(&outer.path), "Pin" | "Box")
+            && let Some(inner) = last_type_argument(&outer.path)
+        {
+            ty = peel(inner);
+        }
+        match ty {
+            Type::TraitObject(object) => object.bounds.iter().all(suits_any_future),
+            _ => matches!(ty, Type::Path(_)),
+        }
     }
 
     /// If `result` is an `async` block, bare or boxed, returns that block and its output.
@@ -121,6 +131,11 @@ impl Output {
         };
         Some((future, Self { declared, is_async: true }))
     }
+}
+
+fn suits_any_future(bound: &TypeParamBound) -> bool {
+    let TypeParamBound::Trait(bound) = bound else { return true };
+    matches!(&*last_segment(&bound.path), "Future" | "Send" | "Sync" | "Unpin")
 }
 
 /// Looks through `Option` and `Poll`.

@@ -80,7 +80,7 @@ impl Package {
                     definition.split_at(definition.find(|it| !is_in_name(it)).unwrap_or(0));
                 let rules = rules(rest);
                 // In errframe's own tests, its macros are the package's.
-                if !rules.contains("__private_0_1_2") {
+                if !name.is_empty() && !rules.contains("__private_0_1_2") {
                     self.macros.entry(name.to_owned()).or_default().push_str(&rules);
                 }
             }
@@ -93,6 +93,8 @@ fn roots(file: PathBuf) -> Vec<PathBuf> {
     let package =
         env::var_os("CARGO_MANIFEST_DIR").and_then(|it| Path::new(&it).canonicalize().ok());
     let top = file.ancestors().find(|path| path.parent() == package.as_deref());
+    // A generated file lies among all that cargo has built.
+    let top = top.filter(|top| !top.join("CACHEDIR.TAG").exists());
     let (Some(package), Some(top)) = (&package, top) else { return vec![file] };
     let mut roots = vec![package.join("src"), top.to_owned()];
     roots.dedup();

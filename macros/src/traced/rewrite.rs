@@ -13,7 +13,7 @@ use proc_macro2::{Delimiter, Group, Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Arm, Block, Expr, ExprCall, ExprClosure, ExprTry, Item, Macro, ReturnType, Stmt, Type,
+    Arm, BinOp, Block, Expr, ExprCall, ExprClosure, ExprTry, Item, Macro, ReturnType, Stmt, Type,
     parse_quote_spanned, token,
 };
 
@@ -40,7 +40,12 @@ pub struct Rewriter<'a> {
     pub uses_dbg: bool,
     /// The walk is inside a closure or an `async` block, which a `?` or a `return` leaves instead.
     pub is_nested: bool,
+    /// The walk is in the arguments of one of our macros, which shows their text. It can see through the
+    /// calls around an expression, but not through a prologue or another macro's new arguments.
+    pub is_quoted: bool,
     pub targets: BreakTargets,
+    /// What must run before the statement that the walk is in, for each macro that may stand for a place.
+    pub hoisted: Vec<TokenStream>,
     /// Counts the changes.
     pub rewrites: usize,
 }
@@ -88,7 +93,9 @@ impl<'a> Rewriter<'a> {
             uses_returns: false,
             uses_dbg: false,
             is_nested: false,
+            is_quoted: false,
             targets: BreakTargets::default(),
+            hoisted: Vec::new(),
             rewrites: 0,
         }
     }
@@ -167,7 +174,7 @@ impl<'a> Rewriter<'a> {
         {
             let output =
                 Output { declared: (**declared).clone(), is_async: closure.asyncness.is_some() };
-            if output.may_fail() {
+            if output.may_fail() && !self.is_quoted {
                 self.rewrites += 1;
                 return (self.trace_body)(&self.scope.inner(output, None), &mut body.block);
             }
@@ -209,7 +216,33 @@ impl VisitMut for Rewriter<'_> {
             Expr::Async(future) => self.rewrite_nested(&mut future.block),
             Expr::TryBlock(attempt) => self.rewrite_nested(&mut attempt.block),
             Expr::Const(_) => {}
-            Expr::Macro(_) => self.rewrite_macro_expression(expression, false),
+            // The length is a constant.
+            Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
+            Expr::Macro(call) => {
+                let enter = self.rewrite_macro(&mut call.mac);
+                self.hoisted.extend(enter);
+            }
+            Expr::Call(call) => {
+                self.visit_expr_mut(&mut call.func);
+                call.args.iter_mut().for_each(|argument| self.visit_value(argument));
+            }
+            Expr::MethodCall(call) => {
+                self.visit_expr_mut(&mut call.receiver);
+                call.args.iter_mut().for_each(|argument| self.visit_value(argument));
+            }
+            Expr::Binary(both) if matches!(both.op, BinOp::And(_) | BinOp::Or(_)) => {
+                self.visit_whole_expression(&mut both.left);
+                self.visit_whole_expression(&mut both.right);
+            }
+            Expr::Binary(both)
+                if matches!(
+                    both.op,
+                    BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) | BinOp::Div(_)
+                ) =>
+            {
+                self.visit_value(&mut both.left);
+                self.visit_value(&mut both.right);
+            }
             Expr::Return(_) | Expr::Break(_) if !self.is_nested => self.visit_jump(expression),
             _ => {
                 self.targets.enter(expression, false);
@@ -226,8 +259,9 @@ impl VisitMut for Rewriter<'_> {
 
     fn visit_block_mut(&mut self, block: &mut Block) {
         for mut statement in mem::take(&mut block.stmts) {
-            block.stmts.extend(self.forget_macro_before(&statement));
+            let start = self.start_statement(&statement);
             self.visit_stmt_mut(&mut statement);
+            block.stmts.extend(self.mark_before(start));
             block.stmts.push(statement);
         }
     }
