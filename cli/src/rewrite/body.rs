@@ -44,7 +44,7 @@ pub struct Header {
     pub returns: Returns,
     /// The return type, if it can be written in the body.
     pub declared: Option<String>,
-    /// `ENDS_MAIN`, `ENDS_TEST` or 0.
+    /// One of the runtime's `ENDS_…` flags, or 0.
     pub ends: u64,
     /// A statement that comes before all others, whether or not there are sites.
     pub first: String,

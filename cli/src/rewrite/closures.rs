@@ -1,6 +1,8 @@
 //! Closures and `async` blocks, each of which is a body of its own.
 
 use errframe_runtime::linked::site::{ASYNC, CLOSURE};
+use errframe_syntax::tokens::has_token;
+use proc_macro2::TokenTree;
 use quote::ToTokens;
 use syn::{Expr, ExprAsync, ExprClosure, Generics, ReturnType};
 
@@ -8,9 +10,9 @@ use super::bindings::Binding;
 use super::body::{Body, Header, Role};
 use super::callees::runs_code;
 use super::edits::RUNTIME;
-use super::parse;
 use super::returns::{self, Around, Returns};
 use super::sources::Source;
+use super::{names, parse};
 
 fn unnamed_header(key: u32, is_followed: bool) -> Header {
     Header {
@@ -38,7 +40,11 @@ impl<'a> Body<'a> {
         let role = self.roles.get(&parse::start(closure.inputs_begin.span)).copied();
         let has_signs = returns::has_signs(&closure.body);
         let key = CLOSURE | u32::from(closure.asyncness.is_some());
-        let is_followed = role != Some(Role::Plain) && runs_code(&closure.body);
+        // One that drops the error in its item may give another, which must not pass for that one.
+        let drops_error = |token: &_| matches!(token, TokenTree::Ident(name) if names::drops_error(&parse::word(name)));
+        let is_followed = runs_code(&closure.body)
+            && (role != Some(Role::Plain)
+                || has_token(closure.body.to_token_stream(), &drops_error));
         let mut header = unnamed_header(key, is_followed);
         if let (ReturnType::Type(_, declared), Expr::Block(body)) =
             (&closure.output, &*closure.body)

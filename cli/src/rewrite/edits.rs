@@ -22,6 +22,7 @@ pub enum Rank {
     Polled,
     Handled,
     Consumer,
+    Caught,
     Block,
     Guard,
     Braces,

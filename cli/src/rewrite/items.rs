@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use errframe_runtime::linked::site::{self, ENDS_MAIN, ENDS_TEST};
+use errframe_runtime::linked::site::{self, ENDS_BLOCKING, ENDS_MAIN, ENDS_TEST};
 use errframe_syntax::fallible::is_formatting;
 use errframe_syntax::futures::future_output;
 use errframe_syntax::tokens::{has_token, has_word};
@@ -192,6 +192,8 @@ impl Finder<'_> {
         } else if name == "main" && prefix.is_empty() && signature.inputs.is_empty() {
             header.ends = ENDS_MAIN;
             header.first = format!("{RUNTIME}::start();");
+        } else if has(&|it| it == "main") {
+            header.ends = ENDS_BLOCKING;
         } else if (trait_name == "Drop" || trait_name == "From" && !header.returns.surely_fails())
             && callees::runs_code_in(block.to_token_stream())
         {

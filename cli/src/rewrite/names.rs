@@ -123,7 +123,7 @@ pub fn takes_plain_closure(method: &str) -> bool {
 
 /// It drops the error of its receiver unseen.
 pub fn drops_error(method: &str) -> bool {
-    ["is_err", "is_ok", "ok", "unwrap_or", "unwrap_or_default"].contains(&method)
+    ["is_err", "is_ok", "map_or", "ok", "unwrap_or", "unwrap_or_default"].contains(&method)
 }
 
 /// Nothing fails inside it.
@@ -156,7 +156,7 @@ pub fn gives_option(method: &str) -> bool {
 
 /// It changes an `Option` or a `Result` in place.
 pub fn overwrites(method: &str) -> bool {
-    ["as_mut", "clone_from", "insert", "iter_mut", "replace"].contains(&method)
+    ["as_mut", "clear", "clone_from", "insert", "iter_mut", "replace", "truncate"].contains(&method)
         || method.starts_with("get_or_insert")
 }
 

@@ -144,7 +144,7 @@ impl Body<'_> {
             Expr::Await(wait) => self.awaited(&wait.base),
             Expr::Macro(call) => self.source_of_macro(&call.mac),
             Expr::Call(call) if name == "Err" && call.args.len() == 1 => {
-                self.source_of_error(&call.args[0]).0
+                self.source_of_new_error(&call.args[0])
             }
             Expr::Call(_) if name == "Ok" => Source::none(),
             Expr::Call(_) | Expr::MethodCall(_) if name == "block_on" => self.blocked_on(value),
@@ -166,6 +166,21 @@ impl Body<'_> {
             }
             _ => self.binding_of(value).map_or_else(Source::lost, |it| it.result.clone()),
         }
+    }
+
+    /// Returns the source of what `Err` is given. In `pick(error, retry())`, either failure may come out.
+    fn source_of_new_error(&self, error: &Expr) -> Source {
+        let (mut source, is_from_earlier) = self.source_of_error(error);
+        let has_rival = match error {
+            Expr::Call(call) => call.args.len() > 1 && call.args.iter().any(runs_code),
+            Expr::MethodCall(call) => call.args.iter().any(runs_code),
+            _ => false,
+        };
+        if is_from_earlier && has_rival && !source.is_lost() {
+            source.text += &format!(".unless_failed_since({BEFORE})");
+            source.notes_height = true;
+        }
+        source
     }
 
     /// Returns the source of a call, which begins when its operands have been evaluated.
@@ -208,7 +223,10 @@ impl Body<'_> {
                     source.callee = self.function_key(function, arguments.len());
                 }
             }
-            ("next", None) => source.flags |= OR_CLOSURE,
+            ("next", None) => {
+                source.callee = self.item_key(head);
+                source.flags |= OR_CLOSURE;
+            }
             ("collect" | "product" | "sum" | "try_collect", None) => {
                 source.callee = self.item_key(head);
                 source.flags |= Self::item_flag(source.callee);
@@ -257,7 +275,10 @@ impl Body<'_> {
             Expr::MethodCall(call) => call.args.last(),
             _ => None,
         };
-        let Some(future) = future.filter(|it| !matches!(it, Expr::Reference(_))) else {
+        // Inside an executor, the next `block_on` may take only a `Pin`.
+        let is_in_executor = self.shared.name.ends_with("block_on");
+        let Some(future) = future.filter(|it| !is_in_executor && !matches!(it, Expr::Reference(_)))
+        else {
             return self.called(call).taken_out();
         };
         let range = parse::range(future);
@@ -272,6 +293,14 @@ impl Body<'_> {
     fn adapted(&mut self, value: &mut Expr, adaptor: Adaptor, is_layered: bool) -> Source {
         let mut own = self.called(value);
         let Expr::MethodCall(call) = value else { return own };
+        // A closure that takes another error out of a result may give that one.
+        let arguments = &call.args;
+        if call.method == "map_err"
+            && arguments.iter().any(|it| matches!(it, Expr::Closure(it) if runs_code(&it.body)))
+            && errframe_syntax::tokens::has_word(quote::quote!(#arguments), "Err")
+        {
+            return Source::lost();
+        }
         let is_layered = is_layered || call.method == "transpose";
         let mut source = self.source_of(&mut call.receiver, is_layered);
         let is_kept = !is_place(&call.receiver);
@@ -322,9 +351,8 @@ impl Body<'_> {
         match adaptor {
             Adaptor::Passes | Adaptor::Explains => return source,
             Adaptor::Recovers => {}
-            Adaptor::Chains | Adaptor::Perhaps => {
-                own.text = format!("{}.or({})", source.text, own.text)
-            }
+            Adaptor::Chains => own.text = format!("{}.or({})", source.text, own.text),
+            Adaptor::Perhaps => own.text = format!("{}.unless({})", source.text, own.text),
         }
         own.slots.extend(source.slots);
         own.edits.extend(source.edits);

@@ -7,16 +7,22 @@ use syn::{Block, Expr, ExprMethodCall, Local, Pat, Stmt};
 use super::bindings::{Binding, bare};
 use super::body::{Body, Destination, Role};
 use super::callees::{called_name, variable};
-use super::edits::{CALL, Edit, Rank};
+use super::edits::{CALL, Edit, RUNTIME, Rank};
 use super::macro_calls::Place;
 use super::parse::{self, word};
-use super::sources::{is_place, is_unwrap, raw};
+use super::sources::{Source, is_place, is_unwrap, raw};
 use super::{leaves, names};
 
 impl VisitMut for Body<'_> {
     fn visit_expr_mut(&mut self, value: &mut Expr) {
         if let Some(destination) = self.destinations.remove(&(&raw const *value)) {
             self.deliver(value, destination);
+        }
+        if matches!(value, Expr::Call(_))
+            && called_name(value).is_some_and(|it| it == "catch_unwind")
+        {
+            let before = format!("{RUNTIME}::caught(");
+            self.edits.push(Edit::wrap(parse::range(value), Rank::Caught, before, ")".into()));
         }
         let scope = self.bindings.len();
         match value {
@@ -133,8 +139,12 @@ impl Body<'_> {
     }
 
     fn changed_operand(&mut self, value: &mut Expr) {
-        if variable(value).is_some() {
+        if let Some(name) = variable(value) {
             self.distrust(value.to_token_stream());
+            // A name from a pattern has no slot to distrust, and may be given another error.
+            if let Some(binding) = self.bindings.iter_mut().rfind(|it| it.name == name) {
+                binding.error = Source::lost();
+            }
         }
         self.operand(value);
     }

@@ -9,7 +9,7 @@ use cargo_metadata::{Metadata, MetadataCommand};
 use serde_json::json;
 
 use super::arguments::{Arguments, Mode};
-use super::settings;
+use super::settings::{self, STACK_GROWTH};
 
 /// Tells backup programs to pass a folder by. Cargo writes one only in a folder that it created.
 const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
@@ -73,12 +73,18 @@ pub fn traced(mode: Mode, arguments: &Arguments, workspace: &Metadata) -> io::Re
     }
     command
         .args(&arguments.for_program)
+        .env("RUST_MIN_STACK", thread_stack_bytes().saturating_mul(STACK_GROWTH).to_string())
         .env_remove("RUSTC_WRAPPER")
         .env(settings::USERS_WRAPPER, users_wrapper(arguments).unwrap_or_default())
         .env(settings::FOLDER, folder)
         .env(settings::TOOL, format!("{}-{}", file.len(), built_at.as_nanos()))
         .envs(arguments.skipped.iter().map(|name| (settings::skip_variable(name), "1")));
     Ok(command)
+}
+
+/// Returns the size that the standard library would give the stack of a new thread.
+fn thread_stack_bytes() -> u64 {
+    env::var("RUST_MIN_STACK").ok().and_then(|bytes| bytes.parse().ok()).unwrap_or(2 << 20)
 }
 
 /// Finds `build.rustc-wrapper` where cargo would, since stable cargo has no command that tells it.

@@ -72,6 +72,8 @@ fn run_cargo(mode: Mode, arguments: &Arguments) -> io::Result<ExitStatus> {
     let mut journals = Journals::new(&folder);
     let mut command = cargo::traced(mode, arguments, &workspace)?;
     command.env(FOLDER_VARIABLE, &folder).env(settings::GIVE_UP_FILE, &give_up_file);
+    #[cfg(unix)]
+    launch::grow_main_stack(settings::STACK_GROWTH);
     let status = match &arguments.follow {
         Some(text) => follow(&mut command, &mut journals, text)?,
         None => launch::wait(&mut command)?,

@@ -24,3 +24,6 @@ pub fn skip_variable(name: &str) -> String {
     let plain = |letter: char| if letter.is_alphanumeric() { letter } else { '_' };
     format!("ERRFRAME_SKIP_{}", name.chars().map(plain).collect::<String>())
 }
+
+/// A traced function keeps more copies of its results, so the program gets so many times its usual stacks.
+pub const STACK_GROWTH: u64 = 4;

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
-use crate::support::{FAIL, Project, TOOL, functions, headings};
+use crate::support::{FAIL, Project, TOOL, functions, headings, manifest};
 
 #[test]
 fn a_failure_that_leaves_main_is_shown_through_a_dependency() {
@@ -122,4 +122,46 @@ fn follow_shows_the_failures_that_have_the_text_while_the_program_runs() {
     assert_eq!(functions(&shown), ["wanted", "fail"]);
     assert!(tool.wait().unwrap().success());
     assert_eq!(headings(&project.tool("run -q --follow").stderr).len(), 2);
+}
+
+#[test]
+fn an_unwrap_that_was_caught_is_not_blamed_for_a_later_panic() {
+    let main = "fn main() { _ = std::panic::catch_unwind(|| fail(1).unwrap()); panic!() }";
+    let added = Project::program("caught", main).added_by("run -q");
+    assert!(headings(&added)[0].ends_with("which it may have handled"), "{added}");
+}
+
+#[test]
+fn a_path_goes_on_through_an_attribute_that_blocks_on_its_function() {
+    let main = "fn main() -> Result<(), u8> { serve() }
+        #[executor::main]
+        async fn serve() -> Result<(), u8> { fail(1) }
+        fn enter<R>(work: impl FnOnce() -> R) -> R { work() }
+        fn block_on<F: std::future::Future>(future: F) -> F::Output {
+            let mut context = std::task::Context::from_waker(std::task::Waker::noop());
+            enter(|| match std::pin::pin!(future).poll(&mut context) {
+                std::task::Poll::Ready(output) => output,
+                std::task::Poll::Pending => unreachable!(),
+            })
+        }";
+    let attribute = r#"use proc_macro::{TokenStream, TokenTree, Group, Delimiter};
+        #[proc_macro_attribute]
+        pub fn main(_: TokenStream, item: TokenStream) -> TokenStream {
+            let mut tokens: Vec<_> = item.into_iter().filter(|it| it.to_string() != "async").collect();
+            let around = |text: &str, delimiter, inner: TokenTree| {
+                let tokens = text.parse::<TokenStream>().unwrap().into_iter().chain([inner]);
+                TokenTree::from(Group::new(delimiter, tokens.collect()))
+            };
+            let future = around("async", Delimiter::Parenthesis, tokens.pop().unwrap());
+            tokens.push(around("block_on", Delimiter::Brace, future));
+            tokens.into_iter().collect()
+        }"#;
+    let files = [
+        ("src/main.rs", &*format!("{main}\n{FAIL}")),
+        ("executor/Cargo.toml", &manifest("executor", "[lib]\nproc-macro = true")),
+        ("executor/src/lib.rs", attribute),
+    ];
+    let project = Project::new("blocking", "[dependencies]\nexecutor.path = 'executor'", &files);
+    let added = project.added_by("run -q");
+    assert!(functions(&added) == ["main", "serve", "fail"] && !added.contains("guess"), "{added}");
 }

@@ -120,3 +120,17 @@ fn the_users_flags_wrapper_and_runner_still_apply() {
     assert_eq!(run.stdout, "true elsewhere/main.rs Some(\"yes\") [true, true]\n", "{run:?}");
     assert_eq!(functions(&run.stderr), ["main", "fail"]);
 }
+
+#[test]
+fn a_recursion_that_fits_its_stack_under_cargo_fits_when_traced() {
+    let main = "fn deep(room: usize) -> Result<[u8; 512], u8> {
+            if room == 0 { return Ok([0; 512]) }
+            Ok(deep(room - 1)?)
+        }
+        fn main() {
+            let on_thread = std::thread::spawn(|| deep(DEPTH).is_ok()).join().unwrap();
+            assert!(on_thread && (cfg!(windows) || deep(3 * DEPTH).is_ok()));
+        }
+        const DEPTH: usize = 700;";
+    assert_eq!(Project::program("deep", main).added_by("run -q"), "");
+}

@@ -6,7 +6,7 @@ use std::any::type_name;
 use std::future::IntoFuture;
 use std::task::Poll;
 
-use super::failing::{forget, keep_inside};
+use super::failing::{forget, forget_unwrap, keep_inside};
 use super::function::Function;
 use super::journal::Journal;
 use super::raw::{is_err, polled};
@@ -44,6 +44,15 @@ pub fn mark<T>(value: T, before: &mut Source) -> T {
 pub fn handled<T>(before: Source, value: T) -> T {
     if is_err(&value) {
         forget(before);
+    }
+    value
+}
+
+/// Wraps a call of `catch_unwind`.
+#[inline]
+pub fn caught<T>(value: T) -> T {
+    if is_err(&value) {
+        forget_unwrap();
     }
     value
 }

@@ -25,6 +25,9 @@ pub fn path_of(journal: &Journal, source: Source, site: u64, result: &'static st
             {
                 return newest.path;
             }
+            if let Some(path) = returned::take_blocking(site::callee(site)) {
+                return path;
+            }
             // Untraced code stands between. It may have passed one of these on, or handled it.
             let error = journal.error_hash(began());
             let is_alike = |it: &Record| error == 0 || journal.error_hash(it.path.step()) == error;

@@ -14,6 +14,8 @@ pub const LEFT_MAIN: &str = "main";
 pub const LEFT_TEST: &str = "test";
 /// The failure was unwrapped.
 pub const UNWRAPPED: &str = "unwrap";
+/// A panic was caught, so what the thread unwrapped has ended nothing.
+pub const CAUGHT: &str = "caught";
 /// A test panicked, after these failures.
 pub const TEST_PANICKED: &str = "panic";
 

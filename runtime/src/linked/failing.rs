@@ -6,7 +6,7 @@ use super::endings;
 use super::function::Function;
 use super::journal::{self, Journal, Link, PASSED, RECEIVED};
 use super::returned::{self, Record};
-use super::site::{CONVERTS, ENDS_MAIN, ENDS_TEST, GIVES_UP, RECEIVES, ROW};
+use super::site::{ASYNC, CONVERTS, ENDS_BLOCKING, ENDS_MAIN, ENDS_TEST, GIVES_UP, RECEIVES, ROW};
 use super::site::{HANDS_ERROR, HANDS_ITEM, HIDES_ITEM};
 use super::source::{LOST, NONE, Source};
 
@@ -47,14 +47,17 @@ impl Call {
         };
         let path = Source::path(step, journal.announce(path.entry(), step, returned::thread()));
         self.push(source, path, if site & CONVERTS == 0 { result } else { "" });
-        if site & (ENDS_MAIN | ENDS_TEST) != 0 {
-            self.end(journal, site, step);
+        if site & (ENDS_BLOCKING | ENDS_MAIN | ENDS_TEST) != 0 {
+            self.end(journal, site, path);
         }
     }
 
     #[cold]
-    fn end(self, journal: &Journal, site: u64, step: u32) {
-        if site & ENDS_TEST != 0 {
+    fn end(self, journal: &Journal, site: u64, path: Source) {
+        let step = path.step();
+        if site & ENDS_BLOCKING != 0 {
+            returned::set_blocking(self.function.key & !ASYNC, path);
+        } else if site & ENDS_TEST != 0 {
             endings::write(journal, endings::LEFT_TEST, &[step]);
         } else if !self.function.module.contains("::") {
             // A `main` in a module is an ordinary function.
@@ -112,10 +115,11 @@ impl Call {
     pub(super) extern "C" fn may_fail(self, source: Source, site: u64) {
         let Some(journal) = Journal::own() else { return };
         let (path, step) = self.pass(journal, source, site, "");
-        self.push(source, Source::path(step, path.entry()), "");
+        let path = Source::path(step, path.entry());
+        self.push(source, path, "");
         // The status will tell.
         if site & ENDS_MAIN != 0 {
-            self.end(journal, site, step);
+            self.end(journal, site, path);
         }
     }
 
@@ -192,6 +196,14 @@ pub(super) extern "C" fn forget(before: Source) {
     let newest = before.height().and_then(|height| returned::pop_to(height).next());
     if let Some((record, journal)) = newest.and_then(|it| Some((it, Journal::own()?))) {
         journal.mark_handled(record.path.entry());
+    }
+}
+
+#[cold]
+#[inline(never)]
+pub(super) extern "C" fn forget_unwrap() {
+    if let Some(journal) = Journal::own() {
+        endings::write(journal, endings::CAUGHT, &[]);
     }
 }
 

@@ -35,6 +35,9 @@ struct Stack {
     /// Each with the height at which it was pushed.
     records: [Cell<Option<(u32, Record)>>; KEPT as usize],
     handed: Cell<Source>,
+    /// The key and the path of the last blocking function that failed. The functions of its executor stand
+    /// between it and its caller, so its record is not on top.
+    blocking: Cell<Option<(u32, Source)>>,
 }
 
 #[allow(clippy::declare_interior_mutable_const)]
@@ -43,7 +46,7 @@ const UNUSED: Cell<Option<(u32, Record)>> = Cell::new(None);
 thread_local! {
     // It has no destructor, so it allocates nothing and works while the thread's other locals are dropped.
     static STACK: Stack = const {
-        Stack { height: Cell::new(0), records: [UNUSED; KEPT as usize], handed: Cell::new(LOST) }
+        Stack { height: Cell::new(0), records: [UNUSED; KEPT as usize], handed: Cell::new(LOST), blocking: Cell::new(None) }
     };
 }
 
@@ -95,6 +98,19 @@ pub fn hand(source: Source) {
 #[inline]
 pub fn take_handed() -> Source {
     STACK.with(|stack| stack.handed.replace(LOST))
+}
+
+pub fn set_blocking(key: u32, path: Source) {
+    STACK.with(|stack| stack.blocking.set(Some((key, path))));
+}
+
+/// Takes the path that [`set_blocking`] was given, if it is that of the function `key`.
+pub fn take_blocking(key: u32) -> Option<Source> {
+    STACK.with(|stack| {
+        let (_, path) = stack.blocking.get().filter(|it| it.0 == key)?;
+        stack.blocking.set(None);
+        Some(path)
+    })
 }
 
 /// Returns a number that no other living thread has. Its lowest bit is 0.

@@ -87,6 +87,18 @@ impl Source {
         if self == NONE { next } else { self }
     }
 
+    /// As [`or`](Self::or), for an extension that may have replaced the failure with one of its `call`.
+    #[inline]
+    pub fn unless(self, call: Self) -> Self {
+        if call.has_records() { call } else { self.or(call) }
+    }
+
+    /// For an error that is made from this one, unless a function has failed since `before` it was begun.
+    #[inline]
+    pub fn unless_failed_since(self, before: Self) -> Self {
+        if before.has_records() { LOST } else { self }
+    }
+
     /// For what an adaptor gives: the receiver's failure if it had one, and else that of the `call`.
     #[inline]
     pub fn or(self, call: Self) -> Self {

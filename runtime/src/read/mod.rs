@@ -35,7 +35,7 @@ pub struct Ending {
 pub enum Cause {
     /// It returned this failure.
     Returned(Failure),
-    /// It unwrapped this failure. Outside a test, the panic may have been caught.
+    /// It unwrapped this failure.
     Unwrapped(Failure),
     /// A test panicked for another reason. These were its last failures, the likeliest first.
     Panicked(Vec<Failure>),
@@ -109,7 +109,7 @@ impl Journals {
             for line in bytes.split_inclusive(|&byte| byte == b'\n') {
                 let Some(line) = line.strip_suffix(b"\n") else { break };
                 progress.ending_bytes += line.len() as u64 + 1;
-                found.extend(progress.ending(&journal, process, &String::from_utf8_lossy(line)));
+                progress.add_ending(&journal, process, &String::from_utf8_lossy(line), &mut found);
             }
         }
         Ok(found)
@@ -168,8 +168,24 @@ impl Progress {
         unmoved
     }
 
-    fn ending(&mut self, journal: &Journal, process: u32, line: &str) -> Option<Ending> {
-        let (kind, thread, paths) = endings::parse(line)?;
+    fn add_ending(&mut self, journal: &Journal, process: u32, line: &str, found: &mut Vec<Ending>) {
+        let Some((kind, thread, paths)) = endings::parse(line) else { return };
+        if kind != endings::CAUGHT {
+            found.extend(self.ending(journal, process, (kind, thread, paths)));
+        } else if self.unwrapped.remove(thread).is_some() {
+            let is_own = |it: &Ending| it.thread.as_deref().unwrap_or_default() == thread;
+            if let Some(unwrap) = found.iter().rposition(|it| it.process == process && is_own(it)) {
+                found.remove(unwrap);
+            }
+        }
+    }
+
+    fn ending(
+        &mut self,
+        journal: &Journal,
+        process: u32,
+        (kind, thread, paths): (&str, &str, Vec<Vec<Step>>),
+    ) -> Option<Ending> {
         let newest = paths.first().and_then(|steps| Failure::decode(journal, steps));
         let cause = match kind {
             endings::UNWRAPPED => {

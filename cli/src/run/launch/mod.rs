@@ -5,5 +5,5 @@
 mod system;
 
 #[cfg(unix)]
-pub use system::{WITNESS, witness};
+pub use system::{WITNESS, grow_main_stack, witness};
 pub use system::{exit_as, wait};

@@ -9,12 +9,19 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, ExitCode, ExitStatus, Stdio};
 use std::{env, mem};
 
-use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process, setrlimit};
+use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, kill_process, setrlimit};
 use signal_hook::consts::{SIGALRM, SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use signal_hook::iterator::Signals;
 
 /// The first argument of a witness. The second is the program's process id.
 pub const WITNESS: &str = "--witness-signals";
+
+/// Raises the limit that the program inherits for its main thread's stack, as far as the system allows.
+pub fn grow_main_stack(factor: u64) {
+    let Rlimit { current, maximum } = getrlimit(Resource::Stack);
+    let grown = current.map(|bytes| bytes.saturating_mul(factor).min(maximum.unwrap_or(u64::MAX)));
+    _ = setrlimit(Resource::Stack, Rlimit { current: grown, maximum });
+}
 
 /// Runs `command` to its end.
 pub fn wait(command: &mut Command) -> io::Result<ExitStatus> {

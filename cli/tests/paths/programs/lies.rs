@@ -403,3 +403,77 @@ pub fn replaced_by_a_generated_function_of_the_same_name() -> R {
     generated::attempt(0)
 }
 
+
+/// self lost
+pub fn item_of_a_map_over_handled_items() -> R {
+    Rows(1).map(|row| row.unwrap_or(3)).map(|_| None.ok_or(Fault(5))).next().unwrap()
+}
+
+fn first_of(mut rows: impl Iterator<Item = R>) -> R {
+    rows.next().unwrap()
+}
+
+fn unseen(number: u8) -> R {
+    Err(Fault(number))
+}
+
+/// self first_of lost
+pub fn map_that_drops_an_error_and_is_passed_on() -> R {
+    first_of(Rows(1).map(|row| unseen(row.unwrap_or(3))))
+}
+
+trait Fallback {
+    fn with_fallback(self, fallback: fn() -> R) -> R;
+}
+
+impl Fallback for Result<u8, Fault> {
+    fn with_fallback(self, fallback: fn() -> R) -> R {
+        self.or_else(|_| fallback())
+    }
+}
+
+/// self lost
+pub fn extension_that_fails_anew() -> R {
+    leaf().with_fallback(other)
+}
+
+/// self lost
+pub fn map_err_that_gives_another_error() -> R {
+    leaf().map_err(|first| match other() {
+        Err(worse) => worse,
+        Ok(_) => first,
+    })
+}
+
+fn worse(first: Fault, retried: R) -> Fault {
+    retried.err().unwrap_or(first)
+}
+
+/// self lost
+pub fn helper_that_picks_another_error() -> R {
+    match leaf() {
+        Err(first) => Err(worse(first, other())),
+        fine => fine,
+    }
+}
+
+/// self lost
+pub fn error_that_is_swapped_in_place() -> R {
+    match leaf() {
+        Err(mut error) => {
+            drop(std::mem::replace(&mut error, Fault(6)));
+            Err(error)
+        }
+        fine => fine,
+    }
+}
+
+/// self lost
+pub fn text_of_an_error_that_is_cleared() -> R {
+    let mut note = String::new();
+    if let Err(error) = leaf() {
+        note = format!("{error:?}");
+    }
+    note.clear();
+    Err(Fault(note.len() as u8))
+}
