@@ -52,6 +52,7 @@ path!(
 );
 path!(
     #[traced]
+    #[allow(clippy::needless_question_mark)]
     question_mark,
     |callee, value| Ok(callee(value)?)
 );

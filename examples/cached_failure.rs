@@ -2,7 +2,7 @@
 
 use std::alloc::System;
 
-use errframe::{ErrorKind, Maybe, bail, just, thread_local_cached, try_};
+use errframe::{ErrorKind, Maybe, bail, thread_local_cached, traced};
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
 #[global_allocator]
@@ -14,13 +14,15 @@ fn bar() -> Maybe<u32> {
     bail!(kind: ErrorKind::Unimplemented, "bar is not implemented")
 }
 
+#[traced]
 #[thread_local_cached]
 fn foo() -> Maybe<u32> {
-    Ok(just!(bar()) + 1)
+    Ok(bar()? + 1)
 }
 
+#[traced]
 fn test() -> Maybe<u32> {
-    Ok(just!(foo()))
+    foo()
 }
 
 fn live_bytes() -> usize {
@@ -30,7 +32,7 @@ fn live_bytes() -> usize {
 
 fn main() {
     for call in 1..=CALLS {
-        let Err(error) = try_!(test()) else { continue };
+        let Err(error) = test() else { continue };
         if call == 1 || call == CALLS {
             println!("call {call}: {error:?}");
             println!("live heap: {} bytes\n", live_bytes());

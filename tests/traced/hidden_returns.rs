@@ -142,6 +142,7 @@ fn a_macro_may_stand_for_a_place_or_borrow_a_temporary() {
     }
     #[traced]
     #[deny(unreachable_code)]
+    #[allow(clippy::diverging_sub_expression)]
     fn bump(pairs: &mut [(u32, u32)], lists: &mut [Vec<usize>]) -> Maybe<u32> {
         top!(pairs).0 += 1;
         top!(lists) = Vec::new();
@@ -160,7 +161,7 @@ fn a_macro_may_stand_for_a_place_or_borrow_a_temporary() {
 fn a_future_stays_sync() {
     #[traced]
     async fn hidden() -> Maybe<u32> {
-        Ok(attempt!(async { fails() }.await))
+        Ok(attempt!(async { fails() }.await) + 1)
     }
     #[traced(fields(id))]
     async fn with_field(id: u32) -> Maybe<u32> {
@@ -183,7 +184,7 @@ fn the_fields_of_self_are_dropped_in_order() {
     impl Both<'_> {
         fn finish(self) -> Maybe<u32> {
             let second = &self.1;
-            Ok(attempt!(fails_if(second.0 == 0)))
+            Ok(attempt!(fails_if(second.0 == 0)) + 1)
         }
     }
     let log = Default::default();
@@ -203,7 +204,7 @@ fn arguments_with_patterns_are_dropped_in_order() {
         ($(#[$attribute:meta])*) => {{
             $(#[$attribute])*
             fn take(first: Noisy<'_>, _: Noisy<'_>, (left, _right): (Noisy<'_>, Noisy<'_>)) -> Maybe<u32> {
-                Ok(attempt!(fails_if(first.0 == left.0)))
+                Ok(attempt!(fails_if(first.0 == left.0)) + 1)
             }
             let log = Default::default();
             take(Noisy(1, &log), Noisy(2, &log), (Noisy(3, &log), Noisy(4, &log))).unwrap();
@@ -219,7 +220,7 @@ fn an_unused_argument_is_still_reported() {
     #[deny(unfulfilled_lint_expectations)]
     #[expect(unused_variables)]
     fn first(used: String, unused: String) -> Maybe<u32> {
-        Ok(attempt!(fails_if(used.is_empty())))
+        Ok(attempt!(fails_if(used.is_empty())) + 1)
     }
     assert!(first(String::new(), String::new()).is_err());
 }
