@@ -9,11 +9,13 @@ use crate::lenient::Lenient;
 /// Shows a branch by its message alone: nested dumps would recurse, and repeat what is shared.
 pub(super) fn write(trace: &Trace, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let error = Error::from_trace(trace.clone());
-    let chain = List(&|list| {
+    let chain = |list: &mut DebugList<'_, '_>| {
         brief::messages(trace).for_each(|text| _ = list.entry(&brief::text_of(text)));
-    });
+    };
     let mut dump = f.debug_struct("Error");
-    dump.field("kind", &error.kind()).field("chain", &chain).field("frames", &error.frames());
+    dump.field("kind", &error.kind())
+        .field("chain", &List(&chain))
+        .field("frames", &error.frames());
     if error.fields().next().is_some() {
         dump.field("fields", &Fields(&error));
     }
@@ -24,14 +26,14 @@ pub(super) fn write(trace: &Trace, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         dump.field("origin", &format_args!("{}", Lenient(format_args!("{origin:#?}"))));
     }
     if !error.branches().is_empty() {
-        let branches = List(&|list| {
+        let branches = |list: &mut DebugList<'_, '_>| {
             // The list remembers a failure of the output, and `finish` returns it.
             _ = brief::for_each_branch(error.branches(), &mut |message| {
                 list.entry(&message);
                 Ok(())
             });
-        });
-        dump.field("branches", &branches);
+        };
+        dump.field("branches", &List(&branches));
     }
     dump.finish()
 }

@@ -108,8 +108,10 @@ impl Parts for NodeList {
             &self.branches[pending.branches.start as usize..pending.branches.end as usize];
         for &earlier in pending.tail.iter().chain(branches) {
             let Some(earlier) = self.pending.get_mut(earlier as usize) else {
-                let fault = format_args!("refers to node {earlier}, which does not come before it");
-                return Err(refusal(index, fault));
+                return Err(refusal(
+                    index,
+                    format_args!("refers to node {earlier}, which does not come before it"),
+                ));
             };
             earlier.is_used = true;
         }
