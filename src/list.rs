@@ -168,11 +168,6 @@ impl<L: Label> Draft<L> {
         }))
     }
 
-    /// Drops the node, out of line.
-    #[cold]
-    #[inline(never)]
-    pub(crate) fn free(self) {}
-
     #[inline]
     pub(crate) fn label(&mut self) -> &mut L {
         &mut self.0.label
@@ -229,14 +224,18 @@ impl<L: Label> Spares<L> {
         node
     }
 
-    /// Takes `node`, if there is room for it.
+    #[cfg(feature = "std")]
+    pub(crate) fn free(&self) {
+        while self.take().is_some() {}
+    }
+
     #[inline]
-    pub(crate) fn keep(&self, node: &mut Option<Draft<L>>) {
+    pub(crate) fn keep(&self, node: Draft<L>) {
         let len = self.len.get();
         if let Some(place) = self.nodes.get(len) {
             self.len.set(len + 1);
             // The place was empty, which the compiler cannot see.
-            mem::forget(place.replace(node.take()));
+            mem::forget(place.replace(Some(node)));
         }
     }
 }

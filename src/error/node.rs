@@ -179,16 +179,12 @@ impl Label for ErrorLabel {
 
     #[inline]
     fn take_spare() -> Option<Draft> {
-        with_spares(Spares::take)?
+        take_spare(Spares::take)
     }
 
     #[inline]
     fn keep_spare(node: Draft) {
-        let mut node = Some(node);
-        with_spares(|spares| spares.keep(&mut node));
-        if let Some(surplus) = node {
-            surplus.free();
-        }
+        keep_spare(|spares| spares.keep(node));
     }
 }
 

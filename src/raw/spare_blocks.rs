@@ -27,6 +27,10 @@ impl SpareBlocks {
     const fn new() -> Self {
         Self { for_value: Cell::new(None), for_text: Cell::new(None) }
     }
+
+    fn free(&self) {
+        drop((self.for_value.take(), self.for_text.take()));
+    }
 }
 
 /// Memory that holds no value.
@@ -67,7 +71,7 @@ impl Drop for Block {
 /// As `Box::new`.
 #[inline]
 pub(crate) fn new_box<V>(value: V) -> Box<V> {
-    let spare = with_spares(|spares| spares.for_value.take()).flatten();
+    let spare = take_spare(|spares| spares.for_value.take());
     Box::write(spare.and_then(Block::into_box).unwrap_or_else(Box::new_uninit), value)
 }
 
@@ -81,13 +85,13 @@ pub(crate) fn drop_box<V>(boxed: Box<V>) {
     let mut boxed = unsafe { Box::from_raw(Box::into_raw(boxed).cast::<MaybeUninit<V>>()) };
     // SAFETY: the box held a `V`, and its new type will not drop it again.
     unsafe { boxed.assume_init_drop() };
-    with_spares(|spares| spares.for_value.set(Block::from_box(boxed)));
+    keep_spare(|spares| spares.for_value.set(Block::from_box(boxed)));
 }
 
 /// Returns an empty string with room for most messages.
 #[inline]
 pub(crate) fn new_string() -> String {
-    let spare = with_spares(|spares| spares.for_text.take()).flatten();
+    let spare = take_spare(|spares| spares.for_text.take());
     spare.unwrap_or_else(|| String::with_capacity(TEXT_CAPACITY))
 }
 
@@ -96,7 +100,7 @@ pub(crate) fn new_string() -> String {
 pub(crate) fn drop_string(mut text: String) {
     if text.capacity() == TEXT_CAPACITY {
         text.clear();
-        with_spares(|spares| spares.for_text.set(Some(text)));
+        keep_spare(|spares| spares.for_text.set(Some(text)));
     }
 }
 
