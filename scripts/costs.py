@@ -249,7 +249,9 @@ def print_clean_builds(rounds: int) -> None:
         {
             "errframe": ERRFRAME,
             "errframe without `cache`": ERRFRAME.replace(" }", ', default-features = false, features = ["std"] }'),
+            "the facade": f'anyhow = {{ package = "errframe-anyhow", path = "{ROOT.as_posix()}/compat" }}',
             "anyhow with cached": 'anyhow = "1"\ncached = "4"',
+            "anyhow with thiserror": 'anyhow = "1"\nthiserror = "2"',
             "anyhow": 'anyhow = "1"',
             "rootcause": 'rootcause = "0.13"',
         },
@@ -260,6 +262,8 @@ def print_clean_builds(rounds: int) -> None:
         print(f"| {name} | {seconds:.1f} |")
     print(TARGETS)
     print(target("clean build, against anyhow with cached", builds["errframe"] / builds["anyhow with cached"], 1.25, "×"))
+    facade = builds["the facade"] / builds["anyhow with thiserror"]
+    print(target("the facade, against anyhow with thiserror", facade, 1.3, "×"))
 
 
 def main() -> None:

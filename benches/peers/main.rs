@@ -50,7 +50,7 @@ fn main() {
         payloads(bench);
         stored_failure(bench);
         threads(bench);
-        each!(through_async(bench) for Errframe, Anyhow, Rootcause);
+        futures(bench);
         each!(first_in_thread(bench) for Errframe, Anyhow, Rootcause);
         each!(first_in_process(bench) for Errframe, Anyhow, Rootcause);
     });
@@ -102,7 +102,7 @@ fn fresh_failure(bench: &mut Bench) {
     let fastest = tracers.into_iter().fold(f64::NAN, f64::min);
     bench.target("fresh failure, against anyhow recording nothing", ours / anyhow, AtMost(1.0));
     bench.target("the same under `#[traced]`", traced / anyhow, AtMost(1.0));
-    bench.target("the same, with three sites in a function", many_sites / anyhow, AtMost(1.0));
+    bench.target("the same, with three sites in a function", many_sites / anyhow, AtMost(0.9));
     bench.target("a `Traced<E>`, against an `Error`", typed / traced, AtMost(1.05));
     bench.target("fresh failure, against the copied vector", ours / vector, AtMost(0.75));
     bench.target(
@@ -152,8 +152,8 @@ fn payloads(bench: &mut Bench) {
     struct Large([u64; 6]);
 
     row!("a literal", AtMost(0.85), |_| "no");
-    row!("an io::Error", AtMost(1.0), |failure| io::Error::from_raw_os_error(failure.0 as i32));
-    row!("a 48-byte error", AtMost(1.0), |failure| Large([failure.0.into(); 6]));
+    row!("an io::Error", AtMost(0.9), |failure| io::Error::from_raw_os_error(failure.0 as i32));
+    row!("a 48-byte error", AtMost(0.9), |failure| Large([failure.0.into(); 6]));
     row!("a formatted message", AtMost(0.9), |failure| "no user has the id {}", failure.0);
 }
 
@@ -195,7 +195,15 @@ fn threads(bench: &mut Bench) {
     bench.target("two threads rethrowing one failure, against anyhow", ours / anyhow, AtMost(1.0));
 }
 
-fn through_async<D: Design>(bench: &mut Bench) {
+fn futures(bench: &mut Bench) {
+    let [just, traced, many_sites, anyhow, _] =
+        each!(through_async(bench) for Errframe, Attribute, ManySites, Anyhow, Rootcause);
+    bench.target("through `async fn`s, against anyhow", just / anyhow, AtMost(1.0));
+    bench.target("through traced `async fn`s", traced / anyhow, AtMost(1.0));
+    bench.target("through traced `async fn`s of three sites", many_sites / anyhow, AtMost(1.0));
+}
+
+fn through_async<D: Design>(bench: &mut Bench) -> f64 {
     async fn origin<D: Design>(number: u32) -> Result<u64, D::Error> {
         if number == 0 { Ok(0) } else { Err(D::origin(Failure(number))) }
     }
@@ -210,10 +218,11 @@ fn through_async<D: Design>(bench: &mut Bench) {
     }
     hops!(origin hop1 hop2 hop3 hop4 hop5 hop6 hop7 hop8);
 
-    bench.time("fresh failure, 8 async fns", D::NAME, || {
+    let time = bench.time("fresh failure, 8 async fns", D::NAME, || {
         pin!(hop8::<D>(black_box(1))).poll(&mut TaskContext::from_waker(Waker::noop()))
     });
     bench.note(format!("the future is {} bytes", size_of_val(&hop8::<D>(1))));
+    time
 }
 
 /// Times one failure, with the clock already warm.

@@ -14,7 +14,7 @@ pub fn expand(
     input: proc_macro::TokenStream,
     expander: fn(&TokenStream, TokenStream) -> Result<TokenStream>,
 ) -> proc_macro::TokenStream {
-    let mut input = precedence::keep(input).into_iter();
+    let mut input = precedence::parenthesize(input).into_iter();
     let expansion = match input.next() {
         Some(TokenTree::Group(krate)) => match &input.collect::<Vec<_>>()[..] {
             // `#[traced(fields(…))]` gives a function that what is returned must go through, and its

@@ -54,9 +54,9 @@ fn expand(krate: &TokenStream, input: TokenStream, on_failure: OnFailure) -> Res
     }
     let (ok_arm, err_arm) = match on_failure {
         OnFailure::Return if is_bare => {
-            (quote!(#value), quote!(return { #private::give_up_at(#failure, #site) }))
+            (quote!(#value), quote!(return { #private::return_error_at(#failure, #site) }))
         }
-        OnFailure::Return => (quote!(#value), quote!(return { #private::give_up(#error) })),
+        OnFailure::Return => (quote!(#value), quote!(return { #private::return_error(#error) })),
         OnFailure::Evaluate => {
             (quote!(#private::Ok(#value)), quote!(#private::Err::<_, #krate::Error>(#error)))
         }

@@ -51,20 +51,29 @@ pub fn ensure(input: TokenStream) -> TokenStream {
 #[expect(missing_docs)]
 #[proc_macro_attribute]
 pub fn traced(options: TokenStream, item: TokenStream) -> TokenStream {
-    traced::expand(precedence::keep(options), precedence::keep(item)).into()
+    traced::expand(precedence::parenthesize(options), precedence::parenthesize(item)).into()
 }
 
 #[cfg(feature = "cache")]
 #[expect(missing_docs)]
 #[proc_macro_attribute]
 pub fn thread_local_cached(options: TokenStream, item: TokenStream) -> TokenStream {
-    cached::expand(cached::Scope::ThreadLocal, precedence::keep(options), precedence::keep(item))
-        .into()
+    cached::expand(
+        cached::Scope::ThreadLocal,
+        precedence::parenthesize(options),
+        precedence::parenthesize(item),
+    )
+    .into()
 }
 
 #[cfg(feature = "cache")]
 #[expect(missing_docs)]
 #[proc_macro_attribute]
 pub fn shared_cached(options: TokenStream, item: TokenStream) -> TokenStream {
-    cached::expand(cached::Scope::Shared, precedence::keep(options), precedence::keep(item)).into()
+    cached::expand(
+        cached::Scope::Shared,
+        precedence::parenthesize(options),
+        precedence::parenthesize(item),
+    )
+    .into()
 }

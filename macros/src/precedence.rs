@@ -9,7 +9,7 @@ use syn::{Block, Expr, Type};
 
 /// Puts real parentheses around each fragment that its neighbours could tear apart, and takes the
 /// invisible group off one that is a statement.
-pub fn keep(tokens: impl Into<TokenStream>) -> TokenStream {
+pub fn parenthesize(tokens: impl Into<TokenStream>) -> TokenStream {
     let tokens = tokens.into();
     regroup(tokens.clone()).unwrap_or(tokens)
 }

@@ -37,7 +37,8 @@ macro_rules! files {
 pub const RUNTIME: Source = Source {
     crate_name: "__errframe_runtime",
     edition: "2021",
-    files: files!("linked": "mod.rs", "call.rs", "claim.rs", "derived.rs", "each.rs", "endings.rs", "failing.rs", "function.rs", "guards.rs", "journal.rs",
+    files: files!("linked": "mod.rs", "call.rs", "claim.rs", "derived.rs", "each.rs", "endings.rs", "failing.rs", "function.rs", "guards.rs",
+        "journal/mod.rs", "journal/entries.rs", "journal/steps.rs", "journal/texts.rs",
         "raw.rs", "returned.rs", "site.rs", "source.rs", "type_names.rs"),
 };
 

@@ -66,9 +66,9 @@ impl<K, const IS_TUPLE: bool> CacheHandle<K, IS_TUPLE> {
     ///
     /// The key is the argument, or the tuple of the arguments. A `&str` will do for a `String`, in
     /// a tuple too.
-    pub fn invalidate<Q: Names<K, IS_TUPLE> + ?Sized>(&self, key: &Q) -> bool {
+    pub fn invalidate<Q: MatchesKey<K, IS_TUPLE> + ?Sized>(&self, key: &Q) -> bool {
         self.with_store(|store| {
-            store.invalidate(&|hasher| hasher.hash_one(key), &|stored| key.names(stored))
+            store.invalidate(&|hasher| hasher.hash_one(key), &|stored| key.matches_key(stored))
         })
     }
 
@@ -104,35 +104,35 @@ impl<K, const IS_TUPLE: bool> fmt::Debug for CacheHandle<K, IS_TUPLE> {
     message = "`{Self}` does not name a key of this cache",
     label = "expected a reference to `{K}`, or to its borrowed form"
 )]
-pub trait Names<K, const IS_TUPLE: bool>: Hash {
+pub trait MatchesKey<K, const IS_TUPLE: bool>: Hash {
     /// Tells whether this stands for `key`.
-    fn names(&self, key: &K) -> bool;
+    fn matches_key(&self, key: &K) -> bool;
 }
 
 #[diagnostic::do_not_recommend]
-impl<K: Borrow<Q>, Q: Hash + Eq + ?Sized> Names<K, false> for Q {
-    fn names(&self, key: &K) -> bool {
+impl<K: Borrow<Q>, Q: Hash + Eq + ?Sized> MatchesKey<K, false> for Q {
+    fn matches_key(&self, key: &K) -> bool {
         self == key.borrow()
     }
 }
 
 /// A value that stands for one field of a tuple key. `Borrow` cannot say both that a `String`
 /// stands for itself and that a `&str` does.
-pub trait NamesPart<K>: Hash {
+pub trait MatchesPart<K>: Hash {
     /// Tells whether this stands for `part`.
-    fn names_part(&self, part: &K) -> bool;
+    fn matches_part(&self, part: &K) -> bool;
 }
 
-impl<K: Hash + Eq> NamesPart<K> for K {
-    fn names_part(&self, part: &K) -> bool {
+impl<K: Hash + Eq> MatchesPart<K> for K {
+    fn matches_part(&self, part: &K) -> bool {
         self == part
     }
 }
 
 macro_rules! borrowed_parts {
     ($($(<$item:ident>)? for $borrowed:ty => $owned:ty;)*) => {$(
-        impl<$($item: Hash + Eq)?> NamesPart<$owned> for &$borrowed {
-            fn names_part(&self, part: &$owned) -> bool {
+        impl<$($item: Hash + Eq)?> MatchesPart<$owned> for &$borrowed {
+            fn matches_part(&self, part: &$owned) -> bool {
                 **self == **part
             }
         }
@@ -149,14 +149,14 @@ borrowed_parts! {
     <T> for [T] => Vec<T>;
 }
 
-macro_rules! tuple_names {
+macro_rules! match_tuples {
     ($(($index:tt $part:ident $key:ident))*) => {
         #[diagnostic::do_not_recommend]
-        impl<$($key, $part: NamesPart<$key>),*> Names<($($key,)*), true> for ($($part,)*) {
-            fn names(&self, key: &($($key,)*)) -> bool {
-                $(self.$index.names_part(&key.$index))&&*
+        impl<$($key, $part: MatchesPart<$key>),*> MatchesKey<($($key,)*), true> for ($($part,)*) {
+            fn matches_key(&self, key: &($($key,)*)) -> bool {
+                $(self.$index.matches_part(&key.$index))&&*
             }
         }
     };
 }
-for_tuples!(tuple_names);
+for_tuples!(match_tuples);

@@ -3,10 +3,8 @@
 use core::any::Any;
 use core::cell::RefCell;
 use core::marker::PhantomData;
-use core::mem::ManuallyDrop;
 use core::task::Waker;
 use std::boxed::Box;
-use std::rc::Rc;
 use std::thread::LocalKey;
 
 use foldhash::fast::RandomState;
@@ -21,6 +19,7 @@ use super::run::{Destination, Run};
 use super::shard::{Next, Outcome, Shard};
 use super::slot::{Locator, Marked};
 use super::stack::{ActiveRun, Entered, Id};
+use super::stand_in::{StandIn, is_destroyed, with_slot};
 use super::stats::{CacheStats, Counter};
 use super::table::Removed;
 
@@ -321,48 +320,4 @@ fn with_store<K: 'static, V: 'static, M: 'static, R>(
     f: impl FnOnce(&Store<K, V>) -> R,
 ) -> Option<R> {
     with_slot(slot, |slot| Some(f(&slot.get::<Marked<Store<K, V>, M>>()?.0)))?
-}
-
-/// Calls `f` with this thread's slot or, once that has been destroyed, with the stand-in.
-fn with_slot<R>(slot: &'static Static, f: impl FnOnce(&Slot) -> R) -> Option<R> {
-    if !is_destroyed(slot) {
-        return slot.try_with(f).ok();
-    }
-    Some(f(&*STAND_IN.try_with(|stand_in| stand_in.borrow().clone()).ok()??))
-}
-
-#[inline]
-fn is_destroyed(slot: &'static Static) -> bool {
-    slot.try_with(|_| ()).is_err()
-}
-
-std::thread_local! {
-    /// Takes the place of the slots that the thread's exit has destroyed, so that a call from a
-    /// destructor can still recurse cheaply and see a cycle.
-    static STAND_IN: ManuallyDrop<RefCell<Option<Rc<Slot>>>> =
-        const { ManuallyDrop::new(RefCell::new(None)) };
-}
-
-/// Is held by the outermost call that uses the stand-in, which it frees when dropped.
-struct StandIn(());
-
-impl StandIn {
-    /// Makes the stand-in, unless an enclosing call has.
-    #[cold]
-    fn if_absent() -> Option<StandIn> {
-        let create = |stand_in: &ManuallyDrop<RefCell<Option<_>>>| {
-            let is_absent = stand_in.borrow().is_none();
-            is_absent.then(|| {
-                stand_in.replace(Some(Rc::new(Slot::empty())));
-                StandIn(())
-            })
-        };
-        STAND_IN.try_with(create).ok()?
-    }
-}
-
-impl Drop for StandIn {
-    fn drop(&mut self) {
-        drop(STAND_IN.try_with(|stand_in| stand_in.take()));
-    }
 }

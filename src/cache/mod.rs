@@ -23,6 +23,7 @@ mod shard;
 pub mod shared;
 mod slot;
 mod stack;
+mod stand_in;
 mod stats;
 mod table;
 mod time;

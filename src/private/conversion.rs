@@ -18,7 +18,7 @@ use crate::traceable::Traceable;
 pub enum ByFrom {}
 
 /// Marks a failure that the macros accept although `From` does not.
-pub enum ByHand {}
+pub enum WithoutFrom {}
 
 /// The failure of an `Option`.
 pub struct Missing;
@@ -113,10 +113,10 @@ impl<F: Into<Error>> IntoError<ByFrom> for F {
 }
 
 /// Accepts a failure that `From` does not, given the operation that makes its error.
-macro_rules! by_hand {
+macro_rules! without_from {
     ($($failure:ty => $make:path),*) => {$(
         #[diagnostic::do_not_recommend]
-        impl IntoError<ByHand> for $failure {
+        impl IntoError<WithoutFrom> for $failure {
             #[cold]
             fn into_error(self, site: Option<Site>) -> Error {
                 $make(self, site.into())
@@ -125,14 +125,14 @@ macro_rules! by_hand {
     )*};
 }
 
-by_hand!(BoxedError => Error::from_boxed_at, String => Error::msg_at, &'static str => Error::msg_at);
+without_from!(BoxedError => Error::from_boxed_at, String => Error::msg_at, &'static str => Error::msg_at);
 #[cfg(feature = "anyhow")]
-by_hand!(anyhow::Error => Error::from_anyhow_at);
+without_from!(anyhow::Error => Error::from_anyhow_at);
 
 // These two failures say nothing, so a message takes their place instead of going in front.
 
 #[diagnostic::do_not_recommend]
-impl IntoError<ByHand> for Missing {
+impl IntoError<WithoutFrom> for Missing {
     #[cold]
     fn into_error(self, site: Option<Site>) -> Error {
         missing("expected a value, found `None`", site.into())
@@ -145,7 +145,7 @@ impl IntoError<ByHand> for Missing {
 }
 
 #[diagnostic::do_not_recommend]
-impl IntoError<ByHand> for () {
+impl IntoError<WithoutFrom> for () {
     #[cold]
     fn into_error(self, site: Option<Site>) -> Error {
         Error::bare_context_at("expected a value, found `Err(())`", site.into())
@@ -202,7 +202,7 @@ impl<F, E: From<F> + StdError + Send + Sync + 'static> IntoTraced<E, ByFrom> for
 }
 
 #[diagnostic::do_not_recommend]
-impl<E> IntoTraced<E, ByHand> for Traced<E> {
+impl<E> IntoTraced<E, WithoutFrom> for Traced<E> {
     #[inline]
     fn into_traced(self, site: Option<Site>) -> Self {
         self.map_untyped(|error| error.with_frame(site.into()))
@@ -215,7 +215,7 @@ impl<E> IntoTraced<E, ByHand> for Traced<E> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<E: WrapsError> IntoTraced<E, ByHand> for Missing {
+impl<E: WrapsError> IntoTraced<E, WithoutFrom> for Missing {
     fn into_traced(self, site: Option<Site>) -> Traced<E> {
         E::wrap(IntoError::into_error(self, site))
     }

@@ -3,7 +3,7 @@
 use core::fmt::{Arguments, Debug, Display};
 use core::marker::PhantomData;
 
-use super::conversion::{ByFrom, ByHand, IntoError};
+use super::conversion::{ByFrom, IntoError, WithoutFrom};
 use super::just::fail;
 use crate::choice::choices;
 use crate::error::{Error, Step};
@@ -93,10 +93,10 @@ impl<V: Into<Error>> Make<V> for Maker<V, 0> {
     }
 }
 
-impl<V: IntoError<ByHand>> Make<V> for Maker<V, 1> {
+impl<V: IntoError<WithoutFrom>> Make<V> for Maker<V, 1> {
     #[inline]
     fn make(self, value: V, site: Site) -> Error {
-        fail::<_, _, ByHand>(value, site)
+        fail::<_, _, WithoutFrom>(value, site)
     }
 }
 

@@ -80,14 +80,14 @@ pub(super) fn fail_in_line<X: FromFailure<F, Marker>, F, Marker>(failure: F, sit
     }
 }
 
-/// As `fail` and then `give_up`.
+/// As `fail` and then `return_error`.
 ///
 /// If the result is small enough for registers, one shared function does both, so the caller can jump
 /// to it and need not be returned to. A larger result would be written through a pointer, and the
 /// compiler could then no longer keep a success out of memory.
 #[cold]
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn give_up_at<R: Fallible<X>, X: FromFailure<F, Marker>, F, Marker>(
+pub fn return_error_at<R: Fallible<X>, X: FromFailure<F, Marker>, F, Marker>(
     failure: F,
     site: Site,
 ) -> R {
@@ -188,6 +188,6 @@ where
 
 /// Returns `error` as `?` would.
 #[inline]
-pub fn give_up<R: Fallible<X>, X>(error: X) -> R {
+pub fn return_error<R: Fallible<X>, X>(error: X) -> R {
     R::failed(error)
 }

@@ -21,7 +21,7 @@ pub use self::ensure::{Operands, check_failed, comparison_failed, holds};
 pub use self::fields::field;
 pub use self::format_err::{Maker, from_format, from_kind, from_literal, from_value, must_use};
 pub use self::just::{
-    fail, fail_with_format, fail_with_literal, give_up, give_up_at, split, with_kind,
+    fail, fail_with_format, fail_with_literal, return_error, return_error_at, split, with_kind,
 };
 pub use self::returns::Returns;
 pub use self::traced::AtMacro;

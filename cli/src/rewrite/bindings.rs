@@ -12,7 +12,7 @@ use super::edits::{Edit, Rank, Slot};
 use super::leaves;
 use super::names::is_capitalized;
 use super::parse::{self, last_word, word};
-use super::sources::Source;
+use super::source::Source;
 
 #[derive(Clone)]
 pub struct Binding {

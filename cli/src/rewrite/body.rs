@@ -17,8 +17,9 @@ use super::edits::{self, BEFORE, CALL, Edit, RUNTIME, Rank, Slot};
 use super::known::Known;
 use super::macro_rules::{as_written, is_metavariable, stringified};
 use super::parse::{self, locate};
+use super::results::layer_argument;
 use super::returns::Returns;
-use super::sources::{Source, layer_argument};
+use super::source::Source;
 use super::{callees, leaves};
 
 /// The most characters of a site's text.

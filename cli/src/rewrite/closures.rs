@@ -11,7 +11,7 @@ use super::body::{Body, Header, Role};
 use super::callees::runs_code;
 use super::edits::RUNTIME;
 use super::returns::{self, Around, Returns};
-use super::sources::Source;
+use super::source::Source;
 use super::{names, parse};
 
 fn unnamed_header(key: u32, is_followed: bool) -> Header {

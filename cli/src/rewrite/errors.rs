@@ -9,7 +9,7 @@ use super::body::Body;
 use super::callees::{called_name, variable};
 use super::names;
 use super::parse::{flat, word};
-use super::sources::Source;
+use super::source::Source;
 
 /// The errors that some code names.
 struct Mentions<'a, 'b> {

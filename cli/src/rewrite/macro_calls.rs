@@ -17,7 +17,7 @@ use super::edits::{CALL, Edit, RUNTIME, Rank};
 use super::known::Jumps;
 use super::names;
 use super::parse::{self, flat, is_word, last_word};
-use super::sources::Source;
+use super::source::Source;
 
 /// Where a macro stands.
 pub enum Place {

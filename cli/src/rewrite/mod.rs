@@ -8,7 +8,7 @@
 //! | `parse`, `known`, `names` | reading: items, what the file declares, and what usual names mean |
 //! | `items`, `macro_rules`, `returns` | which functions there are, and which can fail |
 //! | `body`, `walk`, `leaves`, `closures` | one function, closure or `async` block, and its ways out |
-//! | `sources`, `callees`, `bindings`, `subjects`, `errors`, `macro_calls` | where the path of each value is |
+//! | `source`, `results`, `callees`, `bindings`, `subjects`, `errors`, `macro_calls` | where the path of each value is |
 //! | `edits`, `template`, `placement` | the edits, their form in the attribute, and its place in the file |
 
 mod bindings;
@@ -25,8 +25,9 @@ mod macro_rules;
 mod names;
 mod parse;
 mod placement;
+mod results;
 mod returns;
-mod sources;
+mod source;
 mod subjects;
 mod template;
 mod walk;

@@ -11,7 +11,7 @@ use super::body::Body;
 use super::callees::{awaits, called_name, runs_code};
 use super::edits::{Edit, RUNTIME, Rank, Slot};
 use super::parse;
-use super::sources::{Source, is_place};
+use super::source::{Source, is_place};
 
 /// Tells whether a pattern gives a name to a result or to its error.
 fn binds_failure(pattern: &Pat) -> bool {

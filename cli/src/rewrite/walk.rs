@@ -10,7 +10,8 @@ use super::callees::{called_name, variable};
 use super::edits::{CALL, Edit, RUNTIME, Rank};
 use super::macro_calls::Place;
 use super::parse::{self, word};
-use super::sources::{Source, is_place, is_unwrap, raw};
+use super::results::{is_unwrap, raw};
+use super::source::{Source, is_place};
 use super::{leaves, names};
 
 impl VisitMut for Body<'_> {

@@ -28,6 +28,7 @@ use arguments::Arguments;
 pub use arguments::Mode;
 use errframe_runtime::FOLDER_VARIABLE;
 use errframe_runtime::read::Journals;
+use tempfile::TempDir;
 
 use crate::{Outcome, say};
 
@@ -56,17 +57,18 @@ pub fn run(mode: Mode, words: &[OsString]) -> Outcome<ExitCode> {
         _ = mode.command().bin_name(format!("cargo errframe {}", mode.name())).print_help();
         return Ok(ExitCode::SUCCESS);
     }
-    let status =
-        run_cargo(mode, &arguments).map_err(|error| format!("cannot run cargo: {error}"))?;
+    let scratch = (tempfile::Builder::new().prefix("errframe-").tempdir())
+        .map_err(|error| format!("cannot make a temporary folder: {error}"))?;
+    let status = run_cargo(mode, &arguments, scratch)
+        .map_err(|error| format!("cannot run cargo: {error}"))?;
     launch::exit_as(status)
 }
 
-fn run_cargo(mode: Mode, arguments: &Arguments) -> io::Result<ExitStatus> {
+fn run_cargo(mode: Mode, arguments: &Arguments, scratch: TempDir) -> io::Result<ExitStatus> {
     let Some(workspace) = cargo::workspace(arguments) else {
         // Cargo says best what is wrong.
         return launch::wait(&mut cargo::untraced(mode, arguments));
     };
-    let scratch = tempfile::Builder::new().prefix("errframe-").tempdir()?;
     let (folder, give_up_file) = (scratch.path().join("journals"), scratch.path().join("give-up"));
     fs::create_dir(&folder)?;
     let mut journals = Journals::new(&folder);
