@@ -4,7 +4,6 @@ use core::any::Any;
 use core::cell::RefCell;
 use core::marker::PhantomData;
 use core::task::Waker;
-use std::boxed::Box;
 use std::thread::LocalKey;
 
 use foldhash::fast::RandomState;
@@ -22,6 +21,7 @@ use super::stack::{ActiveRun, Entered, Id};
 use super::stand_in::{StandIn, is_destroyed, with_slot};
 use super::stats::{CacheStats, Counter};
 use super::table::Removed;
+use crate::raw::Tagged;
 
 /// A type that a thread-local cache can return.
 #[diagnostic::on_unimplemented(
@@ -184,7 +184,7 @@ fn create<K: Key, V: Cacheable, M: 'static>(
 ) -> &Marked<Store<K, V>, M> {
     let (shard, hits, misses) = Default::default();
     let store = Store::<K, V> { shard, config: Config::new(options()), hits, misses };
-    slot.insert(Box::new(Marked::<_, M>(store, PhantomData)))
+    slot.insert(Tagged::local(Marked::<_, M>(store, PhantomData)))
 }
 
 /// The way back from a run to its thread's store.

@@ -13,37 +13,18 @@ use std::sync::OnceLock;
 use foldhash::quality::FixedState;
 
 use super::options::Options;
+use crate::raw::Tagged;
 
 /// The `static` of one cached function. `A` is `dyn Any`, with `Send + Sync` if threads share it.
 pub struct Slot<A: ?Sized> {
-    store: OnceLock<Box<A>>,
+    store: OnceLock<Tagged<A>>,
     children: OnceLock<Box<[Slot<A>; 4]>>,
 }
 
 /// A store whose type is distinct for each instantiation, so that one comparison checks both.
 pub(super) struct Marked<S, M>(pub(super) S, pub(super) PhantomData<fn(M)>);
 
-/// `dyn Any`, with or without `Send + Sync`.
-pub trait Erased {
-    /// Returns the value, if it is a `T`.
-    fn downcast<T: Any>(&self) -> Option<&T>;
-}
-
-impl Erased for dyn Any {
-    #[inline]
-    fn downcast<T: Any>(&self) -> Option<&T> {
-        self.downcast_ref()
-    }
-}
-
-impl Erased for dyn Any + Send + Sync {
-    #[inline]
-    fn downcast<T: Any>(&self) -> Option<&T> {
-        self.downcast_ref()
-    }
-}
-
-impl<A: ?Sized + Erased> Slot<A> {
+impl<A: ?Sized> Slot<A> {
     /// A slot with no stores, which allocates nothing.
     pub const fn empty() -> Self {
         Slot { store: OnceLock::new(), children: OnceLock::new() }
@@ -52,7 +33,7 @@ impl<A: ?Sized + Erased> Slot<A> {
     /// Returns the one value of type `T`, if there is one.
     #[inline]
     pub(super) fn get<T: Any>(&self) -> Option<&T> {
-        A::downcast(self.store.get()?).or_else(|| self.search())
+        self.store.get()?.downcast_ref().or_else(|| self.search())
     }
 
     #[cold]
@@ -61,7 +42,7 @@ impl<A: ?Sized + Erased> Slot<A> {
         let (mut slot, mut path) = (self, Path::to::<T>());
         loop {
             slot = &slot.children.get()?[path.next_child()];
-            if let Some(store) = A::downcast(slot.store.get()?) {
+            if let Some(store) = slot.store.get()?.downcast_ref() {
                 return Some(store);
             }
         }
@@ -69,11 +50,11 @@ impl<A: ?Sized + Erased> Slot<A> {
 
     /// Returns the one value of type `T`: that in `new`, unless another thread was first.
     #[cold]
-    pub(super) fn insert<T: Any>(&self, mut new: Box<A>) -> &T {
+    pub(super) fn insert<T: Any>(&self, mut new: Tagged<A>) -> &T {
         let (mut slot, mut path) = (self, Path::to::<T>());
         loop {
             let refused = slot.store.set(new).err();
-            if let Some(store) = slot.store.get().and_then(|store| A::downcast(store)) {
+            if let Some(store) = slot.store.get().and_then(Tagged::downcast_ref) {
                 return store;
             }
             new = refused.expect("a store of another type is here");

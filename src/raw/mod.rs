@@ -11,6 +11,8 @@ mod release;
 mod rows;
 mod same_type;
 mod spare_blocks;
+#[cfg(feature = "cache")]
+mod tagged;
 mod value;
 
 pub(crate) use self::append_only::AppendOnly;
@@ -23,4 +25,6 @@ pub(crate) use self::same_type::{
     LifetimeFree, SameType, Transparent, lifetime_free, list_wrapper, transparent,
 };
 pub(crate) use self::spare_blocks::new_string;
+#[cfg(feature = "cache")]
+pub(crate) use self::tagged::Tagged;
 pub(crate) use self::value::Value;

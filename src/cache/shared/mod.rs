@@ -9,7 +9,6 @@ mod watchdog;
 
 use core::any::Any;
 use core::marker::PhantomData;
-use std::boxed::Box;
 
 pub(super) use self::miss::Miss;
 pub(super) use self::store::Store;
@@ -17,6 +16,7 @@ use super::handle::Visitor;
 use super::key::{Key, Query};
 use super::options::Options;
 use super::slot::{Locator, Marked, Slot};
+use crate::raw::Tagged;
 
 /// A type that a shared cache can return.
 #[diagnostic::on_unimplemented(
@@ -66,7 +66,7 @@ fn create<K: Key + SharedKey, V: SharedValue, M: 'static>(
     slot: &Static,
     options: fn() -> Options<V>,
 ) -> &Marked<Store<K, V>, M> {
-    slot.insert(Box::new(Marked::<_, M>(Store::<K, V>::new(options()), PhantomData)))
+    slot.insert(Tagged::shared(Marked::<_, M>(Store::<K, V>::new(options()), PhantomData)))
 }
 
 /// Calls `visitor` with a function's store, if it has one.

@@ -16,7 +16,9 @@ const SHARED_CODEGEN_OPTIONS: [&str; 4] =
 
 /// Returns `rustc` with both crates at hand, or else the file with the errors that compiling one gave.
 pub fn add_to(rustc: &Rustc) -> io::Result<Result<Rustc, PathBuf>> {
-    let mut runtime = vec!["--crate-type=rlib".to_owned(), "-Copt-level=3".to_owned()];
+    // In one unit it takes half the work, and the splice has the other core meanwhile.
+    let mut runtime =
+        ["--crate-type=rlib", "-Copt-level=3", "-Ccodegen-units=1"].map(String::from).to_vec();
     for option in ["--target", "--sysroot", "-Z"] {
         runtime
             .extend(rustc.values_of(option).into_iter().flat_map(|it| [option.into(), it.into()]));
