@@ -69,6 +69,7 @@ impl<L: Label> Node<L> {
         &self.slots[..self.len as usize]
     }
 
+    #[inline(never)]
     pub(crate) fn tail(&self) -> Option<&List<L>> {
         self.tail.as_ref().filter(|tail| !self.label.hides(tail))
     }

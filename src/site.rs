@@ -57,7 +57,8 @@ impl Site {
     pub(crate) fn code(self) -> Option<&'static str> {
         let [_, _, start] = self.0.numbers();
         let rest = self.0.header().code.get(start as usize..)?;
-        rest.split('\n').next().filter(|code| !code.is_empty())
+        let len = rest.bytes().position(|byte| byte == b'\n').unwrap_or(rest.len());
+        rest.get(..len).filter(|code| !code.is_empty())
     }
 
     pub(crate) fn function(self) -> Option<&'static str> {
@@ -87,7 +88,7 @@ const IMPL: &str = "::<impl ";
 #[cold]
 fn plain_name(path: &str) -> String {
     if let Some((before, after)) = split_last(path, CLOSURE) {
-        return plain_name(&[before, after].concat());
+        return plain_name(&concat(&[before, after]));
     }
     let method = split_last(path, IMPL).and_then(|(module, _)| {
         // From the `<` on, so that the `::` after its `>` is outside all brackets.
@@ -100,16 +101,25 @@ fn plain_name(path: &str) -> String {
     });
     let Some((module, header, function)) = method else { return path.into() };
     match split_last(header, " for ") {
-        Some((of_trait, ty)) => ["<", ty, " as ", of_trait, ">", function].concat(),
+        Some((of_trait, ty)) => concat(&["<", ty, " as ", of_trait, ">", function]),
         None => {
             let name = split_last(header, "::").map_or(header, |(_, name)| name);
-            [&plain_name(module), "::", name, function].concat()
+            concat(&[&plain_name(module), "::", name, function])
         }
     }
 }
 
+/// The `concat` of slices would add a kilobyte to every program.
+#[inline(never)]
+fn concat(parts: &[&str]) -> String {
+    let mut whole = String::new();
+    parts.iter().for_each(|part| whole.push_str(part));
+    whole
+}
+
 /// Splits `text` at the last `pattern` that is not between a `<` and its `>`. The searchers of `str`
 /// would add some kilobytes to every program.
+#[inline(never)]
 fn split_last<'a>(text: &'a str, pattern: &str) -> Option<(&'a str, &'a str)> {
     let (bytes, mut depth) = (text.as_bytes(), 0);
     let at = (0..bytes.len()).rev().find(|&at| {

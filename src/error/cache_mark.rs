@@ -8,6 +8,7 @@ struct CacheMark;
 impl Node {
     /// Returns whether all that lies behind this node came from a cache. The node's own frames and
     /// kind were added later, and it has no message or detail.
+    #[inline(never)]
     pub(crate) fn is_cache_mark(&self) -> bool {
         self.value::<CacheMark>().is_some()
     }

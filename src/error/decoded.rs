@@ -61,6 +61,7 @@ impl Document {
         Span { start, len_plus_one: NonZeroU32::MIN.saturating_add(text.len() as u32) }
     }
 
+    #[inline(never)]
     pub(crate) fn text_at(&self, span: Option<Span>) -> Option<&str> {
         let Span { start, len_plus_one } = span?;
         self.text.get(start as usize..(start + len_plus_one.get() - 1) as usize)

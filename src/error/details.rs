@@ -143,6 +143,7 @@ impl Node {
     }
 
     /// Returns the field or the help that this node holds. Such a node has no message.
+    #[inline(never)]
     pub(crate) fn detail(&self) -> Option<Detail<'_>> {
         match self.value().map(Field::split) {
             Some((name, value)) => Some(Detail::Field { name, value }),

@@ -127,6 +127,7 @@ impl Node {
         (0..self.frame_count()).rev().filter_map(|index| self.frame(index))
     }
 
+    #[inline(never)]
     pub(crate) fn frame_count(&self) -> usize {
         self.first_item_index() + self.items().len()
     }
@@ -153,6 +154,7 @@ impl Node {
     /// In `.map_err(Error::from)`, or at a `?` that returns a `Poll`, the caller is a line of the
     /// standard library, which tells a reader nothing. It is left out here, not when the error is
     /// made, so that failing does not pay for the comparison.
+    #[inline(never)]
     fn caller(&self) -> Option<&'static Location<'static>> {
         let in_library = |file: &str| standard_library().is_some_and(|root| file.starts_with(root));
         self.label.caller.filter(|caller| !in_library(caller.file()))

@@ -6,28 +6,27 @@ use smallvec::SmallVec;
 
 use super::decoded::Decoded;
 use super::node::Node;
-use super::sources::{End, Sources};
+use super::sources::{End, Link, Sources};
 
 /// What one node says, outermost first. A message that the tail repeats is left to the tail.
-#[derive(Default)]
 pub(crate) struct Messages<'a> {
-    pub(crate) texts: SmallVec<[&'a dyn Display; 2]>,
+    pub(crate) texts: SmallVec<[Link<'a>; 4]>,
     /// The last message has sources that were not followed.
     pub(crate) cut: bool,
 }
 
 impl Node {
     pub(crate) fn messages(&self) -> Messages<'_> {
-        let mut messages = Messages::default();
-        if let Some(Sources { links, end }) = Sources::of(self) {
-            let own = links.len().saturating_sub(matches!(end, End::Transparent(_)).into());
-            links[..own].iter().for_each(|link| messages.texts.push(*link));
-            messages.cut = matches!(end, End::Cut);
-        } else if let Some(payload) = self.payload() {
-            messages.texts.push(payload.text());
-            messages.cut = self.decoded().is_some_and(Decoded::is_cut);
+        let Some(Sources { mut links, end }) = Sources::of(self) else {
+            let mut texts = SmallVec::new();
+            self.link().into_iter().for_each(|link| texts.push(link));
+            let cut = !texts.is_empty() && self.decoded().is_some_and(Decoded::is_cut);
+            return Messages { texts, cut };
+        };
+        if matches!(end, End::Transparent(_)) {
+            links.pop();
         }
-        messages
+        Messages { texts: links, cut: matches!(end, End::Cut) }
     }
 
     /// Returns the native stack that was captured here, or that came with a decoded message.

@@ -57,6 +57,13 @@ pub(super) struct RareLabel {
     pub(super) tail_without_fields: Option<Trace>,
 }
 
+impl RareLabel {
+    fn take_list(&mut self) -> Option<Trace> {
+        let branch = self.branches.pop().map(|branch| branch.trace);
+        branch.or_else(|| self.original.take()).or_else(|| self.tail_without_fields.take())
+    }
+}
+
 impl Node {
     /// Returns the kind that was set at this node.
     pub(crate) fn kind(&self) -> Option<ErrorKind> {
@@ -69,6 +76,7 @@ impl Node {
     }
 
     /// Returns the standard error that this node holds.
+    #[inline(never)]
     pub(crate) fn foreign_error(&self) -> Option<&(dyn StdError + Send + Sync + 'static)> {
         self.original().label.foreign_error()
     }
@@ -92,6 +100,7 @@ impl Node {
         self.frame_count() == 0 && self.kind().is_none()
     }
 
+    #[inline(never)]
     pub(super) fn payload(&self) -> Option<Payload<'_>> {
         self.held()?.payload()
     }
@@ -154,9 +163,11 @@ impl Label for ErrorLabel {
     fn give_up_lists(&mut self, orphans: &mut Vec<Trace>) {
         // With this handle waiting, the value's own is not the last.
         orphans.extend(self.held_error().map(|error| error.trace.clone()));
-        if let Some(rare) = self.rare.take() {
-            orphans.extend(rare.branches.into_iter().map(|branch| branch.trace));
-            orphans.extend(rare.original.into_iter().chain(rare.tail_without_fields));
+        if let Some(rare) = &mut self.rare {
+            while let Some(list) = rare.take_list() {
+                orphans.push(list);
+            }
+            self.rare = None;
         }
     }
 

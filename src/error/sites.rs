@@ -28,7 +28,7 @@ impl Error {
         // Nearly every conversion makes one new node, and can do without the loop.
         if let Some(site) = site
             && let Some(node) = made_at(&mut error.trace, here)
-            && node.tail().is_none()
+            && node.tail_mut().is_none()
             && node.try_push(site)
         {
             node.label.caller = None;

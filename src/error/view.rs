@@ -4,7 +4,6 @@
 //! the whole, and is recognised when it comes back. A [`Node`] is the view of one message in a chain.
 //! It is not recognised, since it stands for only a part of the path.
 
-use alloc::string::ToString;
 use core::error::Error as StdError;
 use core::fmt::{self, Debug, Display};
 use core::ops::Deref;
@@ -40,7 +39,7 @@ impl Debug for Node {
         match self.payload() {
             Some(Payload::Message(message)) => Debug::fmt(message, f),
             // A context need not be `Debug`, so it is quoted and escaped as a string is.
-            _ => Debug::fmt(&Lenient(self).to_string(), f),
+            _ => Debug::fmt(&alloc::format!("{}", Lenient::<&dyn Display>(self)), f),
         }
     }
 }

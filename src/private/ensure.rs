@@ -80,12 +80,14 @@ fn with_operands(
     is_enclosed: bool,
 ) -> Option<String> {
     let (left, right) = (short_debug(left)?, short_debug(right)?);
-    let either_has = |a, b| left.bytes().chain(right.bytes()).any(|it| it == a || it == b);
+    let either_has =
+        |a, b| [&left, &right].iter().any(|it| it.bytes().any(|it| it == a || it == b));
     let anyhow_shows = !is_enclosed && !either_has(b' ', b'\n');
     (anyhow_shows || !either_has(b'"', b'\'')).then(|| alloc::format!("{text} ({left} vs {right})"))
 }
 
 /// Formats `operand`, and stops early if it is too long or its `Debug` fails.
+#[inline(never)]
 fn short_debug(operand: &dyn Debug) -> Option<String> {
     struct Bounded(String);
 

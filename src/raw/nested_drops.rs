@@ -5,7 +5,7 @@
 //! queue until the stack has unwound.
 
 use alloc::vec::Vec;
-use core::cell::Cell;
+use core::cell::{Cell, RefCell};
 use core::mem::ManuallyDrop;
 
 use super::Value;
@@ -15,9 +15,10 @@ const MAX_DEPTH: u8 = 16;
 // With no destructor, these work while a thread ends. They own nothing between drops.
 std::thread_local! {
     static DEPTH: Cell<u8> = const { Cell::new(0) };
-    /// `Some` while a call further up the stack is emptying it.
-    static QUEUE: ManuallyDrop<Cell<Option<Vec<Value>>>> =
-        const { ManuallyDrop::new(Cell::new(None)) };
+    static QUEUE: ManuallyDrop<RefCell<Vec<Value>>> =
+        const { ManuallyDrop::new(RefCell::new(Vec::new())) };
+    /// Whether a call further up the stack is emptying the queue.
+    static IS_EMPTYING: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Counts a drop for as long as it lives. It holds the depth to go back to.
@@ -49,20 +50,18 @@ pub(super) fn drop_in_turn(value: Value) {
     impl Drop for EmptyQueue {
         fn drop(&mut self) {
             let _depth = NestedDrop(DEPTH.replace(0));
-            while let Some(mut queue) = QUEUE.with(|queue| queue.take())
-                && let Some(value) = queue.pop()
-            {
-                QUEUE.with(|place| place.set(Some(queue)));
+            while let Some(value) = QUEUE.with(|queue| queue.borrow_mut().pop()) {
                 let on_panic = EmptyQueue;
                 drop(value);
                 core::mem::forget(on_panic);
             }
+            QUEUE.with(|queue| queue.take());
+            IS_EMPTYING.set(false);
         }
     }
 
-    let queue = QUEUE.with(|queue| queue.take());
-    let _outermost = queue.is_none().then(|| EmptyQueue);
-    let mut queue = queue.unwrap_or_default();
-    queue.push(value);
-    QUEUE.with(|place| place.set(Some(queue)));
+    QUEUE.with(|queue| queue.borrow_mut().push(value));
+    if !IS_EMPTYING.replace(true) {
+        drop(EmptyQueue);
+    }
 }

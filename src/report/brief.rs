@@ -6,7 +6,7 @@ use core::fmt::{self, Display};
 use core::mem;
 
 use super::escape::shorten;
-use crate::error::{Error, NodeNumbers, Trace, outermost_in_each};
+use crate::error::{Error, Node, NodeNumbers, Trace, outermost_in_each};
 use crate::lenient::Lenient;
 
 /// The most characters of a shared message that a later branch repeats.
@@ -18,11 +18,16 @@ const ROOM_FOR_REPEATS: usize = 8 << 10;
 const ROOM_PER_BRANCH: usize = 8;
 
 pub(super) fn write_outermost(trace: &Trace, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    messages(trace).next().map_or(Ok(()), |text| Lenient(text).fmt(f))
+    trace.head().nodes().find_map(first_message).map_or(Ok(()), |text| Lenient(text).fmt(f))
+}
+
+#[inline(never)]
+fn first_message(node: &Node) -> Option<&dyn Display> {
+    Some(*node.messages().texts.first()?)
 }
 
 pub(super) fn write_all(trace: &Trace, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    for (index, text) in messages(trace).enumerate() {
+    for (index, text) in trace.head().nodes().flat_map(|node| node.messages().texts).enumerate() {
         f.write_str(if index == 0 { "" } else { ": " })?;
         Lenient(text).fmt(f)?;
     }
@@ -39,11 +44,6 @@ pub(super) fn text_of(value: &dyn Display) -> String {
     alloc::format!("{}", Lenient(value))
 }
 
-/// Returns the messages up to the origin, outermost first.
-pub(super) fn messages(trace: &Trace) -> impl Iterator<Item = &dyn Display> {
-    trace.head().nodes().flat_map(|node| node.messages().texts)
-}
-
 /// Gives `write` the outermost message of each branch, and formats one that they share once.
 ///
 /// When repeats of shared messages have filled their room, further ones are only counted, in a last
@@ -56,7 +56,8 @@ pub(super) fn for_each_branch(
     let mut repeats: Vec<String> = Vec::new();
     let mut room = ROOM_FOR_REPEATS + ROOM_PER_BRANCH * branches.len();
     let mut left_out = 0_usize;
-    for node in outermost_in_each(branches, |node| !node.messages().texts.is_empty()).flatten() {
+    for node in outermost_in_each(branches, |node| first_message(node).is_some()) {
+        let Some(node) = node else { continue };
         let index = index_of.get_or_insert(node, repeats.len());
         if let Some(repeat) = repeats.get(index) {
             match room.checked_sub(room_for(repeat)) {
@@ -67,7 +68,7 @@ pub(super) fn for_each_branch(
                 None => left_out += 1,
             }
         } else {
-            let message = text_of(node.messages().texts[0]);
+            let message = first_message(node).map(text_of).unwrap_or_default();
             write(&message)?;
             let (start, ellipsis) = shorten(&message, MAX_REPEATED);
             repeats.push(text_of(&format_args!("{start}{ellipsis}")));
@@ -81,6 +82,7 @@ pub(super) fn for_each_branch(
 }
 
 /// Returns the most bytes that a repeat fills, which is where `{:#?}` escapes it and gives it a line.
+#[inline(never)]
 fn room_for(repeat: &str) -> usize {
     const LONGEST_ESCAPE: usize = r"\u{10ffff}".len();
     let width = |character| if matches!(character, ' '..='~') { 1 } else { LONGEST_ESCAPE };

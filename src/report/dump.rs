@@ -4,13 +4,16 @@ use core::fmt::{self, Debug, DebugList};
 
 use super::brief;
 use crate::error::{Error, ErrorFrame, Trace};
-use crate::lenient::Lenient;
 
 /// Shows a branch by its message alone: nested dumps would recurse, and repeat what is shared.
 pub(super) fn write(trace: &Trace, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let error = Error::from_trace(trace.clone());
     let chain = |list: &mut DebugList<'_, '_>| {
-        brief::messages(trace).for_each(|text| _ = list.entry(&brief::text_of(text)));
+        for node in error.nodes() {
+            for text in &node.messages().texts {
+                list.entry(&brief::text_of(text));
+            }
+        }
     };
     let mut dump = f.debug_struct("Error");
     dump.field("kind", &error.kind())
@@ -23,7 +26,7 @@ pub(super) fn write(trace: &Trace, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         dump.field("help", &List(&|list| _ = list.entries(error.help())));
     }
     if let Some(origin) = trace.head().last().foreign_error() {
-        dump.field("origin", &format_args!("{}", Lenient(format_args!("{origin:#?}"))));
+        dump.field("origin", &format_args!("{}", brief::text_of(&format_args!("{origin:#?}"))));
     }
     if !error.branches().is_empty() {
         let branches = |list: &mut DebugList<'_, '_>| {

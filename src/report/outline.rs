@@ -79,6 +79,7 @@ impl<'a> Outline<'a> {
         })
     }
 
+    #[inline(never)]
     pub(super) fn message(&self, start: usize, end: usize) -> &str {
         &self.messages[start..end]
     }
@@ -139,8 +140,8 @@ fn sections_of<'a>(segment: Segment<'a>, cache_mark: Option<&'a Node>) -> Vec<Se
         node_count += 1;
         let messages = node.messages();
         for index in 0..messages.texts.len() + usize::from(messages.cut) {
-            let subject = messages.texts.get(index).copied();
-            let subject = subject.map_or(Subject::SourcesCut, Subject::Message);
+            let subject = messages.texts.get(index);
+            let subject = subject.map_or(Subject::SourcesCut, |text| Subject::Message(*text));
             // The nodes go to the first message, and its sources have none.
             let node_count = mem::take(&mut node_count);
             sections.push(Section { subject, first, first_number, node_count, cache_mark });
@@ -185,6 +186,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Lays out what is left of the segments at `min_depth` and deeper.
+    #[inline(never)]
     fn finish_segments_from(&mut self, min_depth: u32) {
         while self.postponed.last().is_some_and(|(_, depth)| *depth >= min_depth) {
             match self.postponed.pop() {
@@ -202,7 +204,6 @@ impl<'a> Builder<'a> {
         let title = self.title(section);
         let kind = section.nodes().find_map(Node::kind).filter(|_| for_developers);
         let heading = self.outline.lines.len();
-        self.outline.lines.reserve(1 + section.nodes().map(Node::frame_count).sum::<usize>());
         self.add(Content::Heading(prefix, title, kind.unwrap_or(ErrorKind::Other)), depth);
         if for_developers {
             self.add_details(section, |it| matches!(it, Detail::Field { .. }), depth);
@@ -313,6 +314,7 @@ impl<'a> Builder<'a> {
 
 /// Returns whether a node adds nothing under its heading, as one with only an attachment does. Such
 /// a node is not encoded, so a report must point past it to read the same after decoding.
+#[inline(never)]
 fn is_blank(node: &Node) -> bool {
     node.frame_count() == 0
         && node.kind().is_none()

@@ -3,10 +3,9 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::{self, Display, Write};
-use core::str::Lines;
 
 use super::brief::text_of;
-use super::escape::{Escaped, could_pass_as_frame, reads_as_frame, shorten};
+use super::escape::{Escaped, could_pass_as_frame, reads_as_frame, shorten, split_line};
 use super::fold::{Repetition, repetition_at};
 use super::options::Options;
 use super::outline::{Content, Outline, Prefix, Title};
@@ -67,13 +66,13 @@ impl<'a> Renderer<'a, '_, '_> {
             }
             Content::Detail(Detail::Field { name, value }) => {
                 self.f.write_str(INDENT)?;
-                self.paint(Style::Faint, "with ")?;
+                self.paint_text(Style::Faint, "with ")?;
                 write!(self.f, "{} = ", Escaped(name))?;
                 self.detail(value, line.depth)?;
             }
             Content::Detail(Detail::Help(help)) => {
                 self.f.write_str(INDENT)?;
-                self.paint(Style::Help, "help: ")?;
+                self.paint_text(Style::Help, "help: ")?;
                 self.detail(help, line.depth)?;
             }
             Content::Frame(frame) => self.frame(frame)?,
@@ -83,8 +82,8 @@ impl<'a> Renderer<'a, '_, '_> {
                 self.paint(Style::Note, format_args!("(cached: the part {side} ran earlier)"))?;
             }
             Content::NativeStack(stack) => {
-                self.paint(Style::Accent, "Native backtrace:")?;
-                self.further_lines(text_of(stack).lines(), line.depth, "", Style::Faint)?;
+                self.paint_text(Style::Accent, "Native backtrace:")?;
+                self.further_lines(&text_of(stack), line.depth, "", Style::Faint)?;
             }
         }
         if line.is_pointed_to {
@@ -105,9 +104,9 @@ impl<'a> Renderer<'a, '_, '_> {
         match prefix {
             Prefix::None => Ok(()),
             Prefix::Cause if self.options.origin_first => {
-                self.paint(Style::Accent, "Which caused: ")
+                self.paint_text(Style::Accent, "Which caused: ")
             }
-            Prefix::Cause => self.paint(Style::Accent, "Caused by: "),
+            Prefix::Cause => self.paint_text(Style::Accent, "Caused by: "),
             Prefix::Branch(BranchNumber { number, of }) if depth > MAX_INDENTED => {
                 self.paint(Style::Accent, format_args!("[{number}/{of}, depth {depth}] "))
             }
@@ -120,30 +119,29 @@ impl<'a> Renderer<'a, '_, '_> {
     fn title(&mut self, title: Title, prefix: Prefix, depth: u32) -> fmt::Result {
         match title {
             Title::Message(start, end) => {
-                let mut lines = self.outline.message(start, end).lines();
-                let first = lines.next().unwrap_or_default();
+                let (first, rest) = split_line(self.outline.message(start, end));
                 if prefix == Prefix::None && could_pass_as_frame(first) {
                     self.whole_line(first, Style::Message)?;
                 } else {
-                    self.paint(Style::Message, Escaped(first))?;
+                    self.paint_text(Style::Message, first)?;
                 }
-                self.further_lines(lines, depth, "", Style::Message)
+                self.further_lines(rest, depth, "", Style::Message)
             }
             Title::SourcesCut => {
-                self.paint(Style::Note, "(sources that loop, or are too many to show)")
+                self.paint_text(Style::Note, "(sources that loop, or are too many to show)")
             }
             Title::AsAbove { start, end, .. } => {
                 // Any number of branches can share one long message.
                 const MAX_AS_ABOVE: usize = 60;
                 let (head, rest) = shorten(self.outline.message(start, end), MAX_AS_ABOVE);
-                let first_line = head.lines().next().filter(|line| line.len() < head.len());
-                let (head, note) = if first_line.is_some() || !rest.is_empty() {
-                    (first_line.unwrap_or(head).trim_end(), "… (as above)")
+                let (first_line, _) = split_line(head);
+                let (head, note) = if first_line.len() < head.len() || !rest.is_empty() {
+                    (first_line.trim_ascii_end(), "… (as above)")
                 } else {
                     (head, " (as above)")
                 };
-                self.paint(Style::Message, Escaped(head))?;
-                self.paint(Style::Note, note)
+                self.paint_text(Style::Message, head)?;
+                self.paint_text(Style::Note, note)
             }
             Title::SameAs { line, has_own_frames } => {
                 let number = self.labelled.partition_point(|labelled| *labelled <= line);
@@ -155,22 +153,24 @@ impl<'a> Renderer<'a, '_, '_> {
 
     /// Writes a field's value or a help.
     fn detail(&mut self, text: &str, depth: u32) -> fmt::Result {
-        let mut lines = text.lines();
-        self.paint(Style::Plain, Escaped(lines.next().unwrap_or_default()))?;
+        let (first, rest) = split_line(text);
+        self.paint_text(Style::Plain, first)?;
         // With no margin, the lines of a help start in the same column as its first.
         let indent = if self.options.frames { INDENT } else { "          " };
-        self.further_lines(lines, depth, indent, Style::Plain)
+        self.further_lines(rest, depth, indent, Style::Plain)
     }
 
     /// Writes the lines of a user's text that come after its first.
     fn further_lines(
         &mut self,
-        lines: Lines<'_>,
+        mut rest: &str,
         depth: u32,
         indent: &str,
         style: Style,
     ) -> fmt::Result {
-        for line in lines {
+        while !rest.is_empty() {
+            let line;
+            (line, rest) = split_line(rest);
             if line.is_empty() && !self.options.frames {
                 self.f.write_char('\n')?;
                 continue;
@@ -186,19 +186,19 @@ impl<'a> Renderer<'a, '_, '_> {
     #[inline(never)]
     fn whole_line(&mut self, line: &str, style: Style) -> fmt::Result {
         if self.options.frames {
-            self.paint(Style::Faint, if line.is_empty() { "  |" } else { "  | " })?;
+            self.paint_text(Style::Faint, if line.is_empty() { "  |" } else { "  | " })?;
         } else if reads_as_frame(line) {
             return self.paint(style, format_args!("\"{}\"", Escaped(line)));
         }
-        self.paint(style, Escaped(line))
+        self.paint_text(style, line)
     }
 
     fn frame(&mut self, frame: ErrorFrame<'a>) -> fmt::Result {
         self.f.write_str(INDENT)?;
-        self.paint(Style::Faint, "at ")?;
+        self.paint_text(Style::Faint, "at ")?;
         let function = frame.function();
         if let Some(function) = function {
-            self.paint(Style::Function, Escaped(function))?;
+            self.paint_text(Style::Function, function)?;
             self.f.write_str(" (")?;
         }
         Escaped(frame.file()).fmt(self.f)?;
@@ -251,5 +251,10 @@ impl<'a> Renderer<'a, '_, '_> {
 
     fn paint(&mut self, style: Style, text: impl Display) -> fmt::Result {
         (self.painter)(self.f, style, &text)
+    }
+
+    #[inline(never)]
+    fn paint_text(&mut self, style: Style, text: &str) -> fmt::Result {
+        self.paint(style, Escaped(text))
     }
 }
