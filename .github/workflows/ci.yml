@@ -20,7 +20,7 @@ jobs:
     steps:
       - uses: actions/checkout@v6
         with:
-          # The API and the wire format are checked against releases, which are taken from the history.
+          # The wire format is checked against a release, which is taken from the history.
           fetch-depth: 0
       - run: rustup toolchain install 1.88 1.95 --profile minimal && rustup default 1.95
       - uses: mamba-org/setup-micromamba@v3
@@ -43,6 +43,19 @@ jobs:
       - uses: actions/checkout@v6
       - run: rustup toolchain install ${{ matrix.rust }} --profile minimal --no-self-update
       - run: cargo +${{ matrix.rust }} test --workspace --all-features --locked --no-fail-fast
+
+  slow:
+    # With these, `.ci/run` would take twenty minutes on two cores.
+    name: The API and AddressSanitizer
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          fetch-depth: 0
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - run: scripts/check-api
+      - run: scripts/sanitize address
 
   miri:
     name: Miri
