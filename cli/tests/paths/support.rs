@@ -19,8 +19,11 @@ static LIBRARIES: LazyLock<PathBuf> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("paths");
     for (source, kind) in [(RUNTIME, "rlib"), (SPLICE, "proc-macro")] {
         let sources = folder.join(source.crate_name);
-        fs::create_dir_all(&sources).unwrap();
-        source.files.iter().for_each(|(name, text)| fs::write(sources.join(name), text).unwrap());
+        for (name, text) in source.files {
+            let file = sources.join(name);
+            fs::create_dir_all(file.parent().unwrap()).unwrap();
+            fs::write(file, text).unwrap();
+        }
         succeed(
             Command::new("rustc")
                 .args(["--crate-name", source.crate_name, "--edition", source.edition])
