@@ -1,6 +1,7 @@
 //! `cargo errframe`: reads the command line, and hands it to one of the commands.
 #![forbid(unsafe_code)]
 
+mod recovery;
 mod rewrite;
 mod run;
 mod trace;

@@ -3,11 +3,11 @@
 use proc_macro2::Ident;
 use syn::{Expr, ExprBreak, Label};
 
-/// The loops and labelled blocks around a walk, innermost last.
+/// The expressions around a walk, innermost last.
 #[derive(Default)]
 pub struct BreakTargets(Vec<Target>);
 
-/// What a `break` can leave.
+/// What a `break` needs to know of an expression.
 struct Target {
     label: Option<Ident>,
     is_loop: bool,
@@ -36,7 +36,7 @@ impl BreakTargets {
     }
 
     /// Tells whether the value of `jump` is the body's.
-    pub fn is_exit(&self, jump: &ExprBreak) -> bool {
+    pub(crate) fn is_exit(&self, jump: &ExprBreak) -> bool {
         let is_target = |target: &&Target| match &jump.label {
             Some(label) => target.label.as_ref() == Some(&label.ident),
             None => target.is_loop,

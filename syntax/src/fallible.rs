@@ -166,10 +166,7 @@ impl VisitMut for Search {
 
     fn visit_macro_mut(&mut self, call: &mut Macro) {
         let mut inner = Self { in_closure: self.in_closure, ..Self::default() };
-        visit_arguments(call, &mut |argument| {
-            inner.visit_expr_mut(argument);
-            false
-        });
+        visit_arguments(call, &mut |argument| inner.visit_expr_mut(argument));
         let returns = ["bail", "ensure", "just"].contains(&&*last_segment(&call.path));
         self.macro_exit |= inner.own_exit || inner.macro_exit || returns && !self.in_closure;
         self.closure_exit |= inner.closure_exit;

@@ -1,4 +1,4 @@
-//! What errframe's macros and its tool both read from Rust source.
+//! What errframe's macros and its tool read from Rust source.
 //!
 //! It is no public API: depend on `errframe` instead.
 

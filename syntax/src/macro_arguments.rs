@@ -182,12 +182,10 @@ fn starts_with_field_name(input: ParseStream<'_>) -> bool {
     }
 }
 
-/// Calls `rewrite` on each argument, and changes `call` only if it returns `true` for one. It leaves
-/// `dbg!` alone, which would print the change.
-pub fn visit_arguments(call: &mut Macro, rewrite: &mut dyn FnMut(&mut Expr) -> bool) {
+/// Calls `visit` with a copy of each argument. It passes over `dbg!`, which would print any change.
+pub fn visit_arguments(call: &Macro, visit: &mut dyn FnMut(&mut Expr)) {
     let family = Family::of(&call.path).filter(|family| *family != Family::Dbg);
-    let Some(mut arguments) = family.and_then(|family| Arguments::of(call, family)) else { return };
-    if arguments.expressions().fold(false, |changed, argument| rewrite(argument) | changed) {
-        call.tokens = arguments.into_token_stream();
+    if let Some(mut arguments) = family.and_then(|family| Arguments::of(call, family)) {
+        arguments.expressions().for_each(visit);
     }
 }

@@ -4,7 +4,7 @@ use errframe_syntax::tokens::has_word;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::{Expr, ExprAssign, Local, Pat, PatIdent, PatType, Type};
+use syn::{Expr, ExprAssign, ExprMethodCall, Local, Pat, PatIdent, PatType, Type};
 
 use super::body::{Body, Destination};
 use super::callees::variable;
@@ -128,6 +128,13 @@ pub fn variant(pattern: &Pat) -> Option<(String, &Pat)> {
         Pat::TupleStruct(it) if it.elems.len() == 1 => Some((last_word(&it.path), &it.elems[0])),
         _ => None,
     }
+}
+
+/// Returns the edit that gives the variable declared `at` this `error`, once `change` has run.
+fn setting_error(at: usize, error: Source, change: &impl ToTokens) -> Edit {
+    let copy = format!(";{}={};}}", Slot::Error(at), error.text);
+    let edit = Edit::wrap(parse::range(change), Rank::Block, "{".into(), copy);
+    Edit { serves: Some(Slot::Error(at)), slots: error.slots, ..edit }
 }
 
 impl Body<'_> {
@@ -275,9 +282,18 @@ impl Body<'_> {
         leaves::of(&mut assignment.right, &mut |leaf| {
             self.send(leaf, Destination::Slot(Slot::Result(at)))
         });
-        let copy = format!(";{}={};}}", Slot::Error(at), error.text);
-        let edit = Edit::wrap(parse::range(assignment), Rank::Block, "{".into(), copy);
-        self.edits.push(Edit { serves: Some(Slot::Error(at)), slots: error.slots, ..edit });
+        self.edits.push(setting_error(at, error, assignment));
+    }
+
+    /// Follows `text.push_str(…)`, after which `text` is made from the error that was appended.
+    pub fn append(&mut self, call: &ExprMethodCall) {
+        let name = variable(&call.receiver);
+        let Some(error) = self.error_in(call.args.to_token_stream()) else { return };
+        let binding = self.bindings.iter_mut().rfind(|it| Some(&it.name) == name.as_ref());
+        if let Some(Binding { slots_at: Some(at), is_error, .. }) = binding {
+            *is_error = true;
+            self.edits.push(setting_error(*at, error, call));
+        }
     }
 
     /// Stops following what was taken from `target` before it was assigned to.

@@ -60,9 +60,12 @@ fn first_asked(value: &Expr) -> Option<&Expr> {
 impl Body<'_> {
     /// Returns the source of a macro's value.
     pub fn source_of_macro(&mut self, call: &Macro) -> Source {
-        let is_ready = last_word(&call.path) == "ready";
+        let name = last_word(&call.path);
+        let is_ready = name == "ready";
+        // `try_opt!` is the usual name of a `?` for an `Option`, from before there was one.
+        let takes_layer_off = is_ready || name == "try_opt";
         if let Some(mut operand) =
-            tried(call).or_else(|| call.parse_body().ok().filter(|_| is_ready))
+            tried(call).or_else(|| call.parse_body().ok().filter(|_| takes_layer_off))
         {
             let outer = mem::replace(&mut self.is_in_copy, true);
             let source = self.source_of(&mut operand, true);
@@ -104,7 +107,6 @@ impl Body<'_> {
             visit_arguments(call, &mut |argument| {
                 is_read = true;
                 self.visit_expr_mut(argument);
-                false
             });
             self.bindings.truncate(scope);
         }

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
+use errframe_syntax::tokens::is_punct;
 use proc_macro2::{Group, Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::Item;
-use syn::parse::discouraged::Speculative;
-use syn::parse::{ParseStream, Parser};
+use syn::parse::Parser;
 
-use errframe_syntax::tokens::is_punct;
+use crate::recovery::item_by_item;
 
 /// Splits off a byte order mark and a shebang line, which are no tokens.
 pub fn split_preamble(text: &str) -> (&str, &str) {
@@ -49,27 +49,9 @@ fn escape_later_keywords(tokens: TokenStream) -> TokenStream {
     escaped
 }
 
-/// Returns the items among `tokens`. What is no item that `syn` knows is passed over, and stays untraced.
+/// Returns the items among `tokens`. What is no item that `syn` knows stays untraced.
 pub fn items(tokens: TokenStream) -> Vec<Item> {
-    let read = |input: ParseStream<'_>| {
-        let mut items = Vec::new();
-        input.call(syn::Attribute::parse_inner)?;
-        while !input.is_empty() {
-            let attempt = input.fork();
-            if let Ok(item) = attempt.parse() {
-                input.advance_to(&attempt);
-                items.push(item);
-                continue;
-            }
-            while input.parse().is_ok_and(|token| !is_punct(&token, ';') && !is_braced(&token)) {}
-        }
-        Ok(items)
-    };
-    read.parse2(tokens).unwrap_or_default()
-}
-
-pub fn is_braced(token: &TokenTree) -> bool {
-    matches!(token, TokenTree::Group(group) if group.delimiter() == proc_macro2::Delimiter::Brace)
+    item_by_item.parse2(tokens).unwrap_or_default().1
 }
 
 /// Returns the bytes of a piece of syntax, its attributes included.

@@ -130,6 +130,8 @@ impl Body<'_> {
             }
         }
         match (&*name, arguments.last()) {
+            // A function may have the name of an iterator's method.
+            _ if receiver.is_none() && arguments.is_empty() => {}
             ("try_fold" | "try_for_each", Some(function)) if self.item_key(head) != NOBODY => {
                 source.flags |= INDIRECT;
                 if !matches!(function, Expr::Closure(_)) {

@@ -89,8 +89,9 @@ impl Source {
 pub fn is_place(value: &Expr) -> bool {
     match value {
         Expr::Paren(inner) => is_place(&inner.expr),
-        Expr::Macro(_) => !called_name(value)
-            .is_some_and(|it| ["ready", "tri", "try", "write", "writeln"].contains(&&*it)),
+        Expr::Macro(_) => !called_name(value).is_some_and(|it| {
+            ["ready", "tri", "try", "try_opt", "write", "writeln"].contains(&&*it)
+        }),
         Expr::Await(_) | Expr::Call(_) | Expr::MethodCall(_) | Expr::Try(_) => false,
         _ => !leaves::branches(value),
     }

@@ -111,7 +111,14 @@ impl Body<'_> {
         let count = statements.len();
         for (index, statement) in statements.iter_mut().enumerate() {
             match statement {
-                Stmt::Expr(value, _) => self.visit_expr_mut(value),
+                Stmt::Expr(value, semicolon) => {
+                    if let (Expr::MethodCall(call), Some(_)) = (&*value, semicolon)
+                        && call.method == "push_str"
+                    {
+                        self.append(call);
+                    }
+                    self.visit_expr_mut(value);
+                }
                 Stmt::Item(_) => {}
                 Stmt::Local(local) => self.local(local),
                 Stmt::Macro(it) => {

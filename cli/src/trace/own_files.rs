@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::arguments::Arguments;
+use super::text::BOM;
 use super::version_control::{self, Status};
 use super::workspace::Workspace;
 use super::{Outcome, shown};
@@ -102,8 +103,7 @@ fn package_folder(file: &Path) -> &Path {
 }
 
 fn has_generator_header(text: &str) -> bool {
-    let header =
-        text.trim_start_matches('\u{feff}').lines().take(HEADER_LINES).map(str::trim_start);
+    let header = text.trim_start_matches(BOM).lines().take(HEADER_LINES).map(str::trim_start);
     header.filter(|line| line.starts_with(['/', '*'])).any(|comment| {
         // Documentation may well speak of things that are generated.
         let is_documentation = comment.starts_with("//!") || comment.starts_with("///");

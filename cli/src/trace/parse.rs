@@ -1,9 +1,10 @@
 //! Parsing a file, or as much of it as can be parsed.
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
-use syn::parse::discouraged::Speculative;
-use syn::parse::{ParseStream, Parser};
+use syn::parse::Parser;
 use syn::{Attribute, Item};
+
+use super::text::BOM;
+use crate::recovery::item_by_item;
 
 pub struct Parsed {
     pub attributes: Vec<Attribute>,
@@ -15,7 +16,7 @@ pub struct Parsed {
 }
 
 pub fn parse(text: &str) -> Parsed {
-    let code = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let code = text.strip_prefix(BOM).unwrap_or(text);
     let bom = text.len() - code.len();
     match syn::parse_file(text) {
         Ok(file) => Parsed {
@@ -30,27 +31,4 @@ pub fn parse(text: &str) -> Parsed {
             Parsed { attributes, items, skipped_bytes: bom, error: Some(error) }
         }
     }
-}
-
-fn item_by_item(input: ParseStream<'_>) -> syn::Result<(Vec<Attribute>, Vec<Item>)> {
-    let (attributes, mut items) = (input.call(Attribute::parse_inner)?, Vec::new());
-    while !input.is_empty() {
-        let ahead = input.fork();
-        if let Ok(item) = ahead.parse() {
-            input.advance_to(&ahead);
-            items.push(item);
-            continue;
-        }
-        let mut tokens = TokenStream::new();
-        while let Some(token) = input.parse::<Option<TokenTree>>()? {
-            tokens.extend([token.clone()]);
-            match token {
-                TokenTree::Punct(mark) if mark.as_char() == ';' => break,
-                TokenTree::Group(body) if body.delimiter() == Delimiter::Brace => break,
-                _ => {}
-            }
-        }
-        items.push(Item::Verbatim(tokens));
-    }
-    Ok((attributes, items))
 }

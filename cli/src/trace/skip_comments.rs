@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::text::BOM;
+
 fn is_skip(line: &str) -> bool {
     let comment = line.trim_start().strip_prefix("//").map(str::trim_start);
     let rest = comment.and_then(|comment| comment.strip_prefix("errframe:"));
@@ -17,8 +19,8 @@ pub fn above(text: &str, start: usize, head: usize) -> Option<usize> {
     for line in text[..head].split_inclusive('\n').rev() {
         offset -= line.len();
         let before_item = line[..start.saturating_sub(offset).min(line.len())].trim();
-        let before_item = before_item.trim_start_matches('\u{feff}');
-        if is_skip(line.trim_start_matches('\u{feff}')) {
+        let before_item = before_item.trim_start_matches(BOM);
+        if is_skip(line.trim_start_matches(BOM)) {
             return Some(offset);
         } else if !before_item.is_empty() && !before_item.starts_with("//") {
             break;

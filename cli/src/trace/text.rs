@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-const BOM: char = '\u{feff}';
+pub const BOM: char = '\u{feff}';
 
 pub struct Edit {
     range: Range<usize>,

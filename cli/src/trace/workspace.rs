@@ -39,8 +39,7 @@ pub struct Crate {
 pub enum Kind {
     Library,
     Program,
-    BuildScript,
-    /// A test, a benchmark or an example.
+    /// A build script, a test, a benchmark or an example.
     Development,
 }
 
@@ -136,7 +135,7 @@ impl Crate {
         use DependencyKind::{Build, Development, Normal};
         let name = &target.name;
         let (kind, title, dependency_kinds): (_, _, &[_]) = if target.is_custom_build() {
-            (Kind::BuildScript, "the build script".to_owned(), &[Build])
+            (Kind::Development, "the build script".to_owned(), &[Build])
         } else if target.is_test() || target.is_bench() || target.is_example() {
             (Kind::Development, format!("`{name}`"), &[Normal, Development])
         } else if target.is_bin() {

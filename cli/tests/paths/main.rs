@@ -1,5 +1,7 @@
 //! The rewriter and the runtime together: programs are rewritten, compiled with plain `rustc`, and run.
 
+#[path = "../../src/recovery.rs"]
+mod recovery;
 #[path = "../../src/rewrite/mod.rs"]
 mod rewrite;
 

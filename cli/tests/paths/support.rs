@@ -19,6 +19,7 @@ static LIBRARIES: LazyLock<PathBuf> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("paths");
     for (source, kind) in [(RUNTIME, "rlib"), (SPLICE, "proc-macro")] {
         let sources = folder.join(source.crate_name);
+        _ = fs::remove_dir_all(&sources);
         for (name, text) in source.files {
             let file = sources.join(name);
             fs::create_dir_all(file.parent().unwrap()).unwrap();

@@ -100,8 +100,7 @@ impl Emitter<'_> {
         let body = quote_spanned!(braces=> #capture #rebind '__errframe_body: #body);
         let run = if *is_async {
             // An async block cannot declare its type, but takes it from its first `return`.
-            let at_type = Span::mixed_site().located_at(first_span(&self.function.output));
-            let declare_type = quote_spanned! {at_type=>
+            let declare_type = quote_spanned! {typed.span()=>
                 if let ::core::option::Option::Some(__errframe_value) = ::core::option::Option::None::<#output> {
                     return __errframe_value;
                 }

@@ -37,6 +37,7 @@ pub fn borrows(ty: &Type) -> bool {
 
         fn visit_trait_bound_mut(&mut self, _: &mut TraitBound) {}
 
+        // A lifetime in an array's length is no part of the type.
         fn visit_expr_mut(&mut self, _: &mut syn::Expr) {}
     }
 

@@ -440,3 +440,45 @@ pub fn made_by_a_macro() -> R<u64> {
     Outer(Inner).long()
 }
 
+macro_rules! try_opt {
+    ($option:expr) => {
+        match $option {
+            Some(value) => value,
+            None => return None,
+        }
+    };
+}
+
+fn second(rows: &mut Rows) -> Option<R> {
+    match try_opt!(rows.next()) {
+        Ok(row) => Some(Ok(row)),
+        Err(fault) => Some(Err(fault)),
+    }
+}
+
+/// self second next leaf
+pub fn through_a_macro_for_options() -> R {
+    second(&mut Rows(1)).unwrap()
+}
+
+fn sum() -> R {
+    leaf()
+}
+
+/// self sum leaf
+pub fn from_a_function_named_as_an_iterators_method() -> R {
+    sum()
+}
+
+/// self leaf
+pub fn appended_to_a_message() -> Result<u8, String> {
+    let start = String::from("reading: ");
+    match leaf() {
+        Ok(value) => Ok(value),
+        Err(fault) => {
+            let mut message = start;
+            message.push_str(&format!("{fault:?}"));
+            Err(message)
+        }
+    }
+}
