@@ -53,7 +53,7 @@ impl Body<'_> {
             Expr::Reference(inner) if is_place(&inner.expr) => {
                 self.source_of(&mut inner.expr, is_layered)
             }
-            Expr::Try(inner) => self.source_of(&mut inner.expr, true).taken_out(),
+            Expr::Try(inner) => self.source_of_success(&mut inner.expr),
             Expr::Await(wait) => self.awaited(&wait.base),
             Expr::Macro(call) => self.source_of_macro(&call.mac),
             Expr::Call(call) if name == "Err" && call.args.len() == 1 => {
@@ -61,9 +61,11 @@ impl Body<'_> {
             }
             Expr::Call(_) if name == "Ok" => Source::none(),
             Expr::Call(_) | Expr::MethodCall(_) if name == "block_on" => self.blocked_on(value),
-            Expr::MethodCall(call) if is_unwrap(call) => {
-                self.source_of(&mut call.receiver, true).taken_out()
+            Expr::MethodCall(call) if is_parsers_expect(call) => {
+                let source = self.called(value);
+                Source { flags: source.flags | STORED, ..source }
             }
+            Expr::MethodCall(call) if is_unwrap(call) => self.source_of_success(&mut call.receiver),
             Expr::MethodCall(call) if name == "clone" && variable(&call.receiver).is_some() => {
                 self.source_of(&mut call.receiver, is_layered)
             }
@@ -78,6 +80,18 @@ impl Body<'_> {
                 Source::slot(slot)
             }
             _ => self.binding_of(value).map_or_else(Source::lost, |it| it.result.clone()),
+        }
+    }
+
+    /// Returns the source of a result inside `outer`, as in `timeout(…).await.context("…")?`.
+    fn source_of_success(&mut self, outer: &mut Expr) -> Source {
+        let name = called_name(outer).unwrap_or_default();
+        let keeps_success = name == "map_err" || names::adaptor(&name) == Some(Adaptor::Explains);
+        match outer {
+            Expr::MethodCall(call) if keeps_success && !call.args.iter().any(runs_code) => {
+                self.source_of_success(&mut call.receiver)
+            }
+            _ => self.source_of(outer, true).taken_out(),
         }
     }
 
@@ -277,6 +291,14 @@ impl Body<'_> {
 
 pub fn is_unwrap(call: &ExprMethodCall) -> bool {
     matches!((&*word(&call.method), call.args.len()), ("unwrap", 0) | ("expect", 1))
+}
+
+/// Tells whether `call` reads as `self.expect(Token::Comma)` does, and not as the standard `expect`.
+fn is_parsers_expect(call: &ExprMethodCall) -> bool {
+    let is_own = matches!(*call.receiver, Expr::Field(_))
+        || variable(&call.receiver).is_some_and(|name| name == "self");
+    let has_message = matches!(call.args.first(), Some(Expr::Lit(_) | Expr::Reference(_)));
+    call.method == "expect" && (is_own || !has_message)
 }
 
 /// Returns a variable's name as it can be written in any edition.

@@ -482,3 +482,33 @@ pub fn appended_to_a_message() -> Result<u8, String> {
         }
     }
 }
+
+async fn timeout<F: Future>(_: u8, future: F) -> R<F::Output> {
+    Ok(future.await)
+}
+
+async fn in_time() -> Result<u8, String> {
+    let first = timeout(1, async { fine() }).await.context("too slow")?;
+    first.context("first")?;
+    timeout(1, slow_leaf()).await.context("too slow")?.context("second")
+}
+
+/// self in_time slow_leaf
+pub fn under_a_timeout_with_a_context() -> Result<u8, String> {
+    block_on(in_time())
+}
+
+impl Outer {
+    fn expect(&self, _: char) -> R {
+        leaf()
+    }
+
+    fn pair(&self) -> R {
+        Ok(self.expect('=')? + 1)
+    }
+}
+
+/// self pair expect leaf
+pub fn from_a_parsers_expect() -> R {
+    Outer(Inner).pair()
+}

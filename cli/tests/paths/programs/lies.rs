@@ -477,3 +477,12 @@ pub fn text_of_an_error_that_is_cleared() -> R {
     note.clear();
     Err(Fault(note.len() as u8))
 }
+fn handles_and_wraps() -> R<R> {
+    drop(leaf());
+    Ok(Err(Fault(9)))
+}
+
+/// self lost
+pub fn inside_a_success_after_a_handled_failure() -> R {
+    handles_and_wraps().map_err(|fault| fault)?
+}
