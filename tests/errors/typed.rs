@@ -81,7 +81,8 @@ fn a_plain_question_mark_takes_the_value_or_the_traced() {
 }
 
 #[test]
-fn the_macros_and_both_attributes_take_whatever_the_value_is_from() {
+#[cfg_attr(not(feature = "std"), ignore = "a transparent variant needs `std`")]
+fn the_macros_and_the_attribute_take_whatever_the_value_is_from() {
     macro_rules! check {
         ($(#[$attribute:meta])* |$operand:ident| $pass:expr) => {{
             $(#[$attribute])*
@@ -123,6 +124,7 @@ fn the_macros_and_both_attributes_take_whatever_the_value_is_from() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "std"), ignore = "a transparent variant needs `std`")]
 fn a_tail_call_and_a_poll_keep_the_type() {
     #[traced]
     fn tail() -> Typed {
@@ -143,6 +145,7 @@ fn a_tail_call_and_a_poll_keep_the_type() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "std"), ignore = "a transparent variant needs `std`")]
 fn messages_kinds_options_and_borrows_work_in_a_typed_function() {
     fn fail(way: u32, stored: &Typed) -> Typed {
         ensure!(way != 0);
