@@ -112,7 +112,7 @@ CASES = [
     Case("bore", f"server --bind-addr={LOOPBACK}", "mio/src/sys/unix/tcp.rs", "syscall!(bind("),
     Case("bore", f"local --to={LOOPBACK} 8000", "tokio/src/net/tcp/stream.rs", "return Err(e);"),
     Case("rathole", "absent.toml", "tokio/src/fs/read_to_string.rs", "asyncify("),
-    Case("rathole", "text", "toml/src/de.rs", "Error::from_kind(Some(at), kind)"),
+    Case("rathole", "text", "toml/src/tokens.rs", "found: found.describe()"),
     Case("rathole", "empty.toml", "rathole/src/config.rs", "Neither of `[server]`"),
     Case("rathole", "token.toml", "rathole/src/config.rs", "is not set"),
 ]

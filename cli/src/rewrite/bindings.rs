@@ -31,6 +31,8 @@ pub struct Binding {
     pub items: Option<u32>,
     /// What is known of each element, if it is a tuple.
     pub parts: Vec<Binding>,
+    /// If the value is an `Ok`, `result` is the source of the result inside it.
+    pub is_nested: bool,
 }
 
 impl Binding {
@@ -46,6 +48,7 @@ impl Binding {
             future: None,
             items: None,
             parts: Vec::new(),
+            is_nested: false,
         }
     }
 
@@ -175,6 +178,9 @@ impl Body<'_> {
             }
             (_, Some((name, inner))) if name == "Err" => {
                 self.bind_all(inner, &Binding::error(value.result.clone()));
+            }
+            (_, Some((name, inner))) if name == "Ok" && value.is_nested => {
+                self.bind(inner, &Binding::result(value.result.clone().taken_out()));
             }
             (_, Some((name, inner))) if name == "Some" || name == "Ready" => {
                 let mut item = value.clone();

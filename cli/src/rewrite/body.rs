@@ -274,7 +274,7 @@ impl<'a> Body<'a> {
         self.wrap("keep", value, source, Some(slot), serves);
     }
 
-    fn wrap(
+    pub fn wrap(
         &mut self,
         method: &str,
         value: &Expr,

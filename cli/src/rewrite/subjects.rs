@@ -26,6 +26,12 @@ fn binds_failure(pattern: &Pat) -> bool {
     }
 }
 
+/// Tells whether `value` is `timeout(…).await`, whose `Ok` has the output of another future.
+fn awaits_timeout(value: &Expr) -> bool {
+    let Expr::Await(wait) = value else { return false };
+    called_name(&wait.base).is_some_and(|name| name == "timeout" || name == "timeout_at")
+}
+
 impl Body<'_> {
     /// Walks a value that `patterns` are matched against, and returns what is known of it.
     pub fn subject(&mut self, value: &mut Expr, patterns: &[&Pat]) -> Binding {
@@ -64,10 +70,20 @@ impl Body<'_> {
                 && has("Err")
                 && (binds || self.shared.may_give_up);
             let is_whole = |it: &&Pat| matches!(bare(it), Pat::Ident(_)) || variant(it).is_some();
-            if is_received || binds && (has("Err") || patterns.iter().any(is_whole)) {
+            subject.is_nested =
+                awaits_timeout(value) && patterns.iter().all(|it| variant(it).is_some());
+            if subject.is_nested {
+                let (slot, source) = self.source_of_subject(value, is_received);
+                self.wrap("keep_nested", value, source, Some(slot), None);
+                subject.result = Source::slot(slot);
+            } else if is_received || binds && (has("Err") || patterns.iter().any(is_whole)) {
                 subject.result = Source::slot(self.keep_subject(value, is_received, has("Err")));
             } else if has("Ok") || has("Err") || matches!(patterns, [Pat::Wild(_)]) {
-                self.handled(value);
+                match value {
+                    // Other tasks run meanwhile, so only the last poll can tell what failed.
+                    Expr::Await(_) => _ = self.keep_subject(value, false, true),
+                    _ => self.handled(value),
+                }
             }
         }
         self.operand(value);
@@ -76,14 +92,19 @@ impl Body<'_> {
 
     /// `is_claimed` keeps it even if its path goes no further, so that no caller takes it for a guess.
     pub fn keep_subject(&mut self, value: &mut Expr, is_received: bool, is_claimed: bool) -> Slot {
+        let (slot, source) = self.source_of_subject(value, is_received);
+        self.keep(value, source, slot, Some(slot).filter(|_| !is_claimed));
+        slot
+    }
+
+    fn source_of_subject(&mut self, value: &mut Expr, is_received: bool) -> (Slot, Source) {
         let slot = Slot::Result(parse::range(value).end);
         let mut source = self.source_of(value, false);
         if is_received {
             source.flags |=
                 RECEIVES | self.row(value) | if self.shared.may_give_up { GIVES_UP } else { 0 };
         }
-        self.keep(value, source, slot, Some(slot).filter(|_| !is_claimed));
-        slot
+        (slot, source)
     }
 
     /// Wraps a result whose error is dropped unseen.

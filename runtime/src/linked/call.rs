@@ -148,6 +148,24 @@ impl Call {
         };
     }
 
+    /// As [`keep`](Self::keep), but a success gives the source of the result inside it.
+    #[inline]
+    pub fn keep_nested<T>(
+        self,
+        _: (),
+        value: T,
+        source: Source,
+        site: u64,
+        slot: &mut Source,
+    ) -> T {
+        if !is_err(&value) && source.has_records() {
+            *slot = keep_inside(source, site, "");
+        } else {
+            self.keep_place(&value, source, site, slot);
+        }
+        value
+    }
+
     /// Wraps the argument of a `block_on`, and puts the source of its output in `slot`.
     pub async fn keep_output<F: IntoFuture>(
         self,

@@ -512,3 +512,23 @@ impl Outer {
 pub fn from_a_parsers_expect() -> R {
     Outer(Inner).pair()
 }
+
+async fn waits_a_while() -> R {
+    match timeout(1, slow_leaf()).await {
+        Ok(result) => result,
+        Err(late) => Err(late),
+    }
+}
+
+async fn waits_and_wraps() -> Result<u8, Wrapped> {
+    match timeout(1, waits_a_while()).await {
+        Ok(Ok(value)) => Ok(value),
+        Ok(Err(fault)) => Err(Wrapped(fault)),
+        Err(_) => Ok(0),
+    }
+}
+
+/// self waits_and_wraps waits_a_while slow_leaf
+pub fn under_a_timeout_that_is_matched() -> Result<u8, Wrapped> {
+    block_on(waits_and_wraps())
+}

@@ -486,3 +486,39 @@ fn handles_and_wraps() -> R<R> {
 pub fn inside_a_success_after_a_handled_failure() -> R {
     handles_and_wraps().map_err(|fault| fault)?
 }
+
+/// self lost
+pub fn in_the_arm_that_was_not_taken() -> R {
+    let Err(fault) = leaf() else { return fine() };
+    Err(match fine() {
+        Ok(code) => Fault(code),
+        Err(_) => fault,
+    })
+}
+
+fn refuses(_: Vec<R>) -> R {
+    Err(Fault(9))
+}
+
+/// self refuses
+pub fn in_a_macro_among_the_arguments() -> R {
+    refuses(vec![refuses(Vec::new())])
+}
+
+// It drops the failure that it waits for, and gives one of its own.
+async fn timeout<F: Future>(_: u8, future: F) -> R<R> {
+    let _ = future.await;
+    Ok(Err(Fault(9)))
+}
+
+async fn waits_in_vain() -> R {
+    match timeout(1, slow_leaf()).await {
+        Ok(result) => result,
+        Err(late) => Err(late),
+    }
+}
+
+/// self waits_in_vain lost
+pub fn under_a_timeout_that_handles_it() -> R {
+    block_on(waits_in_vain())
+}
