@@ -250,3 +250,28 @@ fn a_condition_reads_as_it_was_written() {
         "Condition failed: `[1].iter().all(|_| (|| -> Maybe<u32> { fails() })().is_ok())`"
     );
 }
+
+#[test]
+fn each_side_of_a_condition_has_its_own_frame() {
+    macro_rules! is_one {
+        ($result:expr) => {
+            $result? == 1
+        };
+    }
+    #[traced]
+    fn both(way: u32) -> Maybe<bool> {
+        Ok(is_one!(fails_if(way == 0)) && is_one!(fails_if(way == 1)))
+    }
+    let expected = ["is_one!(fails_if(way == 0))", "is_one!(fails_if(way == 1))"];
+    assert_eq!([0, 1].map(|way| codes(both(way))), expected.map(|code| [code, "-"]));
+}
+
+#[test]
+fn a_condition_that_holds_such_a_macro_reads_as_it_was_written() {
+    #[traced]
+    fn check() -> Maybe {
+        ensure!(u32::is_power_of_two(3 * attempt!(fails_if(false))));
+        Ok(())
+    }
+    assert_eq!(codes(check()), ["u32::is_power_of_two(3 * attempt!(fails_if(false)))"]);
+}

@@ -522,3 +522,11 @@ async fn waits_in_vain() -> R {
 pub fn under_a_timeout_that_handles_it() -> R {
     block_on(waits_in_vain())
 }
+
+/// self lost, guess leaf
+pub fn not_even_as_a_guess() -> R {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    sender.send(leaf()).unwrap();
+    let _ = other();
+    receiver.recv().unwrap()
+}
