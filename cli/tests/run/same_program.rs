@@ -140,13 +140,13 @@ fn the_librarys_own_frames_show_nothing_of_the_tool() {
     let main = "#[errframe::traced]\n\
         fn port() -> errframe::Maybe<u8> { Ok(\"x\".trim().parse::<u8>()? + 1) }\n\
         fn main() -> errframe::Maybe { port()?; Ok(()) }";
-    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     let library =
         format!("[dependencies]\nerrframe = {{ path = {root:?}, default-features = false }}");
-    let lock = std::fs::read_to_string(root.join("Cargo.lock")).unwrap();
+    let lock = fs::read_to_string(root.join("Cargo.lock")).unwrap();
     let project = Project::new("both", &library, &[("src/main.rs", main), ("Cargo.lock", &lock)]);
     let run = project.tool("run -q");
     let (own, added) = run.stderr.split_once("\nerrframe: ").unwrap();
     assert!(own.trim_end().ends_with(r#"): "…".trim().parse::<u8>()"#), "{own}");
-    assert_eq!(crate::support::functions(added), ["main", "port"]);
+    assert_eq!(functions(added), ["main", "port"]);
 }
