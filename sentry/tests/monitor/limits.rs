@@ -55,3 +55,11 @@ fn a_display_that_fails_gives_what_it_wrote() {
     let event = errframe_sentry::event(&Error::msg("a").context(Failing));
     assert_eq!(event.exception[1].value.as_deref(), Some("half"));
 }
+
+#[test]
+fn many_long_details_are_cut_in_number_and_in_length() {
+    let long = "x".repeat(10_000);
+    let error = (0..1_000).fold(Error::msg(long.clone()), |error, _| error.with_help(&long));
+    let event = cut_event(&error);
+    assert_eq!(event.exception[0].value.as_ref().unwrap().len(), 2048);
+}
