@@ -41,7 +41,7 @@ impl Journal {
         start as u32
     }
 
-    /// Returns a text that a [`Step`] names.
+    /// Returns a text that a step names.
     pub fn text(&self, number: u32) -> Option<String> {
         let words = self.0.words().get(TEXT + number as usize..).filter(|_| number != 0)?;
         let (length, words) = words.split_first()?;
