@@ -180,7 +180,7 @@ impl Body<'_> {
             Expr::MethodCall(call) if DECORATORS.contains(&&*name) => {
                 self.future_key(&call.receiver)
             }
-            Expr::Call(call) if ["pin", "timeout", "timeout_at"].contains(&&*name) => {
+            Expr::Call(call) if name == "pin" || names::is_timeout(&name) => {
                 call.args.last().map_or(NOBODY, |inner| self.future_key(inner))
             }
             Expr::Macro(call) if name == "pin" => {

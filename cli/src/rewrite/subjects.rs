@@ -10,8 +10,8 @@ use super::bindings::{Binding, alternatives, bare, elements, for_each_name, vari
 use super::body::Body;
 use super::callees::{awaits, called_name, runs_code};
 use super::edits::{Edit, RUNTIME, Rank, Slot};
-use super::parse;
 use super::source::{Source, is_place};
+use super::{names, parse};
 
 /// Tells whether a pattern gives a name to a result or to its error.
 fn binds_failure(pattern: &Pat) -> bool {
@@ -29,7 +29,7 @@ fn binds_failure(pattern: &Pat) -> bool {
 /// Tells whether `value` is `timeout(…).await`, whose `Ok` has the output of another future.
 fn awaits_timeout(value: &Expr) -> bool {
     let Expr::Await(wait) = value else { return false };
-    called_name(&wait.base).is_some_and(|name| name == "timeout" || name == "timeout_at")
+    called_name(&wait.base).is_some_and(|name| names::is_timeout(&name))
 }
 
 impl Body<'_> {

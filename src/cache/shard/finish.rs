@@ -1,0 +1,150 @@
+//! What becomes of a run's result: it is stored, lent, replaced by an earlier success, or dropped.
+
+use core::mem;
+
+use super::Shard;
+use crate::cache::config::Config;
+use crate::cache::cycles::{self, Loan};
+use crate::cache::key_in_use::{Claim, KeyInUse};
+use crate::cache::key_set::KeySet;
+use crate::cache::map::Entry;
+use crate::cache::options::Timing;
+use crate::cache::stack::{Notes, PlaceOnCycle};
+use crate::cache::table::{Conditions, Removed, Table};
+use crate::cache::time::{Expiry, Moment};
+
+/// The result of a run, as the user's code has judged it before any lock is taken.
+pub(in crate::cache) struct Outcome<V> {
+    /// The copy to store, if any.
+    pub(in crate::cache) copy: Option<V>,
+    pub(in crate::cache) timing: Timing,
+    pub(in crate::cache) is_success: bool,
+    pub(in crate::cache) notes: Notes,
+}
+
+impl<V> Outcome<V> {
+    /// That of a result which [`Shard::finish_alone`] gave back.
+    pub(in crate::cache) fn usual(copy: V) -> Self {
+        Outcome {
+            copy: Some(copy),
+            timing: Timing::UNLIMITED,
+            is_success: true,
+            notes: Notes::default(),
+        }
+    }
+}
+
+/// What became of an [`Outcome`].
+pub(in crate::cache) struct Finished<V, W> {
+    /// The stored success that the callers get in place of a failure.
+    pub(in crate::cache) fallback: Option<V>,
+    /// Those under which a waiting call may have the result.
+    pub(in crate::cache) conditions: Conditions,
+    pub(in crate::cache) place: PlaceOnCycle,
+    /// The run that calls are waiting for, if they can have this result instead.
+    pub(in crate::cache) overtaken: Option<W>,
+}
+
+impl<K, V, W> Shard<K, V, W> {
+    /// Is [`finish`](Self::finish) for the usual success, which no other run or result concerns and
+    /// which has no conditions. Returns what it evicted, or gives `copy` back.
+    #[inline(always)]
+    pub(in crate::cache) fn finish_alone(
+        &mut self,
+        claim: &Claim,
+        copy: V,
+        has_room: bool,
+    ) -> Result<Option<Entry<K, V>>, V> {
+        if self.table.has_conditions() {
+            return Err(copy);
+        }
+        let newest = self.newest.take_if(|(.., id)| *id == claim.key).map(|(key, ..)| key);
+        match newest.or_else(|| self.remove_if_alone(claim)) {
+            Some(key) => Ok(self.table.add(claim.hash, key, copy, has_room)),
+            None => Err(copy),
+        }
+    }
+
+    #[inline(never)]
+    fn remove_if_alone(&mut self, claim: &Claim) -> Option<K> {
+        let position = self.position_of(claim)?;
+        let KeyInUse { version, own_set, .. } = &self.keys.entries[position].value;
+        (*version == 1 && own_set.is_empty()).then(|| self.keys.remove(position).key)
+    }
+
+    /// Stores or lends the result of a run, if it may. The caller then [releases](Self::release)
+    /// the claim.
+    pub(in crate::cache) fn finish(
+        &mut self,
+        config: &Config<K, V>,
+        claim: &Claim,
+        outcome: &mut Outcome<V>,
+        has_room: bool,
+        removed: &mut Removed<K, V>,
+    ) -> Option<Finished<V, W>> {
+        let position = self.position_of(claim)?;
+        let Entry { key, value: state, .. } = &mut self.keys.entries[position];
+        let Outcome { copy, timing, is_success, notes } = outcome;
+        let previous = self.table.position(claim.hash, |other| (config.same_key)(other, key));
+        let fallback = previous.and_then(|at| fall_back(&mut self.table, at, config, timing));
+        let is_current = claim.version.is_some_and(|version| version.get() == state.version);
+        if state.is_on_cycle {
+            notes.place = notes.place.max(PlaceOnCycle::Start);
+        }
+        state.is_on_cycle |= is_current && notes.place > PlaceOnCycle::Outside;
+        let (is_success, place) = (*is_success || fallback.is_some(), notes.place);
+
+        let is_source = !is_success || place > PlaceOnCycle::Outside;
+        let own_set = if is_source { state.own_set() } else { KeySet::default() };
+        let sources = cycles::finish(mem::take(notes), &own_set, is_success, &config.options);
+        let conditions = || Conditions { expiry: timing.expiry, sources: sources.clone() };
+
+        let mut overtaken = None;
+        if fallback.is_some() || !is_current {
+        } else if place > PlaceOnCycle::Outside {
+            if let Some(loan) = Loan::new(place).filter(|_| copy.is_some()) {
+                state.drop_loans(|old| old.is_over() || loan.replaces(old), removed);
+                state.lent.extend(copy.take().map(|copy| (loan, copy, conditions())));
+            }
+        } else if let Some((key, copy)) =
+            copy.is_some().then(|| (config.clone_key)(key)).zip(copy.take())
+        {
+            overtaken = state.awaited.take();
+            state.invalidate(removed);
+            let position =
+                previous.or_else(|| (!has_room).then(|| self.table.choose_victim(timing.now)));
+            removed.add(self.table.put(position, (claim.hash, key), copy, conditions()));
+        } else if let Some(at) = previous.filter(|_| timing.retry_at.is_none())
+            && self.table.expiry(at).is_over(timing.now)
+        {
+            // A success that `cache_if` refuses is still newer than the one kept for `stale_if_error`.
+            removed.add(Some(self.table.remove(at)));
+        }
+        let is_stale = fallback.as_ref().is_some_and(|&(_, is_stale)| is_stale);
+        let conditions = Conditions { expiry: Expiry { is_stale, ..Expiry::NEVER }, sources };
+        Some(Finished { fallback: fallback.map(|(value, _)| value), conditions, place, overtaken })
+    }
+}
+
+/// Applies `stale_if_error`. If the run failed and the entry at `position` is a success that is
+/// still kept, returns a copy of it with whether it has expired, and serves it until the next try.
+fn fall_back<K, V>(
+    table: &mut Table<K, V>,
+    position: usize,
+    config: &Config<K, V>,
+    timing: &Timing,
+) -> Option<(V, bool)> {
+    let (retry_at, now): (Moment, _) = (timing.retry_at?, timing.now);
+    let expiry @ Expiry { kept_until, .. } = table.expiry(position);
+    if kept_until <= now || config.options.is_failure(table.value(position)) {
+        return None;
+    }
+    let value = (config.clone_value)(table.value(position));
+    // A concurrent run or an `insert` may have stored one that is fresh.
+    let is_stale = expiry.is_over(now);
+    if is_stale {
+        let served_until = retry_at.min(kept_until);
+        table.set_expiry(position, Expiry { served_until, kept_until, is_stale });
+    }
+    Some((value, is_stale))
+}
