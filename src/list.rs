@@ -11,7 +11,7 @@
 
 use alloc::vec::Vec;
 use core::cell::Cell;
-use core::{iter, mem, ptr};
+use core::{iter, mem};
 
 use triomphe::{Arc, UniqueArc};
 
@@ -33,11 +33,11 @@ pub(crate) trait Label: Default + 'static {
     /// Returns whether the label may own lists, which must not be dropped by recursion.
     fn may_own_lists(&self) -> bool;
 
-    /// Moves the lists that the label owns to `orphans`.
-    fn give_up_lists(&mut self, orphans: &mut Vec<List<Self>>);
+    /// Moves the lists that the label of `node` owns to `orphans`.
+    fn give_up_lists(node: &mut Node<Self>, orphans: &mut Vec<List<Self>>);
 
-    /// Returns whether readers must take the node for the last, although it still owns `tail`.
-    fn hides(&self, tail: &List<Self>) -> bool;
+    /// Returns the tail that a label holds for its `node`, which has none linked.
+    fn held_tail(node: &Node<Self>) -> Option<&List<Self>>;
 
     /// Returns the label to its default. If it may own lists, it has given them up.
     fn clear(&mut self);
@@ -71,13 +71,15 @@ impl<L: Label> Node<L> {
 
     #[inline(never)]
     pub(crate) fn tail(&self) -> Option<&List<L>> {
-        self.tail.as_ref().filter(|tail| !self.label.hides(tail))
+        self.linked_tail().or_else(|| L::held_tail(self))
     }
 
-    /// Returns whether `other` is this node or lies behind it, whatever the labels hide.
-    pub(crate) fn leads_to(&self, other: &Self) -> bool {
-        iter::successors(Some(self), |node| node.tail.as_ref().map(List::head))
-            .any(|node| ptr::eq(node, other))
+    pub(crate) fn linked_tail(&self) -> Option<&List<L>> {
+        self.tail.as_ref()
+    }
+
+    pub(crate) fn unlink_tail(&mut self) {
+        self.tail = None;
     }
 
     pub(crate) fn tail_mut(&mut self) -> Option<&mut List<L>> {
@@ -282,7 +284,7 @@ fn release_tree<L: Label>(head: UniqueArc<Node<L>>) {
     let mut next = Some(head);
     loop {
         while let Some(mut node) = next {
-            node.label.give_up_lists(&mut orphans);
+            L::give_up_lists(&mut node, &mut orphans);
             next = recycle(node);
         }
         let Some(orphan) = orphans.pop() else { return };

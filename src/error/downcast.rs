@@ -47,9 +47,15 @@ impl Error {
     /// assert_eq!(error.to_string(), "disk full");
     /// ```
     pub fn downcast_mut<E: Display + Debug + Send + Sync + 'static>(&mut self) -> Option<&mut E> {
-        let node = self.unshared_node(self.locate::<E>()?.0)?;
-        if node.foreign_error().is_some() && node.tail_mut().is_some() {
-            node.label.rare.get_or_insert_default().may_have_changed = true;
+        let depth = self.locate::<E>()?.0;
+        // A cache's copy of a wrapper has a tail of its own, which could not follow a change.
+        let is_copy = |node: &Node| node.copied_from().is_some() && node.tail().is_some();
+        if self.nodes().nth(depth).is_some_and(|it| is_copy(it) && it.foreign_error().is_some()) {
+            return None;
+        }
+        let node = self.unshared_node(depth)?;
+        if node.foreign_error().is_some() && node.has_wrapped() {
+            node.let_go_of_tail();
         }
         let value = node.label.value.as_mut()?;
         #[cfg(feature = "anyhow")]

@@ -11,6 +11,7 @@ mod details;
 mod downcast;
 mod frames;
 mod join;
+mod late_tail;
 mod messages;
 mod node;
 mod node_numbers;

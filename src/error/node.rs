@@ -10,7 +10,7 @@ use core::panic::Location;
 
 use super::Error;
 use super::details::Attachment;
-use super::sources::{Sources, StopAt};
+use super::late_tail::LateTail;
 #[cfg(feature = "backtrace")]
 use crate::backtrace::Backtrace;
 use crate::kind::ErrorKind;
@@ -51,8 +51,7 @@ pub(super) struct RareLabel {
     pub(super) backtrace: Option<Backtrace>,
     /// In a copy for a cache, the node that holds this one's value and backtrace.
     pub(super) original: Option<Trace>,
-    /// The value is a wrapper around the tail, and `downcast_mut` has handed it out.
-    pub(super) may_have_changed: bool,
+    pub(super) late_tail: Option<LateTail>,
     /// The copy of the tail that was made for a cache.
     pub(super) tail_without_fields: Option<Trace>,
 }
@@ -60,7 +59,8 @@ pub(super) struct RareLabel {
 impl RareLabel {
     fn take_list(&mut self) -> Option<Trace> {
         let branch = self.branches.pop().map(|branch| branch.trace);
-        branch.or_else(|| self.original.take()).or_else(|| self.tail_without_fields.take())
+        let copy = || self.original.take().or_else(|| self.tail_without_fields.take());
+        branch.or_else(copy).or_else(|| self.late_tail.take()?.into_found())
     }
 }
 
@@ -124,13 +124,6 @@ impl ErrorLabel {
         }
     }
 
-    /// Returns whether the value holds `tail` among its sources, perhaps with more in front.
-    #[cold]
-    fn wraps(&self, tail: &Trace) -> bool {
-        let sources = self.foreign_error().map(|error| Sources::walk(error, StopAt::Any));
-        sources.is_some_and(|it| it.ours().is_some_and(|ours| ours.head().leads_to(tail.head())))
-    }
-
     /// Without `std`, returns the value if it is itself an error. With it, `raw/nested_drops.rs` sees
     /// to these and to every other value that owns one.
     #[inline]
@@ -160,21 +153,23 @@ impl Label for ErrorLabel {
     }
 
     #[inline]
-    fn give_up_lists(&mut self, orphans: &mut Vec<Trace>) {
-        // With this handle waiting, the value's own is not the last.
-        orphans.extend(self.held_error().map(|error| error.trace.clone()));
-        if let Some(rare) = &mut self.rare {
+    fn give_up_lists(node: &mut Node, orphans: &mut Vec<Trace>) {
+        // With these handles waiting, the value's own is not the last.
+        orphans.extend(node.label.held_error().map(|error| error.trace.clone()));
+        if cfg!(not(feature = "std")) {
+            node.late_tail();
+        }
+        if let Some(rare) = &mut node.label.rare {
             while let Some(list) = rare.take_list() {
                 orphans.push(list);
             }
-            self.rare = None;
+            node.label.rare = None;
         }
     }
 
-    /// A wrapper that was given another cause must not go on showing the old one.
     #[inline]
-    fn hides(&self, tail: &Trace) -> bool {
-        self.rare.as_ref().is_some_and(|rare| rare.may_have_changed) && !self.wraps(tail)
+    fn held_tail(node: &Node) -> Option<&Trace> {
+        node.late_tail()
     }
 
     #[inline]

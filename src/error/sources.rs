@@ -46,32 +46,16 @@ impl<'a> Sources<'a> {
     /// Walks from the foreign error in `node`, if it holds one, up to where its tail takes over.
     pub(super) fn of(node: &'a Node) -> Option<Self> {
         let error = node.foreign_error()?;
-        let Some(tail) = node.original().tail() else {
-            return Some(Self::walk(error, StopAt::None));
-        };
-        let sources = Self::walk(error, StopAt::Any);
-        if sources.ours().is_none_or(|ours| says_only(ours, tail)) {
-            return Some(sources);
-        }
-        // The error inside got a message through `downcast_mut`, and now says more than the tail.
-        Some(Self::walk_until(error, StopAt::None, tail.head().nodes().find_map(Node::link)))
+        Some(Self::walk(error, if node.tail().is_some() { StopAt::Any } else { StopAt::None }))
     }
 
-    pub(super) fn walk(link: Link<'a>, stop_at: StopAt) -> Self {
-        Self::walk_until(link, stop_at, None)
-    }
-
-    /// As `walk`, but ends before `last`.
-    fn walk_until(mut link: Link<'a>, stop_at: StopAt, last: Option<Link<'a>>) -> Self {
+    pub(super) fn walk(mut link: Link<'a>, stop_at: StopAt) -> Self {
         let mut links = SmallVec::<[Link<'a>; 4]>::new();
         let end = loop {
             if stop_at != StopAt::None
                 && let Some(trace) = link.downcast_ref()
             {
                 break End::Source(trace);
-            }
-            if last.is_some_and(|last| ptr::addr_eq(last, link)) {
-                break End::Root;
             }
             // The vtable counts too: an error shares its address with its first field.
             if links.len() == MAX_LINKS || links.iter().any(|seen| ptr::eq(*seen, link)) {
@@ -105,20 +89,9 @@ impl Node {
     /// Returns whether this node holds a transparent wrapper, whose message is that of the tail.
     /// Readers skip it: asking it would walk the tail, and a long run of them would recurse.
     pub(super) fn repeats_tail(&self) -> bool {
-        let Some(tail) = self.original().tail() else { return false };
-        let inside = self.foreign_error().and_then(|error| probe::behind_transparent(error));
-        inside.is_some_and(|inside| says_only(&inside, tail))
+        let wrapper = self.tail().and_then(|_| self.foreign_error());
+        wrapper.is_some_and(|wrapper| probe::behind_transparent(wrapper).is_some())
     }
-}
-
-/// Returns whether `inside` is `tail`, with no message in front of it.
-fn says_only(inside: &Trace, tail: &Trace) -> bool {
-    let is_tail = |node: &Node| ptr::eq(node, tail.head());
-    inside
-        .head()
-        .nodes()
-        .find(|node| is_tail(node) || node.payload().is_some())
-        .is_some_and(is_tail)
 }
 
 /// Returns the errors nested in an `io::Error`, which its `source()` skips.

@@ -10,6 +10,7 @@ mod nested_drops;
 mod release;
 mod rows;
 mod same_type;
+mod set_once;
 mod spare_blocks;
 #[cfg(feature = "cache")]
 mod tagged;
@@ -24,6 +25,7 @@ pub(crate) use self::same_type::downcast_cause;
 pub(crate) use self::same_type::{
     LifetimeFree, SameType, Transparent, lifetime_free, list_wrapper, transparent,
 };
+pub(crate) use self::set_once::SetOnce;
 pub(crate) use self::spare_blocks::new_string;
 #[cfg(feature = "cache")]
 pub(crate) use self::tagged::Tagged;

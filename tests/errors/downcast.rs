@@ -1,8 +1,8 @@
 use std::fmt::{self, Debug, Display};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
 
-use errframe::{Error, Maybe, try_};
+use errframe::{Error, ErrorKind, Maybe, try_};
 
 use crate::{Request, Status, messages};
 
@@ -127,4 +127,63 @@ fn the_type_name_is_that_of_the_standard_error_at_the_origin() {
     assert_eq!(errframe::Traced::new(Status(1)).type_name(), Some("errors::Status"));
     assert_eq!(Error::join([error.clone(), error]).unwrap().type_name(), None);
     assert_eq!(Error::msg(Status(1)).type_name(), None);
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("outer")]
+struct Outer(#[source] Error);
+
+#[test]
+fn the_frames_and_the_kind_are_those_of_the_error_that_a_wrapper_now_holds() {
+    let mut error = Error::new(Outer(Error::msg("old").with_kind(ErrorKind::NotFound)));
+    let new = Error::msg("new").context("why").with_kind(ErrorKind::TimedOut);
+    error.downcast_mut::<Outer>().unwrap().0 = new.clone();
+    assert_eq!(messages(&error), ["outer", "why", "new"]);
+    assert_eq!((error.kind(), error.frames().len()), (ErrorKind::TimedOut, 3));
+    assert!(error.same_origin(&new));
+}
+
+#[test]
+fn threads_agree_on_what_a_changed_wrapper_holds() {
+    for _ in 0..20 {
+        let mut error = Error::new(Outer(Error::msg("old")));
+        error.downcast_mut::<Outer>().unwrap().0 = Error::msg("new");
+        std::thread::scope(|scope| {
+            (0..3).for_each(|_| _ = scope.spawn(|| assert_eq!(error.frames().len(), 2)));
+        });
+    }
+}
+
+#[test]
+fn a_changed_wrapper_that_comes_to_hold_its_own_error_is_not_followed_for_ever() {
+    static SOURCE: OnceLock<Error> = OnceLock::new();
+    #[derive(Debug)]
+    struct Turncoat(Error);
+    impl Display for Turncoat {
+        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("turncoat")
+        }
+    }
+    impl std::error::Error for Turncoat {
+        fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+            Some(&**SOURCE.get().unwrap_or(&self.0))
+        }
+    }
+    let mut error = Error::new(Turncoat(Error::msg("first")));
+    assert!(error.downcast_mut::<Turncoat>().is_some() && SOURCE.set(error.clone()).is_ok());
+    assert_eq!(error.frames().len(), 1);
+    assert!(format!("{error:?}").starts_with("turncoat"));
+}
+
+#[test]
+#[cfg_attr(miri, ignore = "too slow")]
+fn wrappers_that_were_all_changed_are_read_and_dropped_without_recursion() {
+    for is_read in [false, true] {
+        let mut error = Error::msg("origin");
+        for _ in 0..100_000 {
+            error = Error::new(Outer(error));
+            assert!(error.downcast_mut::<Outer>().is_some());
+        }
+        assert!(!is_read || error.frames().len() == 100_001);
+    }
 }

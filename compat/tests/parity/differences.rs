@@ -52,19 +52,6 @@ fn a_box_that_comes_back_is_the_error_again() {
 }
 
 #[test]
-fn an_error_inside_another_is_shared_with_it() {
-    let granted = each!(|library| {
-        #[derive(Debug, thiserror::Error)]
-        #[error("outer")]
-        struct Outer(#[source] library::Error);
-
-        let mut error = library::anyhow!(Outer(library::anyhow!(Status(1))));
-        error.downcast_mut::<Outer>().unwrap().0.downcast_mut::<Status>().is_some()
-    });
-    assert_eq!(granted, (true, false));
-}
-
-#[test]
 fn ensure_shows_operands_that_are_spaced_or_in_parentheses() {
     let spaced = [1, 2];
     for (theirs, ours) in [failures!(spaced == [3, 4]), failures!((spaced[0] == 2))] {

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::anyhow::{Context, Error};
+use super::anyhow::{Context, Error, anyhow};
 use super::{LAYERS, layered};
 use crate::support::{Note, Request, Status, texts};
 
@@ -72,4 +72,20 @@ fn a_source_that_is_replaced_inside_a_wrapper_is_the_one_printed() {
     let mut error = Error::new(Outer(Error::msg("secret")));
     error.downcast_mut::<Outer>().unwrap().0 = Error::msg("hidden");
     assert_eq!(format!("{error:#}"), "outer: hidden");
+}
+
+#[test]
+fn an_error_inside_another_can_be_changed_and_taken() {
+    #[derive(Debug, thiserror::Error)]
+    #[error("outer")]
+    struct Outer(#[source] Error);
+
+    let mut error = anyhow!(Outer(anyhow!(Status(1)))).context("why");
+    for code in [2, 3] {
+        error.downcast_mut::<Outer>().unwrap().0.downcast_mut::<Status>().unwrap().0 = code;
+        assert_eq!(format!("{error:#}"), format!("why: outer: {}", Status(code)));
+    }
+    let inside = &mut error.downcast_mut::<Outer>().unwrap().0;
+    assert_eq!(std::mem::replace(inside, anyhow!("gone")).downcast::<Status>().unwrap().0, 3);
+    assert_eq!(format!("{error:#}"), "why: outer: gone");
 }
