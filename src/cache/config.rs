@@ -5,6 +5,7 @@ use core::hash::{BuildHasher, Hash};
 use foldhash::fast::RandomState;
 
 use super::cycles;
+use super::failure::copy_for_store;
 use super::options::Options;
 use super::stats::{CacheStats, Counter};
 use super::table::Conditions;
@@ -46,7 +47,8 @@ impl<K, V> Config<K, V> {
 
     /// Returns the copy of a run's result that other calls get.
     pub(super) fn copy_for_others(&self, value: &mut V) -> V {
-        (self.options.copy_failure)(value).unwrap_or_else(|| (self.clone_value)(value))
+        let clone = self.clone_value;
+        if self.options.is_failure(value) { copy_for_store(value, clone) } else { clone(value) }
     }
 
     /// Tells whether the current call may have a result, and if so records that it does.

@@ -14,25 +14,18 @@ use super::options::Options;
 use super::stack::{ActiveRun, Id, Notes, PlaceOnCycle, Sources, with_stack};
 use super::threads::index_in_pool;
 
-/// How many trials a worker nests before it believes in a cycle.
-///
-/// While a body waits for its own jobs, the pool runs other jobs on top of it, and one of them may
-/// ask for the same key. Nothing tells that from a nested call, except that only a cycle has no end.
-const MAX_TRIALS: usize = 64;
-
 /// Returns the depth of the outermost run of `key` that the current call is nested in.
 pub(super) fn depth_of(key: Id) -> Option<usize> {
     with_stack(|stack| stack.runs.iter().position(|run| run.key == key))
 }
 
-/// Tells whether the run at `depth` is sure to need the current call.
-pub(super) fn is_certain(depth: usize) -> bool {
+/// Tells whether a run of `key` is sure to need the current call, which on a pool may be another job.
+pub(super) fn is_certain(key: Id) -> bool {
+    let is_sure = |notes: &Notes| {
+        notes.place > PlaceOnCycle::Outside || notes.trial.is_some_and(|trial| trial.is_isolated())
+    };
     index_in_pool().is_none()
-        || with_stack(|stack| {
-            let trials = stack.runs.iter().filter(|run| run.has(|notes| notes.trial.is_some()));
-            stack.runs[depth].has(|notes| notes.place > PlaceOnCycle::Outside)
-                || trials.count() >= MAX_TRIALS
-        })
+        || with_stack(|stack| stack.runs.iter().any(|run| run.key == key && run.has(is_sure)))
 }
 
 /// Records that the current call closes a cycle that begins at `depth`.

@@ -3,10 +3,11 @@
 use core::error::Error as StdError;
 use core::marker::PhantomData;
 
-use super::options::{Caller, Options};
+use super::options::Options;
+use super::stack::Caller;
 use crate::choice::choices;
-pub(super) use crate::error::Maybe;
 use crate::error::{Error, Step, Traced};
+pub(super) use crate::error::{Maybe, copy_for_store};
 use crate::kind::ErrorKind;
 use crate::site::Site;
 use crate::traceable::Traceable;
@@ -44,7 +45,7 @@ impl<T, E: StdError + From<Error> + Send + Sync + 'static> OutputType<Maybe<T, T
 impl<T, E: Traceable + Clone> OutputType<Result<T, E>, 1> {
     pub fn options(&self, on_cycle: fn(Caller) -> Result<T, E>) -> Options<Result<T, E>> {
         let mut options = Options::for_result();
-        (options.on_cycle, options.copy_failure) = (Some(on_cycle), copy_failure);
+        options.on_cycle = Some(on_cycle);
         options
     }
 }
@@ -73,13 +74,4 @@ pub(super) fn options_for_maybe<T>() -> Options<Maybe<T>> {
         let step = caller.map_or(Step::NoFrame, Step::Caller);
         Err(Error::msg_at("a cached key needs its own result", step).with_kind(ErrorKind::Cycle))
     })
-}
-
-/// Copies a failure for the store: marked as cached, and without this caller's fields.
-fn copy_failure<T, E: Traceable + Clone>(result: &mut Result<T, E>) -> Option<Result<T, E>> {
-    let failure = result.as_mut().err()?;
-    let mut error = failure.clone().into_untyped();
-    let copy = error.copy_for_store();
-    *failure = E::from_untyped(error);
-    Some(Err(E::from_untyped(copy)))
 }

@@ -18,6 +18,7 @@ pub mod local;
 mod map;
 mod options;
 mod owned;
+mod pool;
 mod run;
 mod shard;
 pub mod shared;

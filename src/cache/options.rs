@@ -1,11 +1,11 @@
 //! The options of one cache: what it keeps, and for how long.
 
 use core::fmt;
-use core::panic::Location;
 use core::time::Duration;
 use std::boxed::Box;
 
 use super::map::MAX_ENTRIES;
+use super::stack::{Caller, outermost_run};
 use super::time::{Clock, Expiry, Moment};
 
 const DEFAULT_CAPACITY: usize = 65_536;
@@ -29,14 +29,9 @@ pub struct Options<V> {
     is_error: Option<fn(&V) -> bool>,
     /// A success can keep a failure that it recovered from, unless its type has no destructor.
     pub(super) success_may_hold_error: bool,
-    /// Gives the copy to store of a failure for which a clone will not do.
-    pub(super) copy_failure: fn(&mut V) -> Option<V>,
     /// Gives the result of a call that needs its own. Without it, such a call runs the body again.
     pub(super) on_cycle: Option<fn(Caller) -> V>,
 }
-
-/// Where a `Cache` was called. A cached function knows its own place.
-pub type Caller = Option<&'static Location<'static>>;
 
 impl<T, E> Options<Result<T, E>> {
     pub(super) fn for_result() -> Self {
@@ -60,7 +55,6 @@ impl<V> Options<V> {
             default_error_ttl: None,
             is_error: None,
             success_may_hold_error: true,
-            copy_failure: |_| None,
             on_cycle: None,
         }
     }
@@ -160,8 +154,19 @@ impl<V> Options<V> {
         self.is_error.is_some_and(|is_error| is_error(value))
     }
 
+    /// Returns the time, if a run that begins now is nested in another and its failure would expire by
+    /// default. If not, returns `NEVER`.
+    ///
+    /// A slow recursion that had to run such failures again would take exponential time. So within one
+    /// outermost run, a failure is served for at least as long as it took to compute.
+    #[inline]
+    pub(super) fn start_of_run(&self) -> Moment {
+        let may_expire = self.is_error.and(self.default_error_ttl).is_some();
+        if may_expire && outermost_run().is_some() { self.clock.now() } else { Moment::NEVER }
+    }
+
     /// Tells whether a new result is to be stored, and applies the time limits to it.
-    pub(super) fn admit(&self, value: &V) -> (bool, Timing) {
+    pub(super) fn admit(&self, value: &V, began: Moment) -> (bool, Timing) {
         let is_wanted =
             self.capacity > 0 && self.cache_if.as_ref().is_none_or(|predicate| predicate(value));
         let default = self.default_error_ttl.filter(|_| self.is_failure(value));
@@ -169,11 +174,11 @@ impl<V> Options<V> {
             return (is_wanted, Timing::UNLIMITED);
         }
         // One that is already past keeping would only evict another.
-        let timing = self.timing(value, default);
+        let timing = self.timing(value, default, began);
         (is_wanted && timing.now < timing.expiry.kept_until, timing)
     }
 
-    fn timing(&self, value: &V, default: Option<Duration>) -> Timing {
+    fn timing(&self, value: &V, default: Option<Duration>, began: Moment) -> Timing {
         let now = self.clock.now();
         let after = |limit: Option<Duration>| limit.map(|limit| now.plus(limit));
         let chosen = self.ttl_from.as_ref().and_then(|ttl_from| ttl_from(value));
@@ -184,12 +189,15 @@ impl<V> Options<V> {
             (chosen, self.stale_if_error, None)
         };
         // Under `stale_if_error`, a failure that no option covers is tried again.
-        let served_until = after(limit).unwrap_or_else(|| {
-            let end = after(self.ttl).or(retry_at).unwrap_or(Moment::NEVER);
-            end.min(after(default).unwrap_or(Moment::NEVER))
-        });
-        let kept_until = served_until.plus(window.unwrap_or_default());
-        Timing { now, expiry: Expiry { served_until, kept_until, is_stale: false }, retry_at }
+        let end = after(limit.or(self.ttl)).or(retry_at).unwrap_or(Moment::NEVER);
+        let mut expiry = Expiry { served_until: end, ..Expiry::NEVER };
+        expiry.kept_until = end.plus(window.unwrap_or_default());
+        if let (None, Some(default)) = (limit, default) {
+            expiry.served_until = end.min(now.plus(default));
+            expiry.kept_until = end.min(now.plus(default.max(now.since(began))));
+            expiry.kept_for = outermost_run().unwrap_or_default();
+        }
+        Timing { now, expiry, retry_at }
     }
 
     /// Adds the options that are plain values to a `Debug` output.

@@ -5,7 +5,9 @@
 
 use core::cell::{Cell, RefCell};
 use core::mem::{self, ManuallyDrop};
+use core::panic::Location;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use core::time::Duration;
 use std::boxed::Box;
 use std::sync::Arc;
 use std::vec::Vec;
@@ -13,7 +15,6 @@ use std::vec::Vec;
 use smallvec::SmallVec;
 
 use super::key_set::KeySet;
-use super::options::Caller;
 use super::threads::thread_local;
 
 thread_local! {
@@ -82,8 +83,7 @@ pub(super) struct Notes {
     pub(super) is_repeat: bool,
     /// Whether it began because a worker of a pool could wait no longer.
     pub(super) is_hurried: bool,
-    /// Set if it runs only to find out whether the call that began it closes a cycle.
-    pub(super) trial: Option<Caller>,
+    pub(super) trial: Option<Trial>,
     pub(super) place: PlaceOnCycle,
     /// The keys of the finished runs on its cycle.
     pub(super) members: KeySet,
@@ -91,6 +91,24 @@ pub(super) struct Notes {
     pub(super) sources: Sources,
     /// In the outermost run, this tells the results of cycles that their time is over.
     pub(super) lifetime: Option<Arc<()>>,
+}
+
+/// Where a `Cache` was called. A cached function knows its own place.
+pub type Caller = Option<&'static Location<'static>>;
+
+/// A run that began on a pool, on top of another of its key, by a call that may close a cycle.
+#[derive(Clone, Copy)]
+pub(super) struct Trial {
+    pub(super) caller: Caller,
+    /// How much longer its worker will keep other jobs waiting.
+    pub(super) patience: Duration,
+}
+
+impl Trial {
+    /// Tells whether all that has run on top of it is its own work.
+    pub(super) fn is_isolated(&self) -> bool {
+        !self.patience.is_zero()
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -124,6 +142,11 @@ impl Sources {
 impl ActiveRun {
     pub(super) fn notes(&mut self) -> &mut Notes {
         self.notes.get_or_insert_default()
+    }
+
+    #[inline]
+    pub(super) fn trial(&mut self) -> Option<&mut Trial> {
+        self.notes.as_mut()?.trial.as_mut()
     }
 
     #[inline]
@@ -192,6 +215,10 @@ fn pop() -> ActiveRun {
 /// Returns the runs that the current call is nested in.
 pub(super) fn enclosing_runs() -> Ids {
     with_stack(|stack| stack.runs.iter().map(|run| run.id).collect())
+}
+
+pub(super) fn outermost_run() -> Option<Id> {
+    with_stack(|stack| Some(stack.runs.first()?.id))
 }
 
 #[inline(always)]

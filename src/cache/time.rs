@@ -5,6 +5,8 @@ use std::boxed::Box;
 use std::sync::{LazyLock, OnceLock};
 use std::time::Instant;
 
+use super::stack::{Id, outermost_run};
+
 /// Nanoseconds since a clock was first read.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Moment(u64);
@@ -18,6 +20,10 @@ impl Moment {
     /// A limit too long to count, over 584 years, is no limit.
     pub(super) fn plus(self, limit: Duration) -> Moment {
         Moment(self.0.saturating_add(limit.as_nanos().try_into().unwrap_or(u64::MAX)))
+    }
+
+    pub(super) fn since(self, earlier: Moment) -> Duration {
+        Duration::from_nanos(self.0.saturating_sub(earlier.0))
     }
 }
 
@@ -56,8 +62,11 @@ impl Clock {
 #[derive(Clone, Copy)]
 pub(super) struct Expiry {
     pub(super) served_until: Moment,
-    /// Later than `served_until` for a success that `stale_if_error` may fall back on.
+    /// Later than `served_until` for a success that `stale_if_error` may fall back on, and for a
+    /// failure that was slow to compute.
     pub(super) kept_until: Moment,
+    /// The outermost run, if any, whose calls get the result for as long as it is kept.
+    pub(super) kept_for: Id,
     /// Whether it has expired once, and is being served again because a run failed.
     pub(super) is_stale: bool,
 }
@@ -69,12 +78,20 @@ impl Default for Expiry {
 }
 
 impl Expiry {
-    pub(super) const NEVER: Expiry =
-        Expiry { served_until: Moment::NEVER, kept_until: Moment::NEVER, is_stale: false };
+    pub(super) const NEVER: Expiry = Expiry {
+        served_until: Moment::NEVER,
+        kept_until: Moment::NEVER,
+        kept_for: Id(0),
+        is_stale: false,
+    };
 
     /// Reads the clock only if the result can expire.
     pub(super) fn is_served(self, clock: &Clock) -> bool {
-        self.served_until == Moment::NEVER || clock.now() < self.served_until
+        let is_in_time = |now| {
+            now < self.served_until
+                || now < self.kept_until && outermost_run() == Some(self.kept_for)
+        };
+        self.served_until == Moment::NEVER || is_in_time(clock.now())
     }
 
     /// Tells whether the result's own time is over, even if it is still served in place of a failure.

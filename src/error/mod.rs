@@ -40,6 +40,8 @@ use self::node::Draft;
 pub(crate) use self::node::{Node, Step, Trace};
 pub(crate) use self::node_numbers::NodeNumbers;
 use self::sources::{Sources, StopAt};
+#[cfg(feature = "cache")]
+pub(crate) use self::stored::copy_for_store;
 pub use self::traced::Traced;
 #[cfg(any(feature = "std", feature = "serde"))]
 pub(crate) use self::walk::fold_outwards;
@@ -91,12 +93,22 @@ pub type Maybe<T = (), E = Error> = Result<T, E>;
 /// | a frame or a context | O(1), however long the trace; at most one 168-byte node |
 /// | `kind`, `frames`, `chain`, downcasts | linear in the nodes; one holds up to 11 call sites |
 /// | drop | linear in the nodes freed, without recursion |
-#[derive(Clone)]
 pub struct Error {
     trace: Trace,
 }
 
 lifetime_free!(Error);
+
+impl Clone for Error {
+    #[inline]
+    fn clone(&self) -> Self {
+        #[cfg(feature = "cache")]
+        if stored::is_copying() {
+            return stored::in_place_of_clone(self);
+        }
+        Self { trace: self.trace.clone() }
+    }
+}
 
 // A panic cannot leave the list half-written: a node changes only while it has one owner.
 impl UnwindSafe for Error {}

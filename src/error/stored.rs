@@ -6,6 +6,7 @@
 //! a node that marks where the stored part begins.
 
 use alloc::vec::Vec;
+use core::cell::Cell;
 use core::convert::Infallible;
 use core::ptr;
 
@@ -15,31 +16,87 @@ use super::{Detail, Error, fold_outwards};
 /// How many nodes are cheaper to read again than to remember.
 const FEW_NODES: usize = 8;
 
+/// What an `Error` gives in place of a clone. It is a pointer so that a program with no cache does not
+/// link the rest of this file.
+type Copier = fn(&Error) -> Error;
+
+std::thread_local! {
+    static COPIER: Cell<Option<Copier>> = const { Cell::new(None) };
+    /// Whether `copy_if_plain` has met an error that was not.
+    static NEEDS_WALK: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Returns the copy of a failure that a cache stores and serves. The failure may be of any type:
+/// each `Error` that `clone` comes to is copied.
+///
+/// `failure` reads as before. An error in it may get a blank node that remembers the copy, so that the
+/// caches further out, which store the same failure in turn, read only the nodes added since.
+pub(crate) fn copy_for_store<V>(failure: &mut V, clone: fn(&V) -> V) -> V {
+    let copy = with_copier(Some(Error::copy_if_plain), || clone(failure));
+    if NEEDS_WALK.try_with(Cell::take) != Ok(true) {
+        return copy;
+    }
+    *failure = with_copier(Some(Error::remembering_copy), || clone(failure));
+    with_copier(Some(|error| error.without_fields().with_cache_mark()), || clone(failure))
+}
+
+#[inline]
+pub(super) fn is_copying() -> bool {
+    matches!(COPIER.try_with(Cell::get), Ok(Some(_)))
+}
+
+#[cold]
+pub(super) fn in_place_of_clone(error: &Error) -> Error {
+    let copier = COPIER.try_with(Cell::get).ok().flatten();
+    with_copier(None, || copier.unwrap_or(Error::clone)(error))
+}
+
+fn with_copier<R>(copier: Option<Copier>, work: impl FnOnce() -> R) -> R {
+    /// Puts the earlier one back, even if a user's `Clone` panics.
+    struct Restore(Option<Copier>);
+
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            _ = COPIER.try_with(|copier| copier.set(self.0));
+        }
+    }
+
+    let _restore = Restore(COPIER.try_with(|earlier| earlier.replace(copier)).ok().flatten());
+    work()
+}
+
 impl Error {
-    /// Returns the copy of this failure that a cache stores and serves.
-    ///
-    /// `self` reads as before. It may get a blank node that remembers the copy, so that the caches
-    /// further out, which store the same failure in turn, read only the nodes added since.
-    pub(crate) fn copy_for_store(&mut self) -> Self {
+    /// Tells whether a short look shows that there is no field.
+    fn is_plain(&self) -> bool {
         let first_of_note = self.nodes().take(FEW_NODES).find(|node| {
             node.tail().is_none() || node.has_field() || node.tail_without_fields().is_some()
         });
-        let is_plain = first_of_note.is_some_and(|node| {
+        first_of_note.is_some_and(|node| {
             node.is_cache_mark() || node.tail().is_none() && node.branches().is_empty()
-        });
-        if is_plain {
+        })
+    }
+
+    fn copy_if_plain(&self) -> Self {
+        if self.is_plain() {
             return self.clone().with_cache_mark();
         }
+        _ = NEEDS_WALK.try_with(|needs_walk| needs_walk.set(true));
+        self.clone()
+    }
+
+    fn remembering_copy(&self) -> Self {
+        let mut reminder = Draft::new();
+        let copy = self.without_fields().trace;
+        reminder.label().rare.get_or_insert_default().tail_without_fields = Some(copy);
+        reminder.in_front_of(self.clone())
+    }
+
+    fn without_fields(&self) -> Self {
         let stop = |node: &Node| node.tail_without_fields().is_some();
         let Ok(copy) = fold_outwards(self, stop, |list, tail, branches| {
             Ok::<_, Infallible>(without_fields(list, tail.flatten(), branches))
         });
-        let copy = copy.unwrap_or_else(|| self.trace.clone());
-
-        let mut reminder = Draft::new();
-        reminder.label().rare.get_or_insert_default().tail_without_fields = Some(copy.clone());
-        *self = reminder.in_front_of(self.clone());
-        Self { trace: copy }.with_cache_mark()
+        copy.map_or_else(|| self.clone(), Self::from_trace)
     }
 }
 
@@ -100,6 +157,12 @@ mod tests {
 
     use crate::error::{Error, Node, Segment, Walk};
     use crate::kind::ErrorKind;
+
+    impl Error {
+        fn copy_for_store(&mut self) -> Self {
+            super::copy_for_store(self, Self::clone)
+        }
+    }
 
     fn nodes(error: &Error) -> Vec<&Node> {
         Walk::new(error.head()).flat_map(Segment::nodes).collect()

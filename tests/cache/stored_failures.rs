@@ -90,3 +90,66 @@ fn a_waiting_call_gets_the_same_copy() {
     let [first, second] = calls.map(|call| call.finish().unwrap_err());
     check_copy(&first, &second);
 }
+
+#[test]
+fn an_error_inside_a_programs_own_error_type_is_copied_too() {
+    #[derive(Clone, Debug, thiserror::Error)]
+    enum ApiError {
+        #[error("refused")]
+        Refused(#[from] Error),
+    }
+    #[shared_cached]
+    fn wrapped() -> Result<(), ApiError> {
+        Err(refuse("lovelace").into())
+    }
+    #[thread_local_cached]
+    fn several() -> Result<(), Vec<Error>> {
+        Err(vec![Error::msg("plain"), refuse("lovelace")])
+    }
+    let [first, second] = [(); 2].map(|()| Error::new(wrapped().unwrap_err()));
+    check_copy(&first, &second);
+    let [first, second] = [(); 2].map(|()| several().unwrap_err());
+    check_copy(&first[1], &second[1]);
+    // The next clone is an ordinary one again.
+    check_copy(&first[1].clone(), &second[1]);
+}
+
+#[test]
+fn an_error_that_is_a_functions_value_is_stored_as_it_is() {
+    #[shared_cached]
+    fn warnings() -> Maybe<Vec<Error>> {
+        Ok(vec![refuse("lovelace")])
+    }
+    assert_eq!([(); 2].map(|()| warnings().unwrap()[0].fields().count()), [1, 1]);
+}
+
+#[test]
+fn a_slow_recursion_is_not_made_exponential_by_failures_that_expire() {
+    static RUNS: Count = Count::new();
+    #[shared_cached(clock = now)]
+    fn level(n: u32) -> Result<(), String> {
+        RUNS.add();
+        let slowly = |n| level(n).inspect_err(|_| advance(30 * SECOND));
+        if n < 2 { Err("down".into()) } else { slowly(n - 1).or_else(|_| slowly(n - 2)) }
+    }
+    assert!(level(25).is_err());
+    assert!(RUNS.get() < 2 * 26, "{} runs", RUNS.get());
+}
+
+#[test]
+fn a_slow_failure_outlives_five_seconds_only_in_its_own_outermost_run_and_not_for_ever() {
+    let [outer, inner] = [(); 2].map(|()| Cache::<u8, usize>::builder().clock(now).build());
+    let slow = |key| {
+        inner.get_or_run(&key, || {
+            advance(12 * SECOND);
+            bail!("down")
+        })
+    };
+    let seconds_served = |key| {
+        Ok((0..60).take_while(|_| inner.get(&key).inspect(|_| advance(SECOND)).is_some()).count())
+    };
+    assert_eq!(outer.get_or_run(&0, || slow(0).or_else(|_| seconds_served(0))).unwrap(), 12);
+    assert!(outer.get_or_run(&1, || slow(1)).is_err());
+    assert_eq!(outer.get_or_run(&2, || seconds_served(1)).unwrap(), 5);
+    assert_eq!(slow(3).or_else(|_| seconds_served(3)).unwrap(), 5);
+}

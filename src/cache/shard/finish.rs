@@ -144,7 +144,7 @@ fn fall_back<K, V>(
     let is_stale = expiry.is_over(now);
     if is_stale {
         let served_until = retry_at.min(kept_until);
-        table.set_expiry(position, Expiry { served_until, kept_until, is_stale });
+        table.set_expiry(position, Expiry { served_until, is_stale, ..expiry });
     }
     Some((value, is_stale))
 }

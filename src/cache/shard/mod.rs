@@ -6,14 +6,14 @@
 mod finish;
 
 use core::mem;
+use core::time::Duration;
 
 pub(super) use self::finish::{Finished, Outcome};
 use super::config::Config;
 use super::cycles::{self, Loan};
 use super::key_in_use::{Claim, KeyInUse};
 use super::map::Map;
-use super::options::Caller;
-use super::stack::{ActiveRun, Id};
+use super::stack::{ActiveRun, Caller, Id, Trial};
 use super::table::{Conditions, Removed, Table};
 use super::threads::index_in_pool;
 use super::time::Expiry;
@@ -115,11 +115,11 @@ impl<K, V, W> Shard<K, V, W> {
         let depth = (state.runs > 0).then(|| cycles::depth_of(state.id)).flatten();
         match depth {
             Some(depth) if config.options.reports_cycles() => {
-                if cycles::is_certain(depth) {
+                if cycles::is_certain(state.id) {
                     cycles::close_at(depth);
                     return Next::FailWithCycle;
                 }
-                run.notes().trial = Some(caller);
+                run.notes().trial = Some(Trial { caller, patience: Duration::ZERO });
             }
             Some(_) => {}
             None => {

@@ -17,10 +17,9 @@ use super::lock::Locking;
 use super::store::Store;
 use crate::cache::cycles;
 use crate::cache::key_in_use::Claim;
-use crate::cache::options::Caller;
 use crate::cache::run::{Destination, Run};
 use crate::cache::shard::{Next, Outcome};
-use crate::cache::stack::{ActiveRun, Entered, PlaceOnCycle, with_stack};
+use crate::cache::stack::{ActiveRun, Caller, Entered, PlaceOnCycle, with_stack};
 use crate::cache::table::Removed;
 use crate::cache::threads::{self, Thread, index_in_pool};
 use crate::cache::time::Moment;
@@ -215,7 +214,13 @@ impl<'a, K, V> Miss<'a, K, V> {
         state: ActiveRun,
     ) -> Turn<'a, K, V> {
         self.store.count_miss();
-        Err(Run { destination: SharedRun { store: self.store, claim, handoff }, state })
+        let (store, began) = (self.store, Moment::NEVER);
+        let mut destination = SharedRun { store, claim, handoff, began };
+        // With no claim, this call may come from the clock.
+        if destination.claim.is_some() {
+            destination.began = store.config.options.start_of_run();
+        }
+        Err(Run { destination, state })
     }
 }
 
@@ -237,6 +242,7 @@ pub struct SharedRun<'a, K, V> {
     claim: Option<Claim>,
     /// Without one, no call waits for this run.
     handoff: Option<Arc<Handoff<V>>>,
+    began: Moment,
 }
 
 impl<K, V> Destination for SharedRun<'_, K, V> {
@@ -245,13 +251,13 @@ impl<K, V> Destination for SharedRun<'_, K, V> {
     // Not inlined, since the caller's frame stays on the stack all through a recursion.
     #[inline(never)]
     fn finish(&mut self, value: &mut V, entered: Entered) {
-        let Self { store, claim, handoff } = self;
+        let Self { store, claim, handoff, began } = self;
         let (Some(hash), config) = (claim.as_ref().map(|claim| claim.hash), &store.config) else {
             return;
         };
         let (mut entered, mut removed) = (Some(entered), Removed::new());
         let mut outcome = match config.judge_usual(value, &mut entered) {
-            None => config.judge(value, entered),
+            None => config.judge(value, entered, *began),
             Some(copy) => {
                 let Err(copy) =
                     store.add_to(hash, Moment::START, &mut removed, |shard, has_room, removed| {
@@ -277,7 +283,12 @@ impl<K, V> Destination for SharedRun<'_, K, V> {
             });
         let mut finished = finished.expect("a key is in use until its runs have ended");
         // If a clone panics, this releases the calls that wait for the other run.
-        let other = SharedRun { store: *store, claim: None, handoff: finished.overtaken.take() };
+        let other = SharedRun {
+            store: *store,
+            claim: None,
+            handoff: finished.overtaken.take(),
+            began: *began,
+        };
         config.conclude(&mut finished, value);
         for run in [&*handoff, &other.handoff].into_iter().flatten().filter(|run| !run.has_ended())
         {

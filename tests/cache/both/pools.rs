@@ -1,12 +1,17 @@
 //! Bodies that use the rayon pool that they are called from.
 
+use std::time::Duration;
+
 use errframe::{ErrorKind, Maybe, just};
 use rayon::prelude::*;
 
 use super::cached;
+use crate::support::{Count, pause};
 
-fn pool() -> rayon::ThreadPool {
-    rayon::ThreadPoolBuilder::new().num_threads(8).build().unwrap()
+const MILLISECOND: Duration = Duration::from_millis(1);
+
+fn pool(threads: usize) -> rayon::ThreadPool {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap()
 }
 
 #[test]
@@ -14,12 +19,12 @@ fn nested_parallel_iterators_give_the_values() {
     #[cached(handle = cache)]
     fn total(key: u64) -> Maybe<u64> {
         let slowly = |n| {
-            std::thread::sleep(std::time::Duration::from_micros(50));
+            std::thread::sleep(Duration::from_micros(50));
             n + key
         };
         Ok((0..32_u64).into_par_iter().map(slowly).sum())
     }
-    let pool = pool();
+    let pool = pool(8);
     for keys in [16, 16, 16, 3, 1] {
         pool.broadcast(|_| cache().clear());
         let check = |n: u64| assert_eq!(total(n % keys).unwrap(), 496 + 32 * (n % keys));
@@ -36,7 +41,7 @@ fn a_job_on_top_of_a_run_of_its_key_gets_the_value() {
         }
         Ok(7)
     }
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let pool = pool(1);
     let (first, second) = pool.join(|| value(true), || value(false));
     assert_eq!([first.unwrap(), second.unwrap()], [7, 7]);
 }
@@ -48,7 +53,7 @@ fn a_true_cycle_is_one_lap_as_it_is_off_a_pool() {
         just!(node((n + 1) % 5));
         Ok(())
     }
-    let errors: Vec<_> = pool().install(|| (0..10).into_par_iter().map(|n| node(n % 5)).collect());
+    let errors: Vec<_> = pool(8).install(|| (0..10).into_par_iter().map(|n| node(n % 5)).collect());
     for error in errors.into_iter().map(Result::unwrap_err) {
         assert_eq!((error.kind(), error.frames().len()), (ErrorKind::Cycle, 6));
     }
@@ -60,5 +65,95 @@ fn a_true_cycle_through_the_pools_jobs_ends() {
     fn node(n: u32) -> Maybe {
         (0..3).into_par_iter().filter(|&other| other != n).try_for_each(node)
     }
-    assert_eq!(pool().install(|| node(0)).unwrap_err().kind(), ErrorKind::Cycle);
+    assert_eq!(pool(8).install(|| node(0)).unwrap_err().kind(), ErrorKind::Cycle);
+}
+
+/// Runs jobs that all ask for one key, whose body waits for another pool. Gives how often that ran.
+macro_rules! pile_up {
+    ($threads:expr, $body_time:expr, |$pool:ident, $ask:ident| $jobs:expr) => {{
+        static RUNS: Count = Count::new();
+        #[cached(skip(other))]
+        fn value(other: &rayon::ThreadPool) -> Maybe<u8> {
+            RUNS.add();
+            other.install(|| std::thread::sleep($body_time));
+            Ok(7)
+        }
+        let ($pool, other) = (pool($threads), pool(8));
+        let $ask = || assert_eq!(value(&other).unwrap(), 7);
+        $jobs;
+        RUNS.get()
+    }};
+}
+
+#[test]
+fn jobs_in_a_workers_own_queue_do_not_pile_up_into_a_cycle() {
+    let runs = pile_up!(1, 20 * MILLISECOND, |pool, ask| {
+        pool.scope(|scope| (0..500).for_each(|_| scope.spawn(|_| ask())))
+    });
+    assert!(runs < 10, "{runs} runs");
+}
+
+#[test]
+fn jobs_that_a_worker_steals_do_not_pile_up_into_a_cycle() {
+    let runs = pile_up!(4, 200 * MILLISECOND, |pool, ask| {
+        pool.install(|| (0..2000).into_par_iter().with_max_len(1).for_each(|_| ask()))
+    });
+    assert!(runs < 40, "{runs} runs");
+}
+
+#[test]
+fn jobs_that_trickle_in_do_not_pile_up_on_a_slow_body() {
+    let runs = pile_up!(1, 500 * MILLISECOND, |pool, ask| pool.in_place_scope(|scope| {
+        for _ in 0..200 {
+            scope.spawn(|_| ask());
+            std::thread::sleep(MILLISECOND);
+        }
+    }));
+    assert!(runs < 10, "{runs} runs");
+}
+
+#[test]
+fn a_body_that_needs_its_worker_for_another_job_gets_it() {
+    #[cached(skip(own, other))]
+    fn value(own: &rayon::ThreadPool, other: &rayon::ThreadPool) -> Maybe<u8> {
+        Ok(other.install(|| own.install(|| 7)))
+    }
+    let (own, other) = (pool(1), pool(2));
+    let ask = || value(&own, &other).unwrap();
+    assert_eq!(own.join(ask, ask), (7, 7));
+}
+
+#[test]
+fn a_true_cycle_takes_one_lap_more_than_off_a_pool_even_if_its_body_waits() {
+    static RUNS: Count = Count::new();
+    #[cached(skip(other))]
+    fn node(n: u32, other: Option<&rayon::ThreadPool>) -> Maybe {
+        RUNS.add();
+        other.inspect(|other| other.install(|| ()));
+        node((n + 1) % 3, other)
+    }
+    let (own, other) = (pool(2), pool(1));
+    assert_eq!(own.install(|| node(0, None)).unwrap_err().kind(), ErrorKind::Cycle);
+    assert_eq!(RUNS.get(), 6);
+    assert_eq!(own.install(|| node(0, Some(&other))).unwrap_err().kind(), ErrorKind::Cycle);
+}
+
+#[test]
+fn a_true_cycle_whose_every_step_is_stolen_ends() {
+    #[cached]
+    fn endless() -> Maybe {
+        rayon::join(|| std::thread::sleep(5 * MILLISECOND), endless).1
+    }
+    assert_eq!(pool(4).install(endless).unwrap_err().kind(), ErrorKind::Cycle);
+}
+
+#[test]
+fn a_true_cycle_of_futures_on_a_pool_ends() {
+    #[cached]
+    async fn step(n: u8) -> Maybe {
+        pause().await;
+        Box::pin(step((n + 1) % 3)).await
+    }
+    let error = pool(2).install(|| futures::executor::block_on(step(0))).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Cycle);
 }
