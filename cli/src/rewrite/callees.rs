@@ -21,14 +21,17 @@ pub fn late_key(name: &str, arguments: usize) -> String {
     format!("{RUNTIME}::site::key({},{arguments})", stringified(name))
 }
 
-pub fn key(name: &str, arguments: usize) -> u32 {
-    // The standard library's function of the one name only calls the user's of the other.
-    let name = match name {
-        "from_str" if arguments == 1 => "parse",
+/// The standard library's function of the one name only calls the user's of the other.
+pub fn usual_name(name: &str) -> &str {
+    match name {
+        "from_str" => "parse",
         "try_from" => "try_into",
         other => other,
-    };
-    site::key(name, arguments)
+    }
+}
+
+pub fn key(name: &str, arguments: usize) -> u32 {
+    site::key(if arguments == 1 { usual_name(name) } else { name }, arguments)
 }
 
 /// Returns the last name in the path of a function that is called, or the name of a method.
@@ -42,6 +45,12 @@ pub fn called_name(call: &Expr) -> Option<String> {
         Expr::Macro(call) => Some(last_word(&call.mac.path)),
         _ => None,
     }
+}
+
+/// Tells whether `future` reads as `timeout(…, inner)`, which puts the output of `inner` in an `Ok`.
+pub fn is_timeout(future: &Expr) -> bool {
+    matches!(future, Expr::Call(_))
+        && called_name(future).is_some_and(|name| name == "timeout" || name == "timeout_at")
 }
 
 /// Returns `false` for a value that is plainly no `Result`, and none inside an `Option` or a `Poll`.
@@ -180,7 +189,7 @@ impl Body<'_> {
             Expr::MethodCall(call) if DECORATORS.contains(&&*name) => {
                 self.future_key(&call.receiver)
             }
-            Expr::Call(call) if name == "pin" || names::is_timeout(&name) => {
+            Expr::Call(call) if name == "pin" || is_timeout(future) => {
                 call.args.last().map_or(NOBODY, |inner| self.future_key(inner))
             }
             Expr::Macro(call) if name == "pin" => {

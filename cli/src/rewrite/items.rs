@@ -1,5 +1,6 @@
 //! Finds a file's functions, names them, and decides what each one is to the runtime.
 
+use std::collections::HashSet;
 use std::mem;
 
 use errframe_runtime::linked::site::{self, ENDS_BLOCKING, ENDS_MAIN, ENDS_TEST};
@@ -21,23 +22,25 @@ use super::parse::{self, is_word, last_word, word};
 use super::placement::Unit;
 use super::returns::{self, Around, Returns};
 
-/// Returns the items that change, in order.
-pub fn units(items: &mut [Item], known: &Known<'_>) -> Vec<Unit> {
+/// Returns the items that change, in order, and the first byte of each function's name that was read.
+pub fn units(items: &mut [Item], known: &Known<'_>) -> (Vec<Unit>, HashSet<usize>) {
     let mut finder = Finder {
         known,
         units: Vec::new(),
+        read: HashSet::new(),
         edits: None,
         owner: Owner::default(),
         is_in_macro: false,
         has_file_module: false,
     };
     items.iter_mut().for_each(|item| finder.visit_item_mut(item));
-    finder.units
+    (finder.units, finder.read)
 }
 
 struct Finder<'a> {
     known: &'a Known<'a>,
     units: Vec<Unit>,
+    read: HashSet<usize>,
     /// Those of the unit that the walk is in.
     edits: Option<Vec<Edit>>,
     owner: Owner,
@@ -118,6 +121,7 @@ impl Finder<'_> {
         if forbids_edits(attributes) {
             return;
         }
+        self.read.insert(parse::start(signature.ident.span()));
         let name = format!("{}{}", self.owner.prefix, word(&signature.ident));
         if signature.constness.is_none() {
             let gives_up = |it: &TokenTree| is_word(it, &["ExitCode", "abort", "exit"]);

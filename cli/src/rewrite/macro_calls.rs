@@ -68,9 +68,12 @@ impl Body<'_> {
             tried(call).or_else(|| call.parse_body().ok().filter(|_| takes_layer_off))
         {
             let outer = mem::replace(&mut self.is_in_copy, true);
-            let source = self.source_of(&mut operand, true);
+            let source = match is_ready {
+                true => self.source_of(&mut operand, true),
+                false => self.source_of_success(&mut operand),
+            };
             self.is_in_copy = outer;
-            return if is_ready { source } else { source.taken_out() };
+            return source;
         }
         let unread = if may_wait(call) { Source::lost() } else { Source::call(NOBODY) };
         self.error_in(call.tokens.clone()).unwrap_or(unread)

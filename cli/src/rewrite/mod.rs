@@ -9,6 +9,7 @@
 //! | `items`, `macro_rules`, `returns` | which functions there are, and which can fail |
 //! | `body`, `walk`, `leaves`, `closures` | one function, closure or `async` block, and its ways out |
 //! | `source`, `results`, `callees`, `bindings`, `subjects`, `errors`, `macro_calls` | where the path of each value is |
+//! | `unread` | which of the functions that stay untraced could be taken for traced ones |
 //! | `edits`, `template`, `placement` | the edits, their form in the attribute, and its place in the file |
 
 mod bindings;
@@ -30,7 +31,14 @@ mod returns;
 mod source;
 mod subjects;
 mod template;
+mod unread;
 mod walk;
+
+use std::collections::{BTreeSet, HashSet};
+
+use proc_macro2::TokenStream;
+
+pub use self::callees::usual_name;
 
 /// What the rewriter needs to know beside a file's text.
 pub struct Facts<'a> {
@@ -41,16 +49,38 @@ pub struct Facts<'a> {
     pub in_workspace: bool,
 }
 
-/// Returns the text to compile in place of `text`, or `None` if that has nothing to trace.
-pub fn rewrite(text: &str, facts: &Facts<'_>) -> Option<String> {
+/// What has become of a file.
+#[derive(Default)]
+pub struct Rewritten {
+    /// The text to compile in its place, unless it has nothing to trace.
+    pub text: Option<String>,
+    /// The functions that stay untraced, and may handle the failure of a traced one of the same name.
+    pub doubtful_names: BTreeSet<String>,
+}
+
+pub fn rewrite(text: &str, facts: &Facts<'_>) -> Rewritten {
     let (preamble, code) = parse::split_preamble(text);
-    let rewritten = parse::tokens(code, facts.edition).and_then(|tokens| {
+    with_tokens(code, facts.edition, |tokens| {
         let mut items = parse::items(tokens.clone());
         let known = known::Known::in_file(&mut items, facts);
-        let units = items::units(&mut items, &known);
-        placement::apply(code, tokens, units, facts.edition)
-    });
+        let (units, read) = items::units(&mut items, &known);
+        let doubtful_names = unread::doubtful_names(tokens.clone(), &read);
+        let code = placement::apply(code, tokens, units, facts.edition);
+        Rewritten { text: code.map(|code| format!("{preamble}{code}")), doubtful_names }
+    })
+}
+
+/// Is [`rewrite`] for a file that must stay as it is.
+pub fn leave(text: &str, edition: u16) -> Rewritten {
+    with_tokens(parse::split_preamble(text).1, edition, |tokens| Rewritten {
+        text: None,
+        doubtful_names: unread::doubtful_names(tokens, &HashSet::new()),
+    })
+}
+
+fn with_tokens(code: &str, edition: u16, work: impl FnOnce(TokenStream) -> Rewritten) -> Rewritten {
+    let rewritten = parse::tokens(code, edition).map(work);
     // Spans keep the text of each file that the thread has read.
     proc_macro2::extra::invalidate_current_thread_spans();
-    Some(format!("{preamble}{}", rewritten?))
+    rewritten.unwrap_or_default()
 }

@@ -243,8 +243,3 @@ pub fn is_name_of_result(name: &str) -> bool {
 pub fn is_capitalized(name: &str) -> bool {
     name.starts_with(char::is_uppercase)
 }
-
-/// Tells whether a function of this name puts the output of its last argument, a future, in an `Ok`.
-pub fn is_timeout(name: &str) -> bool {
-    name == "timeout" || name == "timeout_at"
-}

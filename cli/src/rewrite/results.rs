@@ -1,14 +1,14 @@
 //! Where the path of a result is, by the kind of expression that gives it.
 
-use errframe_runtime::linked::site::{CLOSURE, NOBODY};
+use errframe_runtime::linked::site::{ASYNC, CLOSURE, NOBODY};
 use errframe_runtime::linked::site::{
-    HANDS_ERROR, HANDS_ITEM, HIDES_ITEM, INDIRECT, OR_CLOSURE, STORED,
+    HANDS_ERROR, HANDS_ITEM, HIDES_ITEM, INDIRECT, INSIDE, OR_CLOSURE, STORED,
 };
 use errframe_syntax::tokens::unary_call;
 use syn::{Expr, ExprMethodCall};
 
 use super::body::{Body, Destination, Role};
-use super::callees::{self, called_name, runs_code, variable};
+use super::callees::{self, called_name, is_timeout, runs_code, variable};
 use super::edits::{BEFORE, CALL, Edit, RUNTIME, Rank, Slot};
 use super::leaves;
 use super::names::{self, Adaptor};
@@ -84,14 +84,20 @@ impl Body<'_> {
     }
 
     /// Returns the source of a result inside `outer`, as in `timeout(…).await.context("…")?`.
-    fn source_of_success(&mut self, outer: &mut Expr) -> Source {
+    pub fn source_of_success(&mut self, outer: &mut Expr) -> Source {
         let name = called_name(outer).unwrap_or_default();
         let keeps_success = name == "map_err" || names::adaptor(&name) == Some(Adaptor::Explains);
         match outer {
             Expr::MethodCall(call) if keeps_success && !call.args.iter().any(runs_code) => {
                 self.source_of_success(&mut call.receiver)
             }
-            _ => self.source_of(outer, true).taken_out(),
+            // These give what another function returned, as it is.
+            Expr::Await(wait) if is_timeout(&wait.base) => self.source_of(outer, true).taken_out(),
+            _ if name == "next" => self.source_of(outer, true).taken_out(),
+            _ => {
+                let source = self.source_of(outer, true).taken_out();
+                Source { flags: source.flags | INSIDE, ..source }
+            }
         }
     }
 
@@ -187,7 +193,10 @@ impl Body<'_> {
     }
 
     fn awaited(&mut self, future: &Expr) -> Source {
-        let (before, after) = (format!("{RUNTIME}::polled("), format!(",&mut {BEFORE})"));
+        let (mut before, after) = (format!("{RUNTIME}::polled("), format!(",&mut {BEFORE})"));
+        if is_timeout(future) {
+            before = format!("{RUNTIME}::polled_timeout::<{},_>(", self.call_key(future) | ASYNC);
+        }
         let is_call = matches!(future, Expr::Call(_) | Expr::MethodCall(_));
         Source {
             notes_height: false,

@@ -8,10 +8,10 @@ use syn::{Expr, ExprForLoop, Pat};
 
 use super::bindings::{Binding, alternatives, bare, elements, for_each_name, variant};
 use super::body::Body;
-use super::callees::{awaits, called_name, runs_code};
+use super::callees::{awaits, called_name, is_timeout, runs_code};
 use super::edits::{Edit, RUNTIME, Rank, Slot};
+use super::parse;
 use super::source::{Source, is_place};
-use super::{names, parse};
 
 /// Tells whether a pattern gives a name to a result or to its error.
 fn binds_failure(pattern: &Pat) -> bool {
@@ -24,12 +24,6 @@ fn binds_failure(pattern: &Pat) -> bool {
             binds
         }
     }
-}
-
-/// Tells whether `value` is `timeout(…).await`, whose `Ok` has the output of another future.
-fn awaits_timeout(value: &Expr) -> bool {
-    let Expr::Await(wait) = value else { return false };
-    called_name(&wait.base).is_some_and(|name| names::is_timeout(&name))
 }
 
 impl Body<'_> {
@@ -70,8 +64,8 @@ impl Body<'_> {
                 && has("Err")
                 && (binds || self.shared.may_give_up);
             let is_whole = |it: &&Pat| matches!(bare(it), Pat::Ident(_)) || variant(it).is_some();
-            subject.is_nested =
-                awaits_timeout(value) && patterns.iter().all(|it| variant(it).is_some());
+            subject.is_nested = matches!(value, Expr::Await(wait) if is_timeout(&wait.base))
+                && patterns.iter().all(|it| variant(it).is_some());
             if subject.is_nested {
                 let (slot, source) = self.source_of_subject(value, is_received);
                 self.wrap("keep_nested", value, source, Some(slot), None);

@@ -40,8 +40,8 @@ pub fn workspace(arguments: &Arguments) -> Option<Metadata> {
     MetadataCommand::parse(String::from_utf8(command.output().ok()?.stdout).ok()?).ok()
 }
 
-/// Returns the command that builds with this tool around rustc, in a target folder of its own.
-pub fn traced(mode: Mode, arguments: &Arguments, workspace: &Metadata) -> io::Result<Command> {
+/// Returns the target folder of the traced build, which is inside the user's.
+pub fn traced_folder(arguments: &Arguments, workspace: &Metadata) -> io::Result<PathBuf> {
     let users_folder = match &arguments.target_folder {
         Some(folder) => std::path::absolute(folder)?,
         None => workspace.target_directory.clone().into(),
@@ -50,13 +50,22 @@ pub fn traced(mode: Mode, arguments: &Arguments, workspace: &Metadata) -> io::Re
         fs::create_dir_all(&users_folder)?;
         fs::write(users_folder.join("CACHEDIR.TAG"), CACHE_TAG)?;
     }
-    let folder = users_folder.join("errframe");
+    Ok(users_folder.join("errframe"))
+}
+
+/// Returns the command that builds in `folder`, with this tool around rustc.
+pub fn traced(
+    mode: Mode,
+    arguments: &Arguments,
+    workspace: &Metadata,
+    folder: &Path,
+) -> io::Result<Command> {
     let tool = env::current_exe()?;
     let file = tool.metadata()?;
     let built_at = file.modified()?.duration_since(std::time::UNIX_EPOCH).unwrap_or_default();
 
     let mut command = cargo(mode.name());
-    command.args(&arguments.for_cargo).arg("--target-dir").arg(&folder);
+    command.args(&arguments.for_cargo).arg("--target-dir").arg(folder);
     // Unlike the environment, `--config` does not reach a cargo that the program starts.
     let mut configure = |key: &str, value| _ = command.arg(format!("--config={key}={value}"));
     configure("build.rustc-wrapper", json!(tool.to_string_lossy()));

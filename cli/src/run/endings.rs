@@ -5,13 +5,18 @@ use std::process::ExitStatus;
 
 use errframe_runtime::read::{Cause, Ending, Failure, Journals, Origin};
 
+use super::doubts::Doubts;
 use super::report::{public_name, write_candidates, write_path};
 
 /// The status with which a panic ends a program.
 const PANIC_STATUS: i32 = 101;
 
 /// Explains a program that did not succeed. If cargo never started it, cargo has said why.
-pub fn explain_program(journals: &mut Journals, status: ExitStatus) -> io::Result<()> {
+pub fn explain_program(
+    journals: &mut Journals,
+    doubts: &Doubts<'_>,
+    status: ExitStatus,
+) -> io::Result<()> {
     let Some(process) = journals.first_process()? else { return Ok(()) };
     let mut endings = journals.endings()?;
     endings.retain(|ending| ending.process == process);
@@ -22,14 +27,14 @@ pub fn explain_program(journals: &mut Journals, status: ExitStatus) -> io::Resul
     };
     match endings.iter().rfind(|it| matches!(it.cause, Cause::Returned(_)) || is_fatal(it)) {
         Some(Ending { cause: Cause::Returned(failure), .. }) => {
-            write_path("the failure that left `main`", failure);
+            write_path(doubts, "the failure that left `main`", failure);
         }
         Some(Ending { cause: Cause::Unwrapped(failure), .. }) => {
-            write_path("the failure that was unwrapped", failure);
+            write_path(doubts, "the failure that was unwrapped", failure);
         }
         _ => {
             let failures = journals.last_failures(Some(process))?;
-            write_candidates(&format!("the program ended with {status}"), &failures);
+            write_candidates(doubts, &format!("the program ended with {status}"), &failures);
         }
     }
     Ok(())
@@ -45,7 +50,7 @@ fn is_abort(status: ExitStatus) -> bool {
 }
 
 /// Explains each test that failed, by name, since they end in no fixed order.
-pub fn explain_tests(journals: &mut Journals) -> io::Result<()> {
+pub fn explain_tests(journals: &mut Journals, doubts: &Doubts<'_>) -> io::Result<()> {
     let mut endings = journals.endings()?;
     endings.retain(|ending| ending.test.is_some());
     endings.sort_by(|a, b| a.test.cmp(&b.test));
@@ -53,26 +58,34 @@ pub fn explain_tests(journals: &mut Journals) -> io::Result<()> {
         // A doctest failed, whose own code is not traced, or a test ended its whole process.
         let failures = journals.last_failures(None)?;
         if !failures.is_empty() {
-            write_candidates("a doctest or a test program failed, but which is unknown", &failures);
+            write_candidates(
+                doubts,
+                "a doctest or a test program failed, but which is unknown",
+                &failures,
+            );
         }
     }
     for Ending { test, cause, .. } in &endings {
         let test = test.as_deref().unwrap_or_default();
         match cause {
-            Cause::Returned(it) => write_path(&format!("the failure that left test `{test}`"), it),
-            Cause::Unwrapped(it) => {
-                write_path(&format!("the failure that test `{test}` unwrapped"), it)
+            Cause::Returned(it) => {
+                write_path(doubts, &format!("the failure that left test `{test}`"), it)
             }
-            Cause::Panicked(all) => write_candidates(&format!("test `{test}` panicked"), all),
+            Cause::Unwrapped(it) => {
+                write_path(doubts, &format!("the failure that test `{test}` unwrapped"), it)
+            }
+            Cause::Panicked(all) => {
+                write_candidates(doubts, &format!("test `{test}` panicked"), all)
+            }
         }
     }
     Ok(())
 }
 
 /// Shows the failures that `--follow=text` asks for.
-pub fn show_followed(failures: &[Failure], text: &str) {
+pub fn show_followed(failures: &[Failure], doubts: &Doubts<'_>, text: &str) {
     for failure in failures.iter().filter(|failure| mentions(failure, text)) {
-        write_path("a failure that went no further", failure);
+        write_path(doubts, "a failure that went no further", failure);
     }
 }
 

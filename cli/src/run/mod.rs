@@ -6,11 +6,12 @@
 //! | `build` | is what cargo then starts for each crate |
 //! | `mirror` | copies a crate's files, with its code rewritten |
 //! | `launch` | waits for cargo and the program, and passes on signals and the status |
-//! | `endings`, `report` | choose among the failures that the runtime recorded, and write them |
+//! | `endings`, `doubts`, `report` | choose among the failures that the runtime recorded, mark what is unsure, and write them |
 
 mod arguments;
 mod build;
 mod cargo;
+mod doubts;
 mod endings;
 mod launch;
 mod mirror;
@@ -26,6 +27,7 @@ use std::{env, fs, io, thread};
 
 use arguments::Arguments;
 pub use arguments::Mode;
+use doubts::Doubts;
 use errframe_runtime::FOLDER_VARIABLE;
 use errframe_runtime::read::Journals;
 use tempfile::TempDir;
@@ -72,12 +74,14 @@ fn run_cargo(mode: Mode, arguments: &Arguments, scratch: TempDir) -> io::Result<
     let (folder, give_up_file) = (scratch.path().join("journals"), scratch.path().join("give-up"));
     fs::create_dir(&folder)?;
     let mut journals = Journals::new(&folder);
-    let mut command = cargo::traced(mode, arguments, &workspace)?;
+    let target = cargo::traced_folder(arguments, &workspace)?;
+    let doubts = Doubts::new(&target, &arguments.skipped);
+    let mut command = cargo::traced(mode, arguments, &workspace, &target)?;
     command.env(FOLDER_VARIABLE, &folder).env(settings::GIVE_UP_FILE, &give_up_file);
     #[cfg(unix)]
     launch::grow_main_stack(settings::STACK_GROWTH);
     let status = match &arguments.follow {
-        Some(text) => follow(&mut command, &mut journals, text)?,
+        Some(text) => follow(&mut command, &mut journals, &doubts, text)?,
         None => launch::wait(&mut command)?,
     };
     if give_up_file.exists() {
@@ -87,23 +91,37 @@ fn run_cargo(mode: Mode, arguments: &Arguments, scratch: TempDir) -> io::Result<
         );
         return launch::wait(&mut cargo::untraced(mode, arguments));
     }
+    // After a failed build, the crate may only not have had its turn.
+    if status.success() || journals.first_process().is_ok_and(|it| it.is_some()) {
+        for name in doubts.unknown_skips() {
+            say(
+                io::stderr(),
+                format_args!("errframe: `--skip {name}` names no crate that is traced"),
+            );
+        }
+    }
     if !status.success() {
         warn_if_unread(match mode {
-            Mode::Run => endings::explain_program(&mut journals, status),
-            Mode::Test => endings::explain_tests(&mut journals),
+            Mode::Run => endings::explain_program(&mut journals, &doubts, status),
+            Mode::Test => endings::explain_tests(&mut journals, &doubts),
         });
     }
     Ok(status)
 }
 
 /// Runs `command`, and meanwhile shows the failures that go no further.
-fn follow(command: &mut Command, journals: &mut Journals, text: &str) -> io::Result<ExitStatus> {
+fn follow(
+    command: &mut Command,
+    journals: &mut Journals,
+    doubts: &Doubts<'_>,
+    text: &str,
+) -> io::Result<ExitStatus> {
     let (running, ended) = mpsc::channel::<()>();
     let mut watch = move || {
         while ended.recv_timeout(FOLLOW_PERIOD) == Err(RecvTimeoutError::Timeout) {
-            endings::show_followed(&journals.settled()?, text);
+            endings::show_followed(&journals.settled()?, doubts, text);
         }
-        endings::show_followed(&journals.remaining()?, text);
+        endings::show_followed(&journals.remaining()?, doubts, text);
         Ok(())
     };
     thread::scope(|scope| {

@@ -4,6 +4,8 @@ use errframe::Error;
 use errframe_runtime::read::{Failure, Frame, Origin};
 use serde_json::{Value, json};
 
+use super::doubts::Doubts;
+
 /// Frames under a heading.
 struct Section<'a> {
     heading: String,
@@ -11,12 +13,13 @@ struct Section<'a> {
 }
 
 /// Writes `failure` to standard error under `title`.
-pub fn write_path(title: &str, failure: &Failure) {
-    write_sections(&sections(format!("errframe: {title}"), failure));
+pub fn write_path(doubts: &Doubts<'_>, title: &str, failure: &Failure) {
+    write_sections(&sections(format!("errframe: {title}"), &doubts.apply(failure)));
 }
 
 /// Writes failures of which any may be the one that mattered, or else that there was none.
-pub fn write_candidates(subject: &str, failures: &[Failure]) {
+pub fn write_candidates(doubts: &Doubts<'_>, subject: &str, failures: &[Failure]) {
+    let failures: Vec<_> = failures.iter().map(|failure| doubts.apply(failure)).collect();
     let heading = match failures.len() {
         0 => format!("errframe: {subject}, and no failure was seen before that"),
         1 => format!("errframe: {subject}; this was the last failure, which it may have handled"),

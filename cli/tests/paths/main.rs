@@ -7,6 +7,7 @@ mod rewrite;
 
 mod cases;
 mod corpus;
+mod doubts;
 mod endings;
 mod generated;
 mod support;

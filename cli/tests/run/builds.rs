@@ -83,6 +83,8 @@ fn only_what_changed_is_rebuilt() {
     step("run", &["whole"], &["main", "fail"]);
     step("run --skip the-part", &["the-part", "whole"], &["main"]);
     step("run --skip=the_part", &[], &["main"]);
+    let misspelt = project.tool("run --skip the-part --skip teh-part").stderr;
+    assert_eq!(headings(&misspelt)[0], "`--skip teh-part` names no crate that is traced");
 
     // Two at once share one build, and each reports its own program.
     let both = thread::scope(|scope| {

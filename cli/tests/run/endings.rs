@@ -165,3 +165,37 @@ fn a_path_goes_on_through_an_attribute_that_blocks_on_its_function() {
     let added = project.added_by("run -q");
     assert!(functions(&added) == ["main", "serve", "fail"] && !added.contains("guess"), "{added}");
 }
+
+#[test]
+fn a_path_that_untraced_code_may_have_swapped_is_only_a_guess() {
+    let library =
+        "pub trait Source { fn load(&self) -> Result<(), u8>; fn save(&self) -> Result<(), u8>; }
+        pub struct Backed<S>(pub S);
+        impl<S: Source> Source for Backed<S> {
+            fn load(&self) -> Result<(), u8> { self.0.load().or(Err(2)) }
+            fn save(&self) -> Result<(), u8> { self.0.save() }
+        }";
+    let main = "use backing::{Backed, Source};
+        struct Disk;
+        impl Source for Disk {
+            fn load(&self) -> Result<(), u8> { Err(1) }
+            fn save(&self) -> Result<(), u8> { Err(3) }
+        }
+        fn main() -> Result<(), u8> {
+            if std::env::args().len() > 1 { Backed(Disk).save() } else { Backed(Disk).load() }
+        }";
+    let project = Project::new("backed", "[dependencies]\nbacking = '1'", &[("src/main.rs", main)]);
+    project.publish("backing", "2021", &[("src/lib.rs", library)]);
+    let paths = |words| {
+        let report = project.tool(words).stderr;
+        report.split("a guess").map(|part| functions(part).join(" ")).collect::<Vec<_>>()
+    };
+    assert_eq!(paths("run -q --skip backing"), ["main", "load"]);
+    assert_eq!(paths("run -q --skip backing save"), ["main save"]);
+    assert_eq!(paths("run -q")[0], "main load");
+
+    let main = main.replace("use backing::{Backed, Source};", &format!("same! {{ {library} }}"));
+    let definition = "macro_rules! same { ($($item:item)*) => { $($item)* } }";
+    project.write("src/main.rs", &format!("{definition}\n{main}"));
+    assert_eq!(paths("run -q"), ["main", "load"]);
+}

@@ -3,7 +3,7 @@
 use super::derived;
 use super::journal::{self, Journal};
 use super::returned::{self, Record};
-use super::site::{self, ANYBODY, ASYNC, CLOSURE, INDIRECT, OR_CLOSURE, POLL, STORED};
+use super::site::{self, ANYBODY, ASYNC, CLOSURE, INDIRECT, INSIDE, OR_CLOSURE, POLL, STORED};
 use super::source::{LOST, Source};
 use super::type_names::{error_in, result_in};
 
@@ -75,10 +75,24 @@ pub fn recorded_path(source: Source, site: u64, result: &'static str) -> Option<
     is_of_callee(&newest, height, site, result).then_some(newest.path)
 }
 
+/// Returns the source of what a `timeout` of unknown make gave, whose key is `key`. `failed` names its
+/// type, if it is an `Err`.
+///
+/// Such a function may have handled the failure of its future, so only its own can be followed.
+#[cold]
+#[inline(never)]
+pub extern "C" fn after_timeout(before: Source, key: u32, failed: Option<&'static str>) -> Source {
+    let own = failed.and_then(|result| recorded_path(before, site::calling(key, 0), result));
+    own.unwrap_or(LOST)
+}
+
 /// Tells whether `record` is of the function that `site` called when the stack had this `height`.
 fn is_of_callee(record: &Record, height: u32, site: u64, result: &str) -> bool {
     let is_same_type = |returns: &str| {
-        returns == result || returns.is_empty() || result_in(returns) == result_in(result)
+        if returns == result || returns.is_empty() {
+            return site & INSIDE == 0;
+        }
+        result_in(returns) == result_in(result)
     };
     is_called(record, height, site)
         && (site & INDIRECT != 0 || result.is_empty() || is_same_type(record.returns()))

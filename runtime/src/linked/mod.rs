@@ -36,5 +36,5 @@ pub use self::call::{Call, Layer, caught, enter, handled, mark, start};
 pub use self::each::{Each, each};
 pub use self::function::{Function, unnamed};
 pub use self::guards::{InDestructor, InMacro, InTest, in_destructor, in_test, past};
-pub use self::raw::{Polled, polled};
+pub use self::raw::{Polled, polled, polled_timeout};
 pub use self::source::{LOST, NONE, Source, handed, now};

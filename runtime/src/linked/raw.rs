@@ -1,6 +1,7 @@
 //! All the `unsafe`: mapping a file, reading a variable without allocating, telling an `Err` of any type,
 //! and polling a future in place.
 
+use std::any::type_name;
 use std::ffi::c_void;
 use std::fs::File;
 use std::future::{Future, IntoFuture};
@@ -9,8 +10,9 @@ use std::pin::Pin;
 use std::sync::atomic::AtomicU64;
 use std::task::{Context, Poll};
 
+use super::claim::after_timeout;
 use super::source::{Source, now};
-use super::type_names::is_result;
+use super::type_names::{is_known_timeout, is_result};
 
 /// Tells whether `value` is a `Result`, and an `Err`.
 #[inline(always)]
@@ -24,18 +26,28 @@ pub fn is_err<T>(value: &T) -> bool {
 }
 
 /// A future that notes the height of the stack before each poll, since other tasks run between two.
-pub struct Polled<'a, F> {
+/// `TIMEOUT` is the key of the `timeout` that made it, or 0.
+pub struct Polled<'a, F, const TIMEOUT: u32> {
     future: F,
     before: &'a mut Source,
 }
 
 /// Wraps the operand of an `.await`.
 #[inline]
-pub fn polled<F: IntoFuture>(future: F, before: &mut Source) -> Polled<'_, F::IntoFuture> {
+pub fn polled<F: IntoFuture>(future: F, before: &mut Source) -> Polled<'_, F::IntoFuture, 0> {
+    polled_timeout(future, before)
+}
+
+/// Is [`polled`] for the call of a `timeout` with this key, whose site names the future inside it.
+#[inline]
+pub fn polled_timeout<const KEY: u32, F: IntoFuture>(
+    future: F,
+    before: &mut Source,
+) -> Polled<'_, F::IntoFuture, KEY> {
     Polled { future: future.into_future(), before }
 }
 
-impl<F: Future> Future for Polled<'_, F> {
+impl<F: Future, const TIMEOUT: u32> Future for Polled<'_, F, TIMEOUT> {
     type Output = F::Output;
 
     #[inline]
@@ -46,7 +58,16 @@ impl<F: Future> Future for Polled<'_, F> {
             (Pin::new_unchecked(&mut this.future), &mut *this.before)
         };
         *before = now();
-        future.poll(context)
+        if TIMEOUT == 0 || is_known_timeout(type_name::<F>()) {
+            return future.poll(context);
+        }
+        future.poll(context).map(|output| {
+            if before.has_records() {
+                *before =
+                    after_timeout(*before, TIMEOUT, is_err(&output).then(type_name::<F::Output>));
+            }
+            output
+        })
     }
 }
 

@@ -2,7 +2,9 @@
 //! is called there in the high half, then the flags, then the site's row in its function's table.
 
 /// The bits of the row.
-pub const ROW: u64 = (1 << 19) - 1;
+pub const ROW: u64 = (1 << 18) - 1;
+/// The result was inside what the callee gave, so a function that returned it bare was another one.
+pub const INSIDE: u64 = 1 << 18;
 /// The failure leaves an `async fn` that an attribute such as `#[tokio::main]` has made a blocking one.
 pub const ENDS_BLOCKING: u64 = 1 << 19;
 /// The call hands out a value that was made earlier, so a failure with no record did not begin here.

@@ -22,6 +22,13 @@ pub(super) fn may_hold_result(name: &str) -> bool {
     name.starts_with("core::option::Option<core::result::Result<") || name.starts_with(POLL)
 }
 
+/// Tells whether `name` is that of a future which puts the output of another in an `Ok`, untouched.
+#[inline]
+pub(super) fn is_known_timeout(name: &str) -> bool {
+    let path = name.split('<').next().unwrap_or(name);
+    path.ends_with("tokio::time::timeout::Timeout") || path == "async_std::future::timeout::timeout"
+}
+
 /// Returns the `Result` that `name` is, or has inside an `Option` or a `Poll`.
 pub(super) fn result_in(mut name: &str) -> Option<&str> {
     while let Some(inner) = name.strip_prefix(OPTION).or_else(|| name.strip_prefix(POLL)) {

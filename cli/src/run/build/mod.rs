@@ -16,7 +16,7 @@ use output::Output;
 use rustc::Rustc;
 
 use super::mirror::Mirror;
-use super::{launch, settings};
+use super::{doubts, launch, settings};
 use crate::say;
 
 /// How often a crate is tried with more files left untraced, before all of it is.
@@ -34,11 +34,11 @@ pub fn stand_in(words: &[OsString]) -> io::Result<ExitCode> {
     let package = env::var("CARGO_PKG_NAME").unwrap_or_default();
     let mut variables = [&package, rustc.crate_name()].map(settings::skip_variable).to_vec();
     // `#[traced]` calls into errframe while a failure is leaving, which would hide that failure's path.
-    let is_library = package == "errframe";
-    let succeeded = if is_library || variables.iter().any(|name| env::var_os(name).is_some()) {
+    let succeeded = if package == "errframe" {
         compile_untraced(&rustc)?
     } else {
-        compile(&rustc)?
+        let skipped_by: Vec<_> = variables.iter().filter(|it| env::var_os(it).is_some()).collect();
+        compile(&rustc, &skipped_by)?
     };
     if succeeded {
         variables.push(settings::TOOL.to_owned());
@@ -57,26 +57,36 @@ fn compile_untraced(rustc: &Rustc) -> io::Result<bool> {
     Ok(rustc.run(Stdio::inherit(), |line| say(io::stderr(), line))?.tell_cargo())
 }
 
-/// Compiles the crate traced, as far as it can be. Returns false if the crate itself is at fault.
-fn compile(rustc: &Rustc) -> io::Result<bool> {
-    let id = rustc.codegen_option("metadata").unwrap_or_default();
-    let folder = rustc.output_folder().join(format!("{}-{id}.errframe", rustc.crate_name()));
+/// Compiles the crate traced, as far as it can be, unless a variable says to skip it. Returns false if
+/// the crate itself is at fault.
+fn compile(rustc: &Rustc, skipped_by: &[&String]) -> io::Result<bool> {
+    let id =
+        format!("{}-{}", rustc.crate_name(), rustc.codegen_option("metadata").unwrap_or_default());
+    let folder = rustc.output_folder().join(format!("{id}.errframe"));
     let edition = rustc.value_of("--edition").and_then(|it| it.parse().ok()).unwrap_or(2015);
     // Cargo gives a relative path for the workspace's files, and for no others.
-    let mut mirror = Mirror::new(folder.join("mirror"), edition, rustc.root_file().is_relative())?;
+    let (in_workspace, is_traced) = (rustc.root_file().is_relative(), skipped_by.is_empty());
+    let mut mirror = Mirror::new(folder.join("mirror"), edition, in_workspace, is_traced)?;
     mirror.add_code(rustc.root_file());
+    for variable in skipped_by {
+        doubts::save(&id, Some(variable), &mirror.doubtful_names(false))?;
+    }
+    if !is_traced {
+        return compile_untraced(rustc);
+    }
     // A local crate goes on even so, as a macro may declare modules that the mirror does not know yet.
     if !mirror.differs() && !rustc.shows_warnings() {
+        doubts::save(&id, None, &mirror.doubtful_names(false))?;
         return compile_untraced(rustc);
     }
     let mut check = Check::start(rustc, &folder.join("check"))?;
     let errors = match support::add_to(rustc)? {
-        Err(errors) => errors,
-        Ok(supported) if compile_traced(&supported, &folder, &mut mirror, &mut check)? => {
-            return Ok(true);
-        }
-        Ok(_) => folder.join(ERRORS_FILE),
+        Err(errors) => Some(errors),
+        Ok(supported) if compile_traced(&supported, &folder, &mut mirror, &mut check)? => None,
+        Ok(_) => Some(folder.join(ERRORS_FILE)),
     };
+    doubts::save(&id, None, &mirror.doubtful_names(errors.is_none()))?;
+    let Some(errors) = errors else { return Ok(true) };
     let succeeded = check.passed() && compile_untraced(&rustc.clone().without_warnings())?;
     if succeeded {
         let (name, errors) = (rustc.crate_name(), errors.display());

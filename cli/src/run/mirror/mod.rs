@@ -11,7 +11,7 @@ use std::{env, fs, io};
 
 use mentions::{Mention, mentions};
 
-use crate::rewrite::{Facts, rewrite};
+use crate::rewrite::{Facts, Rewritten, leave, rewrite};
 
 pub struct Mirror {
     folder: PathBuf,
@@ -19,8 +19,10 @@ pub struct Mirror {
     here: PathBuf,
     edition: u16,
     in_workspace: bool,
-    /// Each file of code by its real path, with its new text if it has one.
-    code: BTreeMap<PathBuf, Option<String>>,
+    /// If not, its files are only listed.
+    is_traced: bool,
+    /// Each file of code by its real path.
+    code: BTreeMap<PathBuf, Rewritten>,
     /// The files that are read as data, and so must stay as they are, by their real paths.
     data: BTreeSet<PathBuf>,
     /// Each path by which the code reaches a file, and that file's real path.
@@ -30,10 +32,15 @@ pub struct Mirror {
 }
 
 impl Mirror {
-    pub fn new(folder: PathBuf, edition: u16, in_workspace: bool) -> io::Result<Self> {
+    pub fn new(
+        folder: PathBuf,
+        edition: u16,
+        in_workspace: bool,
+        is_traced: bool,
+    ) -> io::Result<Self> {
         let (code, data, paths, redirections) = Default::default();
         let here = env::current_dir()?;
-        Ok(Self { folder, here, edition, in_workspace, code, data, paths, redirections })
+        Ok(Self { folder, here, edition, in_workspace, is_traced, code, data, paths, redirections })
     }
 
     /// Returns the place of `original` in the mirror.
@@ -59,7 +66,8 @@ impl Mirror {
         let Ok(text) = fs::read_to_string(&real) else { return };
         let Self { edition, in_workspace, .. } = *self;
         let facts = Facts { edition, in_workspace, shown_path: &self.shown_path(file) };
-        self.code.insert(real, rewrite(&text, &facts));
+        let code = if self.is_traced { rewrite(&text, &facts) } else { leave(&text, edition) };
+        self.code.insert(real, code);
         for mention in mentions(file, &text) {
             match mention {
                 Mention::Code(file) => self.add_code(&file),
@@ -111,8 +119,21 @@ impl Mirror {
 
     /// Takes back the rewriting of a file, and returns whether there was any.
     pub fn restore(&mut self, file: &Path) -> bool {
-        let real = self.paths.get(&self.here.join(file));
-        real.and_then(|real| self.code.get_mut(real)?.take()).is_some()
+        let real = self.paths.get(&self.here.join(file)).filter(|real| self.is_rewritten(real));
+        real.cloned().map(|real| self.code.insert(real.clone(), self.as_it_is(&real))).is_some()
+    }
+
+    fn as_it_is(&self, real: &Path) -> Rewritten {
+        leave(&fs::read_to_string(real).unwrap_or_default(), self.edition)
+    }
+
+    /// Returns the doubtful names of the crate, as it is compiled from this mirror or else without it.
+    pub fn doubtful_names(&self, is_used: bool) -> BTreeSet<String> {
+        let names = self.code.iter().flat_map(|(real, code)| match code.text {
+            Some(_) if !is_used || self.data.contains(real) => self.as_it_is(real).doubtful_names,
+            _ => code.doubtful_names.clone(),
+        });
+        names.collect()
     }
 
     /// Returns the files that would be rewritten, were they not also read as data.
@@ -121,11 +142,11 @@ impl Mirror {
     }
 
     fn is_rewritten(&self, real: &Path) -> bool {
-        self.code.get(real).is_some_and(Option::is_some)
+        self.code.get(real).is_some_and(|code| code.text.is_some())
     }
 
     pub fn differs(&self) -> bool {
-        self.code.values().any(Option::is_some)
+        self.code.values().any(|code| code.text.is_some())
     }
 
     pub fn write(&self) -> io::Result<()> {
@@ -137,7 +158,7 @@ impl Mirror {
             let place = self.place_of(path);
             fs::create_dir_all(place.parent().unwrap_or(&self.folder))?;
             // `fs::copy` would keep a read-only file so, and two paths can lead to one place.
-            match self.code.get(real).filter(|_| !self.data.contains(real)) {
+            match self.code.get(real).filter(|_| !self.data.contains(real)).map(|it| &it.text) {
                 Some(Some(text)) => fs::write(place, self.redirected(text.clone()))?,
                 Some(None) => fs::write(place, self.redirected(fs::read_to_string(real)?))?,
                 None => fs::write(place, fs::read(real)?)?,

@@ -483,8 +483,41 @@ pub fn appended_to_a_message() -> Result<u8, String> {
     }
 }
 
-async fn timeout<F: Future>(_: u8, future: F) -> R<F::Output> {
-    Ok(future.await)
+// The runtime knows this type by its name.
+mod tokio {
+    pub mod time {
+        pub mod timeout {
+            use crate::*;
+
+            pub struct Timeout<F>(Pin<Box<F>>);
+
+            pub fn timeout<F: Future>(_: u8, future: F) -> Timeout<F> {
+                Timeout(Box::pin(future))
+            }
+
+            impl<F: Future> Future for Timeout<F> {
+                type Output = R<F::Output>;
+
+                fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+                    if let Poll::Ready(output) = self.0.as_mut().poll(context) {
+                        return Poll::Ready(Ok(output));
+                    }
+                    Poll::Pending
+                }
+            }
+        }
+    }
+}
+use tokio::time::timeout::timeout;
+
+async fn timeout_at<F: Future<Output = R>>(_: u8, future: F) -> R {
+    future.await
+}
+
+/// self self timeout_at slow_leaf
+pub fn out_of_a_home_made_timeout() -> R {
+    let waiting = async { timeout_at(1, slow_leaf()).await };
+    block_on(waiting)
 }
 
 async fn in_time() -> Result<u8, String> {

@@ -507,7 +507,7 @@ pub fn in_a_macro_among_the_arguments() -> R {
 
 // It drops the failure that it waits for, and gives one of its own.
 async fn timeout<F: Future>(_: u8, future: F) -> R<R> {
-    let _ = future.await;
+    drop(future.await);
     Ok(Err(Fault(9)))
 }
 
@@ -521,6 +521,35 @@ async fn waits_in_vain() -> R {
 /// self waits_in_vain lost
 pub fn under_a_timeout_that_handles_it() -> R {
     block_on(waits_in_vain())
+}
+
+async fn asks_twice() -> R {
+    timeout(1, slow_leaf()).await?
+}
+
+/// self asks_twice lost
+pub fn asked_out_of_a_timeout_that_handles_it() -> R {
+    block_on(asks_twice())
+}
+
+mod wrapping {
+    use super::*;
+
+    pub fn attempt(number: u8) -> R<R> {
+        drop(super::attempt(number));
+        Ok(Err(Fault(9)))
+    }
+}
+
+/// self lost
+pub fn inside_the_success_of_a_namesake() -> R {
+    wrapping::attempt(0)?
+}
+
+/// self lost
+pub fn unwrapped_from_the_success_of_a_closure() -> R {
+    let (inner, outer) = (|| leaf(), |inner: fn() -> R| R::Ok(inner().or(Err(Fault(9)))));
+    outer(inner).unwrap()
 }
 
 /// self lost, guess leaf
