@@ -11,12 +11,20 @@ mod cache {
     mod key_set;
     mod map;
     mod options;
+    mod pool;
     mod run;
     mod shard;
     mod stack;
     mod stats;
     mod table;
     mod time;
+
+    /// The scenarios' results hold no `Error`, whose copy is private to the library.
+    mod failure {
+        pub(super) fn copy_for_store<V>(result: &mut V, clone: fn(&V) -> V) -> V {
+            clone(result)
+        }
+    }
 
     mod shared {
         mod handoff;

@@ -11,6 +11,7 @@ use std::sync::{Arc, Weak};
 
 use super::key_set::KeySet;
 use super::options::Options;
+use super::pool;
 use super::stack::{ActiveRun, Id, Notes, PlaceOnCycle, Sources, with_stack};
 use super::threads::index_in_pool;
 
@@ -21,11 +22,10 @@ pub(super) fn depth_of(key: Id) -> Option<usize> {
 
 /// Tells whether a run of `key` is sure to need the current call, which on a pool may be another job.
 pub(super) fn is_certain(key: Id) -> bool {
-    let is_sure = |notes: &Notes| {
-        notes.place > PlaceOnCycle::Outside || notes.trial.is_some_and(|trial| trial.is_isolated())
-    };
+    let is_on_cycle = |run: &ActiveRun| run.has(|notes| notes.place > PlaceOnCycle::Outside);
     index_in_pool().is_none()
-        || with_stack(|stack| stack.runs.iter().any(|run| run.key == key && run.has(is_sure)))
+        || with_stack(|stack| stack.runs.iter().any(|run| run.key == key && is_on_cycle(run)))
+        || pool::proves_cycle(key)
 }
 
 /// Records that the current call closes a cycle that begins at `depth`.

@@ -21,7 +21,6 @@ use super::stack::{ActiveRun, Entered, Id};
 use super::stand_in::{StandIn, is_destroyed, with_slot};
 use super::stats::{CacheStats, Counter};
 use super::table::Removed;
-use super::time::Moment;
 use crate::raw::Tagged;
 
 /// A type that a thread-local cache can return.
@@ -254,8 +253,7 @@ impl<K, V, M> LocalRun<K, V, M> {
     #[inline(never)]
     fn finish_unusual(&mut self, value: &mut V, entered: Option<Entered>, copy: Option<V>) {
         with_store::<K, V, M, _>(self.slot, |Store { shard, config, .. }| {
-            let judge = || config.judge(value, entered, Moment::NEVER);
-            let mut outcome = copy.map_or_else(judge, Outcome::usual);
+            let mut outcome = copy.map_or_else(|| config.judge(value, entered), Outcome::usual);
             let mut removed = Removed::new();
             let (Some(claim), Ok(mut shard)) = (&self.claim, shard.try_borrow_mut()) else {
                 return;

@@ -6,10 +6,9 @@ use std::boxed::Box;
 
 use super::map::MAX_ENTRIES;
 use super::stack::{Caller, outermost_run};
-use super::time::{Clock, Expiry, Moment};
+use super::time::{Clock, Expiry, Moment, SHARED_ERROR_TTL};
 
 const DEFAULT_CAPACITY: usize = 65_536;
-const SHARED_ERROR_TTL: Duration = Duration::from_secs(5);
 
 type ResultFn<V, R> = Box<dyn Fn(&V) -> R + Send + Sync>;
 
@@ -154,19 +153,8 @@ impl<V> Options<V> {
         self.is_error.is_some_and(|is_error| is_error(value))
     }
 
-    /// Returns the time, if a run that begins now is nested in another and its failure would expire by
-    /// default. If not, returns `NEVER`.
-    ///
-    /// A slow recursion that had to run such failures again would take exponential time. So within one
-    /// outermost run, a failure is served for at least as long as it took to compute.
-    #[inline]
-    pub(super) fn start_of_run(&self) -> Moment {
-        let may_expire = self.is_error.and(self.default_error_ttl).is_some();
-        if may_expire && outermost_run().is_some() { self.clock.now() } else { Moment::NEVER }
-    }
-
     /// Tells whether a new result is to be stored, and applies the time limits to it.
-    pub(super) fn admit(&self, value: &V, began: Moment) -> (bool, Timing) {
+    pub(super) fn admit(&self, value: &V) -> (bool, Timing) {
         let is_wanted =
             self.capacity > 0 && self.cache_if.as_ref().is_none_or(|predicate| predicate(value));
         let default = self.default_error_ttl.filter(|_| self.is_failure(value));
@@ -174,11 +162,11 @@ impl<V> Options<V> {
             return (is_wanted, Timing::UNLIMITED);
         }
         // One that is already past keeping would only evict another.
-        let timing = self.timing(value, default, began);
+        let timing = self.timing(value, default);
         (is_wanted && timing.now < timing.expiry.kept_until, timing)
     }
 
-    fn timing(&self, value: &V, default: Option<Duration>, began: Moment) -> Timing {
+    fn timing(&self, value: &V, default: Option<Duration>) -> Timing {
         let now = self.clock.now();
         let after = |limit: Option<Duration>| limit.map(|limit| now.plus(limit));
         let chosen = self.ttl_from.as_ref().and_then(|ttl_from| ttl_from(value));
@@ -194,8 +182,10 @@ impl<V> Options<V> {
         expiry.kept_until = end.plus(window.unwrap_or_default());
         if let (None, Some(default)) = (limit, default) {
             expiry.served_until = end.min(now.plus(default));
-            expiry.kept_until = end.min(now.plus(default.max(now.since(began))));
-            expiry.kept_for = outermost_run().unwrap_or_default();
+            match outermost_run() {
+                Some(outermost) => expiry.failed_under = outermost,
+                None => expiry.kept_until = expiry.served_until,
+            }
         }
         Timing { now, expiry, retry_at }
     }

@@ -7,7 +7,6 @@ use core::task::{Context, Poll, Waker};
 use super::config::Config;
 use super::shard::{Finished, Outcome};
 use super::stack::{self, ActiveRun, Entered, PlaceOnCycle, Trial, with_stack};
-use super::time::Moment;
 use super::{cycles, pool};
 
 /// Where the result of a run goes. Dropping it unfinished gives the run up.
@@ -41,7 +40,7 @@ impl<D: Destination> Run<D> {
 
     #[inline(always)]
     pub(super) fn call_in_line(mut self, body: impl FnOnce() -> D::Value) -> D::Value {
-        pool::isolate(&mut self.state);
+        pool::enter(&mut self.state);
         let entered = self.state.enter();
         let mut value = body();
         self.destination.finish(&mut value, entered);
@@ -69,10 +68,11 @@ impl<D: Destination, F: Future<Output = D::Value>> Future for Drive<'_, D, F> {
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<D::Value> {
         let Drive { run, body } = &mut *self;
         run.destination.resume();
-        pool::isolate(&mut run.state);
+        pool::enter(&mut run.state);
         let entered = mem::take(&mut run.state).enter();
         let Poll::Ready(mut value) = body.as_mut().poll(context) else {
             run.state = entered.leave();
+            pool::leave(&mut run.state);
             run.destination.suspend(context.waker());
             return Poll::Pending;
         };
@@ -85,31 +85,25 @@ impl<K, V> Config<K, V> {
     /// Returns the copy to store, if the result has no conditions and its run has no notes, and then
     /// takes the run off the stack.
     #[inline(always)]
-    pub(super) fn judge_usual(&self, value: &V, entered: &mut Option<Entered>) -> Option<V> {
+    pub(super) fn judge_usual(&self, value: &mut V, entered: &mut Option<Entered>) -> Option<V> {
         if !self.keeps_successes || self.options.is_failure(value) || stack::innermost_has_notes() {
             return None;
         }
-        let copy = (self.clone_value)(value);
+        let copy = self.copy_success(value);
         entered.take()?.leave_plain();
         Some(copy)
     }
 
     /// Judges the result of a run, and takes the run off the stack. Until then, a call for the same
-    /// key from `cache_if` or `Clone` is a cycle. `began` is from [`Options::start_of_run`].
-    ///
-    /// [`Options::start_of_run`]: super::options::Options::start_of_run
-    pub(super) fn judge(
-        &self,
-        value: &mut V,
-        entered: Option<Entered>,
-        began: Moment,
-    ) -> Outcome<V> {
+    /// key from `cache_if` or `Clone` is a cycle.
+    pub(super) fn judge(&self, value: &mut V, entered: Option<Entered>) -> Outcome<V> {
         let place = entered
             .as_ref()
             .and_then(|_| with_stack(|stack| Some(stack.runs.last()?.notes.as_ref()?.place)));
-        let (stores, timing) = self.options.admit(value, began);
+        let (stores, timing) = self.options.admit(value);
         let mut copy = stores.then(|| self.copy_for_others(value));
-        let run = entered.map(Entered::leave).unwrap_or_default();
+        let mut run = entered.map(Entered::leave).unwrap_or_default();
+        pool::leave(&mut run);
         let mut notes = run.notes.map_or_else(Default::default, |notes| *notes);
         // A cycle that only they met is no part of the result.
         notes.place = place.unwrap_or_default();

@@ -97,11 +97,16 @@ pub(super) struct Notes {
 pub type Caller = Option<&'static Location<'static>>;
 
 /// A run that began on a pool, on top of another of its key, by a call that may close a cycle.
-#[derive(Clone, Copy)]
+#[derive(Default)]
 pub(super) struct Trial {
     pub(super) caller: Caller,
+    pub(super) stack_address: usize,
+    /// Whether the trials beneath it leave little room on the stack.
+    pub(super) is_last: bool,
     /// How much longer its worker will keep other jobs waiting.
     pub(super) patience: Duration,
+    /// Is shared with the job that holds the worker's queue, until that has run.
+    pub(super) queued: Option<Arc<()>>,
 }
 
 impl Trial {

@@ -7,6 +7,9 @@ use std::time::Instant;
 
 use super::stack::{Id, outermost_run};
 
+/// How long a shared cache serves a failure, if no option says.
+pub(super) const SHARED_ERROR_TTL: Duration = Duration::from_secs(5);
+
 /// Nanoseconds since a clock was first read.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Moment(u64);
@@ -20,10 +23,6 @@ impl Moment {
     /// A limit too long to count, over 584 years, is no limit.
     pub(super) fn plus(self, limit: Duration) -> Moment {
         Moment(self.0.saturating_add(limit.as_nanos().try_into().unwrap_or(u64::MAX)))
-    }
-
-    pub(super) fn since(self, earlier: Moment) -> Duration {
-        Duration::from_nanos(self.0.saturating_sub(earlier.0))
     }
 }
 
@@ -63,10 +62,13 @@ impl Clock {
 pub(super) struct Expiry {
     pub(super) served_until: Moment,
     /// Later than `served_until` for a success that `stale_if_error` may fall back on, and for a
-    /// failure that was slow to compute.
+    /// failure whose `reruns` are counted.
     pub(super) kept_until: Moment,
-    /// The outermost run, if any, whose calls get the result for as long as it is kept.
-    pub(super) kept_for: Id,
+    /// For a nested failure that expires by default: the outermost run in which it was made.
+    pub(super) failed_under: Id,
+    /// How often its key had failed and expired before in that run. Each time doubles how long that run
+    /// is served, since a slow recursion would otherwise take exponential time.
+    pub(super) reruns: u8,
     /// Whether it has expired once, and is being served again because a run failed.
     pub(super) is_stale: bool,
 }
@@ -81,17 +83,27 @@ impl Expiry {
     pub(super) const NEVER: Expiry = Expiry {
         served_until: Moment::NEVER,
         kept_until: Moment::NEVER,
-        kept_for: Id(0),
+        failed_under: Id(0),
+        reruns: 0,
         is_stale: false,
     };
 
     /// Reads the clock only if the result can expire.
     pub(super) fn is_served(self, clock: &Clock) -> bool {
-        let is_in_time = |now| {
-            now < self.served_until
-                || now < self.kept_until && outermost_run() == Some(self.kept_for)
-        };
+        let is_in_time = |now| now < self.served_until || self.reruns > 0 && self.is_prolonged(now);
         self.served_until == Moment::NEVER || is_in_time(clock.now())
+    }
+
+    fn is_prolonged(self, now: Moment) -> bool {
+        let end = self.served_until.plus(SHARED_ERROR_TTL * ((1 << self.reruns) - 1));
+        now < end.min(self.kept_until) && outermost_run() == Some(self.failed_under)
+    }
+
+    /// Is called on the expiry of a result that takes the place of another.
+    pub(super) fn follow(&mut self, previous: Expiry) {
+        if self.failed_under != Id(0) && self.failed_under == previous.failed_under {
+            self.reruns = previous.reruns.min(30) + 1;
+        }
     }
 
     /// Tells whether the result's own time is over, even if it is still served in place of a failure.

@@ -26,18 +26,19 @@ std::thread_local! {
     static NEEDS_WALK: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Returns the copy of a failure that a cache stores and serves. The failure may be of any type:
-/// each `Error` that `clone` comes to is copied.
+/// Returns the copy of a result that a cache stores and serves. The result may be of any type: each
+/// `Error` that `clone` comes to is copied.
 ///
-/// `failure` reads as before. An error in it may get a blank node that remembers the copy, so that the
+/// `result` reads as before. An error in it may get a blank node that remembers the copy, so that the
 /// caches further out, which store the same failure in turn, read only the nodes added since.
-pub(crate) fn copy_for_store<V>(failure: &mut V, clone: fn(&V) -> V) -> V {
-    let copy = with_copier(Some(Error::copy_if_plain), || clone(failure));
+#[inline(never)]
+pub(crate) fn copy_for_store<V>(result: &mut V, clone: fn(&V) -> V) -> V {
+    let copy = with_copier(Some(Error::copy_if_plain), || clone(result));
     if NEEDS_WALK.try_with(Cell::take) != Ok(true) {
         return copy;
     }
-    *failure = with_copier(Some(Error::remembering_copy), || clone(failure));
-    with_copier(Some(|error| error.without_fields().with_cache_mark()), || clone(failure))
+    *result = with_copier(Some(Error::remembering_copy), || clone(result));
+    with_copier(Some(|error| error.without_fields().with_cache_mark()), || clone(result))
 }
 
 #[inline]
@@ -56,6 +57,7 @@ fn with_copier<R>(copier: Option<Copier>, work: impl FnOnce() -> R) -> R {
     struct Restore(Option<Copier>);
 
     impl Drop for Restore {
+        #[inline]
         fn drop(&mut self) {
             _ = COPIER.try_with(|copier| copier.set(self.0));
         }

@@ -115,41 +115,50 @@ fn an_error_inside_a_programs_own_error_type_is_copied_too() {
 }
 
 #[test]
-fn an_error_that_is_a_functions_value_is_stored_as_it_is() {
+fn an_error_inside_a_success_is_copied_too() {
     #[shared_cached]
-    fn warnings() -> Maybe<Vec<Error>> {
-        Ok(vec![refuse("lovelace")])
+    fn each() -> Maybe<Vec<Maybe>> {
+        Ok(vec![Err(refuse("lovelace"))])
     }
-    assert_eq!([(); 2].map(|()| warnings().unwrap()[0].fields().count()), [1, 1]);
+    #[thread_local_cached]
+    fn perhaps() -> Option<Maybe> {
+        Some(Err(refuse("lovelace")))
+    }
+    let [first, second] = [(); 2].map(|()| each().unwrap().remove(0).unwrap_err());
+    check_copy(&first, &second);
+    check_copy(&perhaps().unwrap().unwrap_err(), &perhaps().unwrap().unwrap_err());
 }
 
 #[test]
 fn a_slow_recursion_is_not_made_exponential_by_failures_that_expire() {
     static RUNS: Count = Count::new();
     #[shared_cached(clock = now)]
-    fn level(n: u32) -> Result<(), String> {
-        RUNS.add();
-        let slowly = |n| level(n).inspect_err(|_| advance(30 * SECOND));
-        if n < 2 { Err("down".into()) } else { slowly(n - 1).or_else(|_| slowly(n - 2)) }
+    fn level(n: u32, is_dense: bool) -> Result<(), String> {
+        assert!(RUNS.add() < 1000);
+        for lower in if is_dense { Vec::from_iter(0..n) } else { (0..n).rev().take(2).collect() } {
+            _ = level(lower, is_dense);
+        }
+        advance(6 * SECOND);
+        Err("down".into())
     }
-    assert!(level(25).is_err());
-    assert!(RUNS.get() < 2 * 26, "{} runs", RUNS.get());
+    assert!(level(40, false).is_err() && level(40, true).is_err());
 }
 
 #[test]
-fn a_slow_failure_outlives_five_seconds_only_in_its_own_outermost_run_and_not_for_ever() {
-    let [outer, inner] = [(); 2].map(|()| Cache::<u8, usize>::builder().clock(now).build());
-    let slow = |key| {
-        inner.get_or_run(&key, || {
-            advance(12 * SECOND);
-            bail!("down")
-        })
+fn a_failure_that_recurs_is_served_longer_only_in_its_own_outermost_run() {
+    let [outer, inner] = [(); 2].map(|()| Cache::<u8, Vec<usize>>::builder().clock(now).build());
+    let seconds_served = |_| {
+        assert!(inner.get_or_run(&0, || bail!("down")).is_err());
+        (0..60).take_while(|_| inner.get(&0).inspect(|_| advance(SECOND)).is_some()).count()
     };
-    let seconds_served = |key| {
-        Ok((0..60).take_while(|_| inner.get(&key).inspect(|_| advance(SECOND)).is_some()).count())
+    let nested = |key| outer.get_or_run(&key, || Ok((0..3).map(seconds_served).collect())).unwrap();
+    assert_eq!([nested(0), nested(1)], [[5, 10, 20]; 2]);
+    assert!((0..3).map(seconds_served).eq([5; 3]));
+
+    let fails_twice = || {
+        seconds_served(0);
+        inner.get_or_run(&0, || bail!("down"))
     };
-    assert_eq!(outer.get_or_run(&0, || slow(0).or_else(|_| seconds_served(0))).unwrap(), 12);
-    assert!(outer.get_or_run(&1, || slow(1)).is_err());
-    assert_eq!(outer.get_or_run(&2, || seconds_served(1)).unwrap(), 5);
-    assert_eq!(slow(3).or_else(|_| seconds_served(3)).unwrap(), 5);
+    assert!(outer.get_or_run(&2, fails_twice).is_err());
+    assert_eq!(nested(3)[0], 5);
 }

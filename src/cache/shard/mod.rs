@@ -6,7 +6,6 @@
 mod finish;
 
 use core::mem;
-use core::time::Duration;
 
 pub(super) use self::finish::{Finished, Outcome};
 use super::config::Config;
@@ -119,7 +118,7 @@ impl<K, V, W> Shard<K, V, W> {
                     cycles::close_at(depth);
                     return Next::FailWithCycle;
                 }
-                run.notes().trial = Some(Trial { caller, patience: Duration::ZERO });
+                run.notes().trial = Some(Trial { caller, ..Trial::default() });
             }
             Some(_) => {}
             None => {

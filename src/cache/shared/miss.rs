@@ -214,13 +214,7 @@ impl<'a, K, V> Miss<'a, K, V> {
         state: ActiveRun,
     ) -> Turn<'a, K, V> {
         self.store.count_miss();
-        let (store, began) = (self.store, Moment::NEVER);
-        let mut destination = SharedRun { store, claim, handoff, began };
-        // With no claim, this call may come from the clock.
-        if destination.claim.is_some() {
-            destination.began = store.config.options.start_of_run();
-        }
-        Err(Run { destination, state })
+        Err(Run { destination: SharedRun { store: self.store, claim, handoff }, state })
     }
 }
 
@@ -242,7 +236,6 @@ pub struct SharedRun<'a, K, V> {
     claim: Option<Claim>,
     /// Without one, no call waits for this run.
     handoff: Option<Arc<Handoff<V>>>,
-    began: Moment,
 }
 
 impl<K, V> Destination for SharedRun<'_, K, V> {
@@ -251,13 +244,13 @@ impl<K, V> Destination for SharedRun<'_, K, V> {
     // Not inlined, since the caller's frame stays on the stack all through a recursion.
     #[inline(never)]
     fn finish(&mut self, value: &mut V, entered: Entered) {
-        let Self { store, claim, handoff, began } = self;
+        let Self { store, claim, handoff } = self;
         let (Some(hash), config) = (claim.as_ref().map(|claim| claim.hash), &store.config) else {
             return;
         };
         let (mut entered, mut removed) = (Some(entered), Removed::new());
         let mut outcome = match config.judge_usual(value, &mut entered) {
-            None => config.judge(value, entered, *began),
+            None => config.judge(value, entered),
             Some(copy) => {
                 let Err(copy) =
                     store.add_to(hash, Moment::START, &mut removed, |shard, has_room, removed| {
@@ -283,12 +276,7 @@ impl<K, V> Destination for SharedRun<'_, K, V> {
             });
         let mut finished = finished.expect("a key is in use until its runs have ended");
         // If a clone panics, this releases the calls that wait for the other run.
-        let other = SharedRun {
-            store: *store,
-            claim: None,
-            handoff: finished.overtaken.take(),
-            began: *began,
-        };
+        let other = SharedRun { store: *store, claim: None, handoff: finished.overtaken.take() };
         config.conclude(&mut finished, value);
         for run in [&*handoff, &other.handoff].into_iter().flatten().filter(|run| !run.has_ended())
         {

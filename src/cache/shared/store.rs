@@ -93,8 +93,8 @@ impl<K, V> Store<K, V> {
     where
         K: Hash + Eq,
     {
-        let mut outcome = self.config.judge(&mut value, None, Moment::NEVER);
-        let (hash, mut removed) = (self.config.hash(&key), Removed::new());
+        let (hash, mut outcome) = (self.config.hash(&key), self.config.judge(&mut value, None));
+        let mut removed = Removed::new();
         // Only a check: `add_to` would deadlock if this thread already held a shard's lock.
         drop(Locking::begin().expect(REENTERED));
         let now = outcome.timing.now;

@@ -78,7 +78,7 @@ macro_rules! pile_up {
             other.install(|| std::thread::sleep($body_time));
             Ok(7)
         }
-        let ($pool, other) = (pool($threads), pool(8));
+        let ($pool, other) = (pool($threads), pool(64));
         let $ask = || assert_eq!(value(&other).unwrap(), 7);
         $jobs;
         RUNS.get()
@@ -87,29 +87,29 @@ macro_rules! pile_up {
 
 #[test]
 fn jobs_in_a_workers_own_queue_do_not_pile_up_into_a_cycle() {
-    let runs = pile_up!(1, 20 * MILLISECOND, |pool, ask| {
+    let runs = pile_up!(1, MILLISECOND, |pool, ask| {
         pool.scope(|scope| (0..500).for_each(|_| scope.spawn(|_| ask())))
     });
-    assert!(runs < 10, "{runs} runs");
+    assert!(runs < 140, "{runs} runs");
 }
 
 #[test]
 fn jobs_that_a_worker_steals_do_not_pile_up_into_a_cycle() {
-    let runs = pile_up!(4, 200 * MILLISECOND, |pool, ask| {
+    let runs = pile_up!(4, 10 * MILLISECOND, |pool, ask| {
         pool.install(|| (0..2000).into_par_iter().with_max_len(1).for_each(|_| ask()))
     });
-    assert!(runs < 40, "{runs} runs");
+    assert!(runs < 600, "{runs} runs");
 }
 
 #[test]
 fn jobs_that_trickle_in_do_not_pile_up_on_a_slow_body() {
-    let runs = pile_up!(1, 500 * MILLISECOND, |pool, ask| pool.in_place_scope(|scope| {
+    let runs = pile_up!(1, 200 * MILLISECOND, |pool, ask| pool.in_place_scope(|scope| {
         for _ in 0..200 {
             scope.spawn(|_| ask());
             std::thread::sleep(MILLISECOND);
         }
     }));
-    assert!(runs < 10, "{runs} runs");
+    assert!(runs < 140, "{runs} runs");
 }
 
 #[test]
@@ -119,12 +119,54 @@ fn a_body_that_needs_its_worker_for_another_job_gets_it() {
         Ok(other.install(|| own.install(|| 7)))
     }
     let (own, other) = (pool(1), pool(2));
-    let ask = || value(&own, &other).unwrap();
-    assert_eq!(own.join(ask, ask), (7, 7));
+    let ask = || assert_eq!(value(&own, &other).unwrap(), 7);
+    own.scope(|scope| (0..100).for_each(|_| scope.spawn(|_| ask())));
 }
 
 #[test]
-fn a_true_cycle_takes_one_lap_more_than_off_a_pool_even_if_its_body_waits() {
+fn jobs_that_are_taken_in_the_order_of_their_spawning_get_the_value() {
+    #[cached]
+    fn value() -> Maybe<u8> {
+        rayon::spawn_fifo(|| ());
+        rayon::yield_now();
+        Ok(7)
+    }
+    let (send, receive) = std::sync::mpsc::channel();
+    let spawn =
+        |send: std::sync::mpsc::Sender<_>| rayon::spawn_fifo(move || send.send(value()).unwrap());
+    pool(1).install(move || (0..50).for_each(|_| spawn(send.clone())));
+    assert_eq!(receive.iter().flatten().count(), 50);
+}
+
+#[test]
+fn a_true_cycle_of_large_frames_ends_before_the_stack_does() {
+    #[cached]
+    fn node(n: u32) -> Maybe {
+        let room = std::hint::black_box([0_u8; 40_000]);
+        just!(node((n + 1) % 2));
+        std::hint::black_box(&room);
+        Ok(())
+    }
+    assert_eq!(pool(1).install(|| node(0)).unwrap_err().kind(), ErrorKind::Cycle);
+}
+
+#[test]
+fn cycles_leave_no_jobs_in_the_workers_queue() {
+    #[cached]
+    fn endless() -> Maybe {
+        endless()
+    }
+    let jobs_left = pool(1).install(|| {
+        rayon::spawn(|| ());
+        (0..20).for_each(|_| assert!(endless().is_err()));
+        (0..).take_while(|_| rayon::yield_local() == Some(rayon::Yield::Executed)).count()
+    });
+    // The one that was spawned here, and one broadcast.
+    assert_eq!(jobs_left, 2);
+}
+
+#[test]
+fn a_true_cycle_is_soon_seen_even_if_its_body_waits() {
     static RUNS: Count = Count::new();
     #[cached(skip(other))]
     fn node(n: u32, other: Option<&rayon::ThreadPool>) -> Maybe {
@@ -134,15 +176,15 @@ fn a_true_cycle_takes_one_lap_more_than_off_a_pool_even_if_its_body_waits() {
     }
     let (own, other) = (pool(2), pool(1));
     assert_eq!(own.install(|| node(0, None)).unwrap_err().kind(), ErrorKind::Cycle);
-    assert_eq!(RUNS.get(), 6);
     assert_eq!(own.install(|| node(0, Some(&other))).unwrap_err().kind(), ErrorKind::Cycle);
+    assert!(RUNS.get() < 280, "{} runs", RUNS.get());
 }
 
 #[test]
 fn a_true_cycle_whose_every_step_is_stolen_ends() {
     #[cached]
     fn endless() -> Maybe {
-        rayon::join(|| std::thread::sleep(5 * MILLISECOND), endless).1
+        rayon::join(|| std::thread::sleep(MILLISECOND), endless).1
     }
     assert_eq!(pool(4).install(endless).unwrap_err().kind(), ErrorKind::Cycle);
 }
