@@ -30,6 +30,9 @@ pub struct Shared<'a> {
     pub known: &'a Known<'a>,
     /// The function's name within its module.
     pub name: &'a str,
+    /// The trait whose method it is, or nothing.
+    pub trait_name: &'a str,
+    pub catches_panics: bool,
     /// It may end the program because of an error that it was given.
     pub may_give_up: bool,
     /// It is in the definition of a macro.
@@ -163,10 +166,11 @@ impl<'a> Body<'a> {
 
     /// Returns the statement that describes the body to the runtime.
     fn entry(&self) -> String {
-        let Shared { known: Known { facts, .. }, name, arguments, .. } = self.shared;
+        let Shared { known: Known { facts, .. }, name, trait_name, arguments, .. } = self.shared;
         let place = if facts.in_workspace { "workspace" } else { "" };
         let literal = |text: &str| Literal::string(&as_written(text)).to_string();
-        let rest = format!("\n{}\n{place}\n{}", facts.shown_path, self.rows.join("\n"));
+        let rest =
+            format!("\n{}\n{place} {trait_name}\n{}", facts.shown_path, self.rows.join("\n"));
         let mut table = literal(&format!("\n{name}{rest}"));
         let (mut constant, mut key) = (String::new(), self.header.key.to_string());
         // A macro's arguments give these names.

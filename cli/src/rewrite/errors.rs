@@ -2,13 +2,15 @@
 
 use errframe_syntax::tokens::is_punct;
 use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::{Expr, PatIdent};
+use syn::{Expr, ExprMethodCall, PatIdent};
 
+use super::bindings::Binding;
 use super::body::Body;
 use super::callees::{called_name, variable};
-use super::names;
-use super::parse::{flat, word};
+use super::names::{self, Adaptor};
+use super::parse::{flat, last_word, word};
 use super::source::Source;
 
 /// The errors that some code names.
@@ -77,7 +79,10 @@ impl Visit<'_> for Mentions<'_, '_> {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
+        let before = self.sources.len();
         self.tokens(call.tokens.clone());
+        self.is_unclear |=
+            self.sources.len() > before && !names::only_makes_error(&last_word(&call.path));
     }
 
     fn visit_pat_ident(&mut self, name: &PatIdent) {
@@ -121,6 +126,46 @@ impl Body<'_> {
             Some(source) => (source, true),
             None => (self.source_of_other(value), false),
         }
+    }
+
+    /// Returns the source of the error that an adaptor gives, if that may not be made from its receiver's.
+    /// In `backup().map_err(|_| first)` it is `first`.
+    pub fn error_in_place_of_receivers(
+        &mut self,
+        call: &ExprMethodCall,
+        adaptor: Adaptor,
+    ) -> Option<Source> {
+        let closure = match call.args.first() {
+            Some(Expr::Closure(closure)) if call.method == "map_err" => closure,
+            _ if adaptor == Adaptor::Perhaps => {
+                let is_error = |argument| self.binding_of(argument).is_some_and(|it| it.is_error);
+                return call.args.iter().any(is_error).then(Source::lost);
+            }
+            _ => return None,
+        };
+        let scope = self.bindings.len();
+        closure.inputs.iter().for_each(|input| self.bind_all(input, &Binding::unknown()));
+        let (source, is_from_earlier) = self.source_of_error(&closure.body);
+        // As text, since a format string may name it.
+        let body = closure.body.to_token_stream().to_string();
+        let is_used = |name: &str| {
+            body.split(|it: char| !it.is_alphanumeric() && it != '_').any(|it| it == name)
+        };
+        if self.bindings.drain(scope..).any(|input| is_used(&input.name)) {
+            return is_from_earlier.then(Source::lost);
+        }
+        (is_from_earlier || source.is_lost()).then_some(source)
+    }
+
+    /// Returns the source of the error in `option.ok_or(error)`.
+    pub fn error_for_none(&self, value: &Expr) -> Option<Source> {
+        let Expr::MethodCall(call) = value else { return None };
+        let error = match call.args.first()? {
+            Expr::Closure(closure) if call.method == "ok_or_else" => &closure.body,
+            error if call.method == "ok_or" => error,
+            _ => return None,
+        };
+        Some(self.source_of_error(error).0)
     }
 
     fn source_of_other(&self, value: &Expr) -> Source {

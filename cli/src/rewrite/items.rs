@@ -22,25 +22,33 @@ use super::parse::{self, is_word, last_word, word};
 use super::placement::Unit;
 use super::returns::{self, Around, Returns};
 
-/// Returns the items that change, in order, and the first byte of each function's name that was read.
-pub fn units(items: &mut [Item], known: &Known<'_>) -> (Vec<Unit>, HashSet<usize>) {
+/// What a file has.
+#[derive(Default)]
+pub struct Found {
+    /// The items that change, in order.
+    pub units: Vec<Unit>,
+    /// The first byte of the name of each function that was read.
+    pub read: HashSet<usize>,
+    /// Each macro that is called for its items, with the plain names that it is given.
+    pub macro_calls: Vec<(String, Vec<String>)>,
+}
+
+pub fn find(items: &mut [Item], known: &Known<'_>) -> Found {
     let mut finder = Finder {
         known,
-        units: Vec::new(),
-        read: HashSet::new(),
+        found: Found::default(),
         edits: None,
         owner: Owner::default(),
         is_in_macro: false,
         has_file_module: false,
     };
     items.iter_mut().for_each(|item| finder.visit_item_mut(item));
-    (finder.units, finder.read)
+    finder.found
 }
 
 struct Finder<'a> {
     known: &'a Known<'a>,
-    units: Vec<Unit>,
-    read: HashSet<usize>,
+    found: Found,
     /// Those of the unit that the walk is in.
     edits: Option<Vec<Edit>>,
     owner: Owner,
@@ -114,6 +122,12 @@ impl Finder<'_> {
             }
         } else if name.starts_with("cfg_") || name == "feature" {
             read(call.tokens.clone());
+        } else {
+            let given = parse::flat(call.tokens.clone()).into_iter().filter_map(|it| match it {
+                TokenTree::Ident(name) => Some(word(&name)),
+                _ => None,
+            });
+            self.found.macro_calls.push((name, given.collect()));
         }
     }
 
@@ -121,7 +135,7 @@ impl Finder<'_> {
         if forbids_edits(attributes) {
             return;
         }
-        self.read.insert(parse::start(signature.ident.span()));
+        self.found.read.insert(parse::start(signature.ident.span()));
         let name = format!("{}{}", self.owner.prefix, word(&signature.ident));
         if signature.constness.is_none() {
             let gives_up = |it: &TokenTree| is_word(it, &["ExitCode", "abort", "exit"]);
@@ -130,6 +144,8 @@ impl Finder<'_> {
             let shared = Shared {
                 known: self.known,
                 name: &name,
+                trait_name: &self.owner.trait_name,
+                catches_panics: has_word(block.to_token_stream(), "catch_unwind"),
                 may_give_up,
                 is_in_macro: self.is_in_macro,
                 arguments: signature.inputs.len(),
@@ -233,7 +249,7 @@ impl VisitMut for Finder<'_> {
         (self.edits, self.has_file_module) = (Some(Vec::new()), false);
         visit_mut::visit_item_mut(self, item);
         let edits = self.edits.take().filter(|edits| !edits.is_empty() && !self.has_file_module);
-        self.units.extend(edits.map(|edits| Unit {
+        self.found.units.extend(edits.map(|edits| Unit {
             start,
             end,
             edits,
@@ -255,7 +271,7 @@ impl VisitMut for Finder<'_> {
 
     fn visit_item_trait_mut(&mut self, it: &mut syn::ItemTrait) {
         let prefix = format!("{}{}::", self.owner.prefix, word(&it.ident));
-        let owner = Owner { prefix, ..Owner::default() };
+        let owner = Owner { prefix, trait_name: word(&it.ident), ..Owner::default() };
         self.within(owner, |finder| visit_mut::visit_item_trait_mut(finder, it));
     }
 

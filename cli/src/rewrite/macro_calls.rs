@@ -76,7 +76,14 @@ impl Body<'_> {
             return source;
         }
         let unread = if may_wait(call) { Source::lost() } else { Source::call(NOBODY) };
-        self.error_in(call.tokens.clone()).unwrap_or(unread)
+        self.error_made_by(call).unwrap_or(unread)
+    }
+
+    /// Returns the source of the error of a macro that is not known, if its arguments name one.
+    fn error_made_by(&self, call: &Macro) -> Option<Source> {
+        let named = self.error_in(call.tokens.clone())?;
+        let is_sure = names::only_makes_error(&last_word(&call.path)) && !may_wait(call);
+        Some(if is_sure { named } else { Source::lost() })
     }
 
     pub fn walk_macro(&mut self, call: &mut Macro, place: Place) {
@@ -202,7 +209,7 @@ impl Body<'_> {
             _ if jumps == Jumps::Fails => {
                 self.error_in(call.tokens.clone()).unwrap_or_else(Source::none)
             }
-            _ => self.error_in(call.tokens.clone()).unwrap_or_else(|| during(NOBODY)),
+            _ => self.error_made_by(call).unwrap_or_else(|| during(NOBODY)),
         };
         (source, is_sure)
     }

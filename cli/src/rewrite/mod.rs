@@ -9,12 +9,13 @@
 //! | `items`, `macro_rules`, `returns` | which functions there are, and which can fail |
 //! | `body`, `walk`, `leaves`, `closures` | one function, closure or `async` block, and its ways out |
 //! | `source`, `results`, `callees`, `bindings`, `subjects`, `errors`, `macro_calls` | where the path of each value is |
-//! | `unread` | which of the functions that stay untraced could be taken for traced ones |
+//! | `unread`, `calls` | which of the functions that stay untraced could be taken for traced ones |
 //! | `edits`, `template`, `placement` | the edits, their form in the attribute, and its place in the file |
 
 mod bindings;
 mod body;
 mod callees;
+mod calls;
 mod closures;
 mod edits;
 mod errors;
@@ -34,11 +35,13 @@ mod template;
 mod unread;
 mod walk;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use proc_macro2::TokenStream;
 
 pub use self::callees::usual_name;
+pub use self::calls::GIVEN_NAME;
+pub use self::unread::{Unread, suspects};
 
 /// What the rewriter needs to know beside a file's text.
 pub struct Facts<'a> {
@@ -54,8 +57,7 @@ pub struct Facts<'a> {
 pub struct Rewritten {
     /// The text to compile in its place, unless it has nothing to trace.
     pub text: Option<String>,
-    /// The functions that stay untraced, and may handle the failure of a traced one of the same name.
-    pub doubtful_names: BTreeSet<String>,
+    pub unread: Unread,
 }
 
 pub fn rewrite(text: &str, facts: &Facts<'_>) -> Rewritten {
@@ -63,10 +65,11 @@ pub fn rewrite(text: &str, facts: &Facts<'_>) -> Rewritten {
     with_tokens(code, facts.edition, |tokens| {
         let mut items = parse::items(tokens.clone());
         let known = known::Known::in_file(&mut items, facts);
-        let (units, read) = items::units(&mut items, &known);
-        let doubtful_names = unread::doubtful_names(tokens.clone(), &read);
+        let items::Found { units, read, macro_calls } = items::find(&mut items, &known);
+        let mut unread = Unread::in_file(tokens.clone(), &read);
+        unread.macro_calls = macro_calls;
         let code = placement::apply(code, tokens, units, facts.edition);
-        Rewritten { text: code.map(|code| format!("{preamble}{code}")), doubtful_names }
+        Rewritten { text: code.map(|code| format!("{preamble}{code}")), unread }
     })
 }
 
@@ -74,7 +77,7 @@ pub fn rewrite(text: &str, facts: &Facts<'_>) -> Rewritten {
 pub fn leave(text: &str, edition: u16) -> Rewritten {
     with_tokens(parse::split_preamble(text).1, edition, |tokens| Rewritten {
         text: None,
-        doubtful_names: unread::doubtful_names(tokens, &HashSet::new()),
+        unread: Unread::in_file(tokens, &HashSet::new()),
     })
 }
 

@@ -214,6 +214,17 @@ pub fn is_plain_macro(name: &str) -> bool {
     NAMES.contains(&name) || never_returns(name) || name.ends_with("span")
 }
 
+/// An error that the macro gives, or fails with, is made from the one that it is given. Any other macro
+/// may only log that, and then try something else.
+pub fn only_makes_error(name: &str) -> bool {
+    const WORDS: [&str; 9] =
+        ["bail", "err", "error", "fail", "miette", "raise", "report", "throw", "whatever"];
+    const NOT: [&str; 6] = ["and", "log", "on", "or", "retry", "try"];
+    let name = name.to_lowercase();
+    let has = |words: &[&str]| name.split('_').any(|part| words.contains(&part));
+    is_plain_macro(&name) || has(&WORDS) && !has(&NOT)
+}
+
 /// The function or macro has no value.
 pub fn never_returns(name: &str) -> bool {
     const NAMES: [&str; 8] = [

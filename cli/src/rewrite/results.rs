@@ -71,7 +71,7 @@ impl Body<'_> {
             }
             Expr::Call(_) | Expr::MethodCall(_) => match names::adaptor(&name) {
                 Some(adaptor) => self.adapted(value, adaptor, is_layered),
-                None => self.called(value),
+                None => self.error_for_none(value).unwrap_or_else(|| self.called(value)),
             },
             Expr::Path(it) if names::is_capitalized(&parse::last_word(&it.path)) => Source::none(),
             _ if leaves::branches(value) && !self.is_in_copy => {
@@ -86,7 +86,8 @@ impl Body<'_> {
     /// Returns the source of a result inside `outer`, as in `timeout(…).await.context("…")?`.
     pub fn source_of_success(&mut self, outer: &mut Expr) -> Source {
         let name = called_name(outer).unwrap_or_default();
-        let keeps_success = name == "map_err" || names::adaptor(&name) == Some(Adaptor::Explains);
+        let keeps_success = ["map_err", "ok_or", "ok_or_else"].contains(&&*name)
+            || names::adaptor(&name) == Some(Adaptor::Explains);
         match outer {
             Expr::MethodCall(call) if keeps_success && !call.args.iter().any(runs_code) => {
                 self.source_of_success(&mut call.receiver)
@@ -239,6 +240,9 @@ impl Body<'_> {
         {
             return Source::lost();
         }
+        if let Some(other) = self.error_in_place_of_receivers(call, adaptor) {
+            return other;
+        }
         let is_layered = is_layered || call.method == "transpose";
         let mut source = self.source_of(&mut call.receiver, is_layered);
         let is_kept = !is_place(&call.receiver);
@@ -260,10 +264,17 @@ impl Body<'_> {
             _ => (None, 0),
         };
         self.roles.extend(closure.zip(role));
-        if role.is_some() || adaptor == Adaptor::Recovers {
+        if role.is_some() || adaptor == Adaptor::Recovers || handing == HIDES_ITEM && is_layered {
             match call.args.first() {
+                // A closure that only hands on its argument leaves no record.
+                Some(Expr::Closure(it)) if variable(&it.body).is_some() => {
+                    own.flags |= STORED | OR_CLOSURE
+                }
                 Some(Expr::Closure(_)) | None => own.flags |= OR_CLOSURE,
-                Some(function) => own.callee = self.function_key(function, 1),
+                Some(function) => {
+                    own.callee = self.function_key(function, 1);
+                    own.flags |= if own.callee == callees::key("identity", 1) { STORED } else { 0 };
+                }
             }
         }
         if is_kept {

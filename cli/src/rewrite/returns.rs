@@ -99,9 +99,7 @@ pub fn of(declared: &Type, around: Around<'_>) -> Returns {
         }
         ("Self", _) => Returns::Plain,
         _ if around.known.results.contains(&name) => Returns::Result,
-        _ if name.contains("Result") || ["Fallible", "Maybe", "Res"].contains(&&*name) => {
-            Returns::Result
-        }
+        _ if is_name_of_result_type(&name) => Returns::Result,
         _ if around.generics.type_params().any(|it| it.ident == *first) => {
             let takes_closure = |it: &TokenTree| is_word(it, &["Fn", "FnMut", "FnOnce"]);
             let bounds = around.generics.where_clause.to_token_stream();
@@ -111,6 +109,10 @@ pub fn of(declared: &Type, around: Around<'_>) -> Returns {
         }
         _ => by_signs(Returns::Unknown),
     }
+}
+
+pub fn is_name_of_result_type(name: &str) -> bool {
+    name.contains("Result") || ["Fallible", "Maybe", "Res"].contains(&name)
 }
 
 fn is_option(ty: &Type) -> bool {

@@ -65,7 +65,10 @@ impl Body<'_> {
                 && (binds || self.shared.may_give_up);
             let is_whole = |it: &&Pat| matches!(bare(it), Pat::Ident(_)) || variant(it).is_some();
             subject.is_nested = matches!(value, Expr::Await(wait) if is_timeout(&wait.base))
-                && patterns.iter().all(|it| variant(it).is_some());
+                && patterns
+                    .iter()
+                    .all(|it| variant(it).is_some() || matches!(bare(it), Pat::Wild(_)))
+                && has("Ok");
             if subject.is_nested {
                 let (slot, source) = self.source_of_subject(value, is_received);
                 self.wrap("keep_nested", value, source, Some(slot), None);

@@ -6,135 +6,158 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use errframe_syntax::tokens::is_punct;
+use errframe_syntax::tokens::{has_token, is_punct};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use super::callees::usual_name;
-use super::names::{self, Adaptor};
+use super::calls::{GIVEN_NAME, for_each_call};
+use super::names::is_capitalized;
 use super::parse::{self, flat, is_word, word};
+use super::returns;
 
-/// Returns the names of those functions among `tokens`. `read` has the first byte of each traced name.
-pub fn doubtful_names(tokens: TokenStream, read: &HashSet<usize>) -> BTreeSet<String> {
-    let mut bodies = Vec::new();
-    add_functions(tokens, read, &mut bodies);
-    let mut called = HashSet::new();
-    let mut doubtful = BTreeSet::new();
-    for (own, body) in &bodies {
-        for_each_call(body.clone(), true, &mut |name, is_passed_on| {
-            if name == own && !is_passed_on {
-                doubtful.insert(own.clone());
+/// What one file has that stays untraced.
+#[derive(Clone, Default)]
+pub struct Unread {
+    functions: Vec<Function>,
+    /// The traits through which those functions may call the code of any crate.
+    bounds: BTreeSet<String>,
+    /// Each macro that is called for its items, with the plain names that it is given.
+    pub macro_calls: Vec<(String, Vec<String>)>,
+}
+
+#[derive(Clone)]
+struct Function {
+    name: String,
+    can_fail: bool,
+    /// It calls its namesake, and does not pass a failure of that straight on.
+    handles_namesake: bool,
+    calls: HashSet<String>,
+    /// The macro in whose definition it is.
+    maker: Option<String>,
+}
+
+/// An untraced function that may handle the failure of a namesake.
+pub struct Suspect<'a> {
+    pub name: &'a str,
+    /// The macro that makes it, in any crate that calls that macro.
+    pub maker: Option<&'a str>,
+    /// The traits through which it may reach a namesake in any crate.
+    pub bounds: &'a BTreeSet<String>,
+}
+
+/// Returns the suspects among the `files` of one crate.
+pub fn suspects(files: &[Unread]) -> Vec<Suspect<'_>> {
+    let functions =
+        || files.iter().flat_map(|file| file.functions.iter().map(move |it| (file, it)));
+    let defined: HashSet<_> = functions().map(|(_, it)| &it.name).collect();
+    let called_by_others: HashSet<_> =
+        functions().flat_map(|(_, it)| it.calls.iter().filter(|name| **name != it.name)).collect();
+    let may_use_helper = |it: &Function| {
+        called_by_others.contains(&it.name)
+            && it.calls.iter().any(|name| *name != it.name && defined.contains(name))
+    };
+    let suspects =
+        functions().filter(|(_, it)| it.can_fail && (it.handles_namesake || may_use_helper(it)));
+    suspects
+        .map(|(file, it)| Suspect {
+            name: &it.name,
+            maker: it.maker.as_deref(),
+            bounds: &file.bounds,
+        })
+        .collect()
+}
+
+impl Unread {
+    /// `read` has the first byte of the name of each function that is traced.
+    pub(super) fn in_file(tokens: TokenStream, read: &HashSet<usize>) -> Self {
+        let mut unread = Self::default();
+        unread.add_functions(tokens.clone(), read, None);
+        if !unread.functions.is_empty() {
+            unread.bounds = bounds(tokens);
+        }
+        unread
+    }
+
+    fn add_functions(&mut self, tokens: TokenStream, read: &HashSet<usize>, maker: Option<&str>) {
+        let tokens: Vec<_> = tokens.into_iter().collect();
+        // The index of the name of the function whose signature this is.
+        let mut named_at = None;
+        for (index, token) in tokens.iter().enumerate() {
+            match (&tokens[..index], token) {
+                ([.., constant, _], _) if is_word(constant, &["const"]) => {}
+                ([.., keyword], TokenTree::Ident(_) | TokenTree::Punct(_))
+                    if is_word(keyword, &["fn"]) =>
+                {
+                    named_at = Some(index).filter(|_| !read.contains(&parse::start(token.span())));
+                }
+                _ if is_punct(token, ';') => named_at = None,
+                _ => {}
             }
-            called.insert(name.to_owned());
+            let TokenTree::Group(group) = token else { continue };
+            if let Some(start) = named_at.take_if(|_| group.delimiter() == Delimiter::Brace) {
+                self.functions.push(Function::new(&tokens[start..index], group.stream(), maker));
+            }
+            let defined = match &tokens[..index] {
+                [.., rules, _, TokenTree::Ident(name)] if is_word(rules, &["macro_rules"]) => {
+                    Some(word(name))
+                }
+                _ => None,
+            };
+            self.add_functions(group.stream(), read, defined.as_deref().or(maker));
+        }
+    }
+}
+
+impl Function {
+    /// `signature` begins with the name.
+    fn new(signature: &[TokenTree], body: TokenStream, maker: Option<&str>) -> Self {
+        let name = match &signature[0] {
+            TokenTree::Ident(name) => usual_name(&word(name)).to_owned(),
+            _ => GIVEN_NAME.to_owned(),
+        };
+        let (mut calls, mut handles_namesake) = (HashSet::new(), false);
+        for_each_call(body.clone(), true, &mut |called, is_passed_on| {
+            handles_namesake |= called == name && !is_passed_on;
+            calls.insert(called.to_owned());
         });
+        let arrow =
+            signature.windows(2).position(|it| is_punct(&it[0], '-') && is_punct(&it[1], '>'));
+        let can_fail = arrow.is_some_and(|arrow| {
+            let output = TokenStream::from_iter(signature[arrow + 2..].iter().cloned());
+            let is_failing = |it: &TokenTree| matches!(it, TokenTree::Ident(it) if returns::is_name_of_result_type(&word(it)));
+            has_token(output, &is_failing)
+                || !is_word(signature.get(arrow + 2).unwrap_or(&signature[0]), &["Option", "Self", "bool"])
+                    && returns::has_signs(&body)
+        });
+        Self { name, can_fail, handles_namesake, calls, maker: maker.map(String::from) }
     }
-    // It may reach its namesake through a helper.
-    let handlers = bodies.into_iter().filter(|(own, body)| called.contains(own) && handles(body));
-    doubtful.extend(handlers.map(|(own, _)| own));
-    doubtful
 }
 
-fn add_functions(
-    tokens: TokenStream,
-    read: &HashSet<usize>,
-    found: &mut Vec<(String, TokenStream)>,
-) {
-    let (mut name, mut is_after_fn) = (None, false);
-    for token in tokens {
-        match &token {
-            TokenTree::Ident(it) if is_after_fn && !read.contains(&parse::start(it.span())) => {
-                name = Some(usual_name(&word(it)).to_owned());
-            }
-            TokenTree::Group(group) => {
-                let own = name.take_if(|_| group.delimiter() == Delimiter::Brace);
-                found.extend(own.map(|own| (own, group.stream())));
-                add_functions(group.stream(), read, found);
-            }
-            _ if is_punct(&token, ';') => name = None,
-            _ => {}
+/// Returns the names that may be those of traits in a bound, a `dyn` or a declaration. Some are types.
+fn bounds(tokens: TokenStream) -> BTreeSet<String> {
+    let tokens = flat(tokens);
+    let is_bound = |mut before: &[TokenTree]| {
+        while let [rest @ .., TokenTree::Ident(_), first, second] = before
+            && is_punct(first, ':')
+            && is_punct(second, ':')
+        {
+            before = rest;
         }
-        is_after_fn = is_word(&token, &["fn"]);
-    }
-}
-
-/// Calls `found` with each name that is called, and whether its failure leaves the function at once.
-/// `is_result` says so of the last value in `tokens`.
-fn for_each_call(tokens: TokenStream, is_result: bool, found: &mut dyn FnMut(&str, bool)) {
-    let tokens: Vec<_> = tokens.into_iter().collect();
-    for (index, token) in tokens.iter().enumerate() {
-        let (before, after) = (&tokens[..index], &tokens[index + 1..]);
-        let start = before.iter().rposition(|it| is_punct(it, ';')).map_or(0, |end| end + 1);
-        let statement = &before[start..];
-        match token {
-            TokenTree::Ident(name) if !before.last().is_some_and(|it| is_word(it, &["fn"])) => {
-                let Some(rest) = after_arguments(after).map(after_adaptors) else { continue };
-                let is_passed_on = match rest.first() {
-                    Some(next) if is_punct(next, '?') => true,
-                    Some(next) if is_punct(next, ';') => {
-                        statement.iter().any(|it| is_word(it, &["return"]))
-                    }
-                    next => is_result && next.is_none_or(|it| is_punct(it, ',')),
-                };
-                found(usual_name(&word(name)), is_passed_on);
+        match before {
+            [.., colon, keyword] if is_word(keyword, &["impl"]) => {
+                is_punct(colon, ':') || is_punct(colon, '&') || is_word(colon, &["mut"])
             }
-            TokenTree::Group(group) => {
-                let is_tried = matches!(before, [.., name, bang]
-                    if is_punct(bang, '!') && is_word(name, &["ready", "tri", "try"]));
-                let is_branch = group.delimiter() == Delimiter::Brace
-                    && !after.iter().any(|it| is_punct(it, ';') || is_punct(it, '.'));
-                // The arms of a `match` may be in a repetition.
-                let is_repeated = before.last().is_some_and(|it| is_punct(it, '$'));
-                let is_result = is_tried || is_result && (is_branch || is_repeated);
-                for_each_call(group.stream(), is_result, found);
+            [.., last] => {
+                is_punct(last, ':') || is_punct(last, '+') || is_word(last, &["dyn", "trait"])
             }
-            _ => {}
+            [] => false,
         }
-    }
-}
-
-/// Steps over the arguments of a call, and its type arguments.
-fn after_arguments(tokens: &[TokenTree]) -> Option<&[TokenTree]> {
-    let is_list = |it: &TokenTree| matches!(it, TokenTree::Group(it) if it.delimiter() == Delimiter::Parenthesis);
-    match tokens {
-        [list, rest @ ..] if is_list(list) => Some(rest),
-        [colon, _, open, rest @ ..] if is_punct(colon, ':') && is_punct(open, '<') => {
-            let end = rest.windows(2).position(|it| is_punct(&it[0], '>') && is_list(&it[1]))?;
-            Some(&rest[end + 2..])
+    };
+    let names = tokens.iter().enumerate().filter_map(|(index, token)| match token {
+        TokenTree::Ident(name) => {
+            Some(word(name)).filter(|it| is_capitalized(it) && is_bound(&tokens[..index]))
         }
         _ => None,
-    }
-}
-
-/// Steps over `.await` and the methods that pass a failure on.
-fn after_adaptors(mut tokens: &[TokenTree]) -> &[TokenTree] {
-    while let [dot, TokenTree::Ident(method), rest @ ..] = tokens
-        && is_punct(dot, '.')
-    {
-        let passes = matches!(
-            names::adaptor(&word(method)),
-            Some(Adaptor::Passes | Adaptor::Explains | Adaptor::Chains)
-        );
-        tokens = match after_arguments(rest) {
-            Some(rest) if passes => rest,
-            None if method == "await" => rest,
-            _ => break,
-        };
-    }
-    tokens
-}
-
-/// Tells whether `body` looks into a result, or drops its error.
-fn handles(body: &TokenStream) -> bool {
-    let drops = |name: &str| {
-        names::drops_error(name) || ["or", "or_else", "unwrap_or_else"].contains(&name)
-    };
-    let is_method = |pair: &[TokenTree]| matches!(pair, [dot, TokenTree::Ident(name)] if is_punct(dot, '.') && drops(&word(name)));
-    flat(body.clone()).windows(2).any(is_method) || has_result_pattern(body.clone())
-}
-
-fn has_result_pattern(tokens: TokenStream) -> bool {
-    let tokens: Vec<_> = tokens.into_iter().collect();
-    tokens.windows(3).any(|it| is_word(&it[0], &["Err", "Ok"]) && is_punct(&it[2], '='))
-        || tokens
-            .iter()
-            .any(|it| matches!(it, TokenTree::Group(it) if has_result_pattern(it.stream())))
+    });
+    names.collect()
 }

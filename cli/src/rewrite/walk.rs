@@ -1,5 +1,6 @@
 //! The walk through a body, in the order in which names come into scope.
 
+use errframe_syntax::tokens::unary_call;
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprMethodCall, Local, Pat, Stmt};
@@ -24,6 +25,12 @@ impl VisitMut for Body<'_> {
         {
             let before = format!("{RUNTIME}::caught(");
             self.edits.push(Edit::wrap(parse::range(value), Rank::Caught, before, ")".into()));
+        }
+        if let Some((_, panic)) = unary_call(value).filter(|(name, _)| name == "resume_unwind")
+            && self.shared.catches_panics
+        {
+            let before = format!("{RUNTIME}::resumed(");
+            self.edits.push(Edit::wrap(parse::range(panic), Rank::Mark, before, ")".into()));
         }
         let scope = self.bindings.len();
         match value {

@@ -17,7 +17,10 @@ fn check(cases: &str, edition: u16, flags: &[&str]) {
     let found = Program::traced(&(text + "}"), edition, flags).unwrapped();
     let mut faults = String::new();
     for (name, path) in expected.clone() {
-        let expected = format!("main {}", path.replace("self", name));
+        let expected = path.replace("self", name);
+        // A case that panics by itself never gives `main` its failure.
+        let caller = if name.contains("resumed") { "" } else { "main " };
+        let expected = format!("{caller}{expected}");
         let found =
             found.iter().rfind(|it| it.0 == name).map(|it| outline(&it.1)).unwrap_or_default();
         if found != expected && !found.starts_with(&format!("{expected}, guess")) {

@@ -1,10 +1,13 @@
 //! Which untraced functions are taken to be able to swap the failure of a namesake.
 
-use crate::rewrite::{Facts, leave, rewrite, usual_name};
+use crate::rewrite::{Facts, GIVEN_NAME, leave, rewrite, suspects, usual_name};
 
 fn is_doubtful(body: &str) -> bool {
-    let text = format!("fn load(it: T) -> R {{ {body} }} fn helper(it: T) -> R {{ it.load() }}");
-    leave(&text, 2021).doubtful_names.contains("load")
+    let files = [
+        format!("fn load(it: T) -> Result<u8> {{ {body} }}"),
+        "fn helper(it: T) -> Result<u8> { it.load().or(other()) }".into(),
+    ];
+    suspects(&files.map(|text| leave(&text, 2021).unread)).iter().any(|it| it.name == "load")
 }
 
 #[test]
@@ -17,7 +20,7 @@ fn one_that_only_passes_the_failure_on_is_trusted() {
         "match it { A(it) => it.load(), B(it) => { it.load() } }",
         "match it { $( $variant(it) => it.load(), )* }",
         "Ok(tri!(it.load()))",
-        "helper(it)",
+        "other(it)",
     ] {
         assert!(!is_doubtful(body), "{body}");
     }
@@ -33,7 +36,7 @@ fn one_that_may_handle_it_is_doubted() {
         "let first = { it.load() }; pick(first)",
         "retry(|| it.load())",
         "if let Ok(it) = helper(it) { return Ok(it); } other()",
-        "helper(it).or(other())",
+        "helper(it)",
     ] {
         assert!(is_doubtful(body), "{body}");
     }
@@ -42,13 +45,37 @@ fn one_that_may_handle_it_is_doubted() {
 #[test]
 fn only_functions_that_stay_untraced_are_doubted() {
     let swaps = |name| format!("fn {name}(it: T) -> Result<u8, E> {{ it.{name}().or(other()) }}");
-    let [plain, generated, given, exported] =
-        ["plain", "generated", "from_str", "exported"].map(swaps);
+    let [plain, generated, given, exported, named] =
+        ["plain", "generated", "from_str", "exported", "$name"].map(swaps);
     let text = format!(
         "{plain} macro_rules! own {{ () => {{ {generated} }} }} unknown! {{ {given} }}
-        #[macro_export] macro_rules! public {{ () => {{ {exported} }} }}"
+        #[macro_export] macro_rules! public {{ () => {{ {exported} {named} }} }}"
     );
     let facts = Facts { edition: 2021, shown_path: "main.rs", in_workspace: true };
-    let doubted = Vec::from_iter(rewrite(&text, &facts).doubtful_names);
-    assert_eq!(doubted, ["exported", usual_name("from_str")]);
+    let files = [rewrite(&text, &facts).unread];
+    let doubted = Vec::from_iter(suspects(&files).into_iter().map(|it| (it.name, it.maker)));
+    let made = [("exported", Some("public")), (GIVEN_NAME, Some("public"))];
+    assert_eq!(doubted, [(usual_name("from_str"), None), made[0], made[1]]);
+}
+
+#[test]
+fn one_that_cannot_fail_is_not_doubted() {
+    for (signature, expected) in [
+        ("fn new() -> Queue<T>", 0),
+        ("fn new()", 0),
+        ("const fn new() -> Result<Queue<T>, E>", 0),
+        ("fn new() -> io::Result<Queue<T>>", 1),
+    ] {
+        let unread = leave(&format!("{signature} {{ wrap(Inner::new()) }}"), 2021).unread;
+        assert_eq!(suspects(&[unread]).len(), expected, "{signature}");
+    }
+}
+
+#[test]
+fn a_suspect_reaches_other_crates_only_through_the_bounds_in_its_file() {
+    let text = "trait Own {} impl<S: io::Read + Seek> Implemented for Backed<S> {
+        fn load(it: &dyn Source, other: impl Sink) -> Result<u8> { it.load().or(Ok(0)) }
+    }";
+    let files = [leave(text, 2021).unread];
+    assert!(suspects(&files)[0].bounds.iter().eq(["Own", "Read", "Seek", "Sink", "Source"]));
 }

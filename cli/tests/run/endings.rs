@@ -171,6 +171,9 @@ fn a_path_that_untraced_code_may_have_swapped_is_only_a_guess() {
     let library =
         "pub trait Source { fn load(&self) -> Result<(), u8>; fn save(&self) -> Result<(), u8>; }
         pub struct Backed<S>(pub S);
+        #[macro_export] macro_rules! with_default {
+            ($name:ident, $module:ident) => { fn $name() -> Result<(), u8> { $module::$name().or(Err(6)) } };
+        }
         impl<S: Source> Source for Backed<S> {
             fn load(&self) -> Result<(), u8> { self.0.load().or(Err(2)) }
             fn save(&self) -> Result<(), u8> { self.0.save() }
@@ -181,8 +184,15 @@ fn a_path_that_untraced_code_may_have_swapped_is_only_a_guess() {
             fn load(&self) -> Result<(), u8> { Err(1) }
             fn save(&self) -> Result<(), u8> { Err(3) }
         }
+        mod own { pub fn load() -> Result<(), u8> { Err(4) } pub fn open() -> Result<(), u8> { Err(5) } }
+        backing::with_default!(open, own);
         fn main() -> Result<(), u8> {
-            if std::env::args().len() > 1 { Backed(Disk).save() } else { Backed(Disk).load() }
+            match &*std::env::args().nth(1).unwrap_or_default() {
+                \"save\" => Backed(Disk).save(),
+                \"own\" => own::load(),
+                \"made\" => open(),
+                _ => Backed(Disk).load(),
+            }
         }";
     let project = Project::new("backed", "[dependencies]\nbacking = '1'", &[("src/main.rs", main)]);
     project.publish("backing", "2021", &[("src/lib.rs", library)]);
@@ -192,8 +202,11 @@ fn a_path_that_untraced_code_may_have_swapped_is_only_a_guess() {
     };
     assert_eq!(paths("run -q --skip backing"), ["main", "load"]);
     assert_eq!(paths("run -q --skip backing save"), ["main save"]);
+    assert_eq!(paths("run -q --skip backing own"), ["main load"]);
     assert_eq!(paths("run -q")[0], "main load");
+    assert_eq!(paths("run -q made"), ["main", "open"]);
 
+    let library = library.replace("#[macro_export]", "").replace("with_default", "unused");
     let main = main.replace("use backing::{Backed, Source};", &format!("same! {{ {library} }}"));
     let definition = "macro_rules! same { ($($item:item)*) => { $($item)* } }";
     project.write("src/main.rs", &format!("{definition}\n{main}"));

@@ -6,7 +6,8 @@ use std::any::type_name;
 use std::future::IntoFuture;
 use std::task::Poll;
 
-use super::failing::{forget, forget_unwrap, keep_inside};
+use super::endings::{CAUGHT, RESUMED};
+use super::failing::{forget, keep_inside, note_panic};
 use super::function::Function;
 use super::journal::Journal;
 use super::raw::{is_err, polled};
@@ -52,9 +53,16 @@ pub fn handled<T>(before: Source, value: T) -> T {
 #[inline]
 pub fn caught<T>(value: T) -> T {
     if is_err(&value) {
-        forget_unwrap();
+        note_panic(CAUGHT);
     }
     value
+}
+
+/// Wraps the argument of a `resume_unwind`, in a function that also catches.
+#[inline]
+pub fn resumed<T>(panic: T) -> T {
+    note_panic(RESUMED);
+    panic
 }
 
 /// An `Option` or a `Poll`.

@@ -16,6 +16,8 @@ pub const LEFT_TEST: &str = "test";
 pub const UNWRAPPED: &str = "unwrap";
 /// A panic was caught, so what the thread unwrapped has ended nothing.
 pub const CAUGHT: &str = "caught";
+/// The function that caught a panic has let it go on.
+pub const RESUMED: &str = "resumed";
 /// A test panicked, after these failures.
 pub const TEST_PANICKED: &str = "panic";
 

@@ -201,9 +201,9 @@ pub(super) extern "C" fn forget(before: Source) {
 
 #[cold]
 #[inline(never)]
-pub(super) extern "C" fn forget_unwrap() {
+pub(super) extern "C" fn note_panic(kind: &'static str) {
     if let Some(journal) = Journal::own() {
-        endings::write(journal, endings::CAUGHT, &[]);
+        endings::write(journal, kind, &[]);
     }
 }
 
@@ -211,7 +211,8 @@ pub(super) extern "C" fn forget_unwrap() {
 #[inline(never)]
 pub(super) extern "C" fn keep_inside(source: Source, site: u64, name: &'static str) -> Source {
     let kept = if source.height().is_some() {
-        recorded_path(source, site, name).unwrap_or(NONE)
+        // Something failed during the call, so a failure inside need not have begun here.
+        recorded_path(source, site, name).unwrap_or(LOST)
     } else {
         source
     };

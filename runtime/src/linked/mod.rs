@@ -32,7 +32,7 @@ pub mod type_names;
 pub use std::any::type_name;
 pub use std::{concat, module_path, stringify};
 
-pub use self::call::{Call, Layer, caught, enter, handled, mark, start};
+pub use self::call::{Call, Layer, caught, enter, handled, mark, resumed, start};
 pub use self::each::{Each, each};
 pub use self::function::{Function, unnamed};
 pub use self::guards::{InDestructor, InMacro, InTest, in_destructor, in_test, past};

@@ -37,6 +37,8 @@ pub enum Origin {
 pub struct Frame {
     /// The function, with its module.
     pub function: String,
+    /// The last name of the trait whose method that is.
+    pub trait_name: Option<String>,
     /// The file, as the tool named it to the rewriter.
     pub file: String,
     /// The line, from 1.
@@ -95,9 +97,11 @@ fn frame(journal: &Journal, step: &Step) -> Option<Frame> {
     let table = journal.text(step.table)?;
     let mut lines = table.split('\n');
     let (module, name, file, place) = (lines.next()?, lines.next()?, lines.next()?, lines.next()?);
+    let (place, trait_name) = place.split_once(' ')?;
     let mut row = lines.nth(step.row as usize)?.splitn(3, ':');
     Some(Frame {
         function: format!("{module}::{name}"),
+        trait_name: Some(trait_name.to_owned()).filter(|name| !name.is_empty()),
         file: file.into(),
         line: row.next()?.parse().ok()?,
         column: row.next()?.parse().ok()?,

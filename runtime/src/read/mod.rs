@@ -56,6 +56,8 @@ struct Progress {
     ending_bytes: u64,
     /// What each thread unwrapped last.
     unwrapped: HashMap<String, Failure>,
+    /// What each thread had unwrapped in the last panic that it caught.
+    caught: HashMap<String, Failure>,
 }
 
 impl Journals {
@@ -170,9 +172,16 @@ impl Progress {
 
     fn add_ending(&mut self, journal: &Journal, process: u32, line: &str, found: &mut Vec<Ending>) {
         let Some((kind, thread, paths)) = endings::parse(line) else { return };
-        if kind != endings::CAUGHT {
+        let caught = self.caught.remove(thread);
+        if kind == endings::RESUMED {
+            let Some(failure) = caught else { return };
+            self.unwrapped.insert(thread.into(), failure.clone());
+            let thread = Some(String::from(thread)).filter(|name| !name.is_empty());
+            found.push(Ending { process, thread, test: None, cause: Cause::Unwrapped(failure) });
+        } else if kind != endings::CAUGHT {
             found.extend(self.ending(journal, process, (kind, thread, paths)));
-        } else if self.unwrapped.remove(thread).is_some() {
+        } else if let Some(failure) = self.unwrapped.remove(thread) {
+            self.caught.insert(thread.into(), failure);
             let is_own = |it: &Ending| it.thread.as_deref().unwrap_or_default() == thread;
             if let Some(unwrap) = found.iter().rposition(|it| it.process == process && is_own(it)) {
                 found.remove(unwrap);

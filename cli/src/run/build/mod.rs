@@ -68,15 +68,16 @@ fn compile(rustc: &Rustc, skipped_by: &[&String]) -> io::Result<bool> {
     let (in_workspace, is_traced) = (rustc.root_file().is_relative(), skipped_by.is_empty());
     let mut mirror = Mirror::new(folder.join("mirror"), edition, in_workspace, is_traced)?;
     mirror.add_code(rustc.root_file());
+    let crates = rustc.crates_in_reach();
     for variable in skipped_by {
-        doubts::save(&id, Some(variable), &mirror.doubtful_names(false))?;
+        doubts::save(&id, Some(variable), &crates, &mirror.unread(false))?;
     }
     if !is_traced {
         return compile_untraced(rustc);
     }
     // A local crate goes on even so, as a macro may declare modules that the mirror does not know yet.
     if !mirror.differs() && !rustc.shows_warnings() {
-        doubts::save(&id, None, &mirror.doubtful_names(false))?;
+        doubts::save(&id, None, &crates, &mirror.unread(false))?;
         return compile_untraced(rustc);
     }
     let mut check = Check::start(rustc, &folder.join("check"))?;
@@ -85,7 +86,7 @@ fn compile(rustc: &Rustc, skipped_by: &[&String]) -> io::Result<bool> {
         Ok(supported) if compile_traced(&supported, &folder, &mut mirror, &mut check)? => None,
         Ok(_) => Some(folder.join(ERRORS_FILE)),
     };
-    doubts::save(&id, None, &mirror.doubtful_names(errors.is_none()))?;
+    doubts::save(&id, None, &crates, &mirror.unread(errors.is_none()))?;
     let Some(errors) = errors else { return Ok(true) };
     let succeeded = check.passed() && compile_untraced(&rustc.clone().without_warnings())?;
     if succeeded {

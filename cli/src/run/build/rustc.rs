@@ -55,6 +55,14 @@ impl Rustc {
     }
 
     /// Cargo names the root file right after the crate and its edition.
+    /// Returns the name of this crate, and those of its dependencies as their own code has them.
+    pub fn crates_in_reach(&self) -> Vec<&str> {
+        let files = self.values_of("--extern").into_iter().filter_map(|it| it.split_once('='));
+        let stems = files.filter_map(|(_, file)| Path::new(file).file_stem()?.to_str());
+        let names = stems.filter_map(|stem| stem.strip_prefix("lib")?.split('-').next());
+        names.chain([self.crate_name()]).collect()
+    }
+
     fn root_index(&self) -> usize {
         2 + self.arguments[2..].iter().take_while(|word| word.starts_with("--edition")).count()
     }

@@ -11,7 +11,7 @@ use std::{env, fs, io};
 
 use mentions::{Mention, mentions};
 
-use crate::rewrite::{Facts, Rewritten, leave, rewrite};
+use crate::rewrite::{Facts, Rewritten, Unread, leave, rewrite};
 
 pub struct Mirror {
     folder: PathBuf,
@@ -127,13 +127,13 @@ impl Mirror {
         leave(&fs::read_to_string(real).unwrap_or_default(), self.edition)
     }
 
-    /// Returns the doubtful names of the crate, as it is compiled from this mirror or else without it.
-    pub fn doubtful_names(&self, is_used: bool) -> BTreeSet<String> {
-        let names = self.code.iter().flat_map(|(real, code)| match code.text {
-            Some(_) if !is_used || self.data.contains(real) => self.as_it_is(real).doubtful_names,
-            _ => code.doubtful_names.clone(),
+    /// Returns what stays untraced in each file, when the crate is compiled from this mirror or else without it.
+    pub fn unread(&self, is_used: bool) -> Vec<Unread> {
+        let files = self.code.iter().map(|(real, code)| match code.text {
+            Some(_) if !is_used || self.data.contains(real) => self.as_it_is(real).unread,
+            _ => code.unread.clone(),
         });
-        names.collect()
+        files.collect()
     }
 
     /// Returns the files that would be rewritten, were they not also read as data.

@@ -565,3 +565,31 @@ async fn waits_and_wraps() -> Result<u8, Wrapped> {
 pub fn under_a_timeout_that_is_matched() -> Result<u8, Wrapped> {
     block_on(waits_and_wraps())
 }
+
+async fn retries_in_time() -> R {
+    for attempt in 0..2 {
+        match timeout(1, slow_leaf()).await {
+            Ok(Err(fault)) if attempt == 1 => return Err(fault),
+            _ => {}
+        }
+    }
+    Ok(0)
+}
+
+/// self retries_in_time slow_leaf
+pub fn under_a_timeout_that_is_retried() -> R {
+    block_on(retries_in_time())
+}
+
+/// self next leaf
+pub fn in_an_item_that_must_be_there() -> R {
+    Rows(1).next().ok_or(Fault(0))?
+}
+
+/// self leaf
+pub fn out_of_a_panic_that_is_caught_and_resumed() -> R {
+    match std::panic::catch_unwind(|| leaf().unwrap()) {
+        Ok(value) => Ok(value),
+        Err(panic) => std::panic::resume_unwind(panic),
+    }
+}

@@ -559,3 +559,74 @@ pub fn not_even_as_a_guess() -> R {
     let _ = other();
     receiver.recv().unwrap()
 }
+
+/// self self leaf
+pub fn first_error_after_a_fallback() -> R {
+    leaf().or_else(|first| other().map_err(|_| first))
+}
+
+/// self leaf
+pub fn text_of_the_first_error_after_a_fallback() -> Result<u8, String> {
+    match leaf() {
+        Err(first) => Ok(other().map_err(|_| format!("{first:?}"))?),
+        _ => Ok(0),
+    }
+}
+
+/// self lost
+pub fn either_error_after_a_fallback() -> R {
+    let Err(first) = leaf() else { return fine() };
+    other().map_err(|second| if second.0 > 5 { second } else { first })
+}
+
+/// self lost
+pub fn stored_error_after_a_fallback() -> R {
+    let holder = (Fault(7), 0);
+    other().map_err(|_| holder.0)
+}
+
+/// self leaf
+pub fn first_error_for_a_none() -> R {
+    let Err(first) = leaf() else { return fine() };
+    other().ok().ok_or(first)
+}
+
+macro_rules! or_fallback {
+    ($first:expr) => {{
+        eprintln!("{:?}", $first);
+        other()
+    }};
+}
+
+/// self lost
+pub fn macro_that_only_logs_the_error() -> R {
+    let Err(first) = leaf() else { return fine() };
+    or_fallback!(first)
+}
+
+macro_rules! or_leave {
+    ($first:expr) => {
+        return or_fallback!($first)
+    };
+}
+
+/// self lost
+pub fn macro_that_logs_the_error_and_returns() -> R {
+    let Err(first) = leaf() else { return fine() };
+    or_leave!(first);
+}
+
+/// self lost
+pub fn handed_on_by_a_closure() -> R {
+    R::Ok(leaf()).and_then(|inner| inner)
+}
+
+fn again(result: R) -> R {
+    result.or(Ok::<u8, Fault>(0))?;
+    other()
+}
+
+/// self again other
+pub fn item_that_a_named_function_replaces() -> R {
+    Ok(Rows(1).next().map(again).transpose()?.unwrap_or(0))
+}
