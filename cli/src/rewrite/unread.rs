@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use errframe_syntax::tokens::{has_token, is_punct};
+use errframe_syntax::tokens::is_punct;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use super::callees::usual_name;
@@ -122,15 +122,21 @@ impl Function {
         });
         let arrow =
             signature.windows(2).position(|it| is_punct(&it[0], '-') && is_punct(&it[1], '>'));
-        let can_fail = arrow.is_some_and(|arrow| {
-            let output = TokenStream::from_iter(signature[arrow + 2..].iter().cloned());
-            let is_failing = |it: &TokenTree| matches!(it, TokenTree::Ident(it) if returns::is_name_of_result_type(&word(it)));
-            has_token(output, &is_failing)
-                || !is_word(signature.get(arrow + 2).unwrap_or(&signature[0]), &["Option", "Self", "bool"])
-                    && returns::has_signs(&body)
-        });
+        let can_fail = arrow.is_some_and(|arrow| may_be_result(&signature[arrow + 2..]));
         Self { name, can_fail, handles_namesake, calls, maker: maker.map(String::from) }
     }
+}
+
+/// Tells whether a return type may be a result, under any alias.
+fn may_be_result(output: &[TokenTree]) -> bool {
+    const PLAIN: [&str; 5] = ["Box", "Option", "Self", "String", "Vec"];
+    let names = output.iter().take_while(|it| !is_word(it, &["where"])).filter_map(|it| match it {
+        TokenTree::Ident(name) => Some(word(name)),
+        _ => None,
+    });
+    let names: Vec<_> = names.filter(|name| is_capitalized(name)).collect();
+    names.iter().any(|name| returns::is_name_of_result_type(name))
+        || names.first().is_some_and(|outermost| !PLAIN.contains(&&**outermost))
 }
 
 /// Returns the names that may be those of traits in a bound, a `dyn` or a declaration. Some are types.

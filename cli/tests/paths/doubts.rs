@@ -61,7 +61,10 @@ fn only_functions_that_stay_untraced_are_doubted() {
 #[test]
 fn one_that_cannot_fail_is_not_doubted() {
     for (signature, expected) in [
-        ("fn new() -> Queue<T>", 0),
+        ("fn new() -> Self", 0),
+        ("fn new() -> Option<Queue<T>>", 0),
+        ("fn new() -> usize where T: Send", 0),
+        ("fn new() -> Alias", 1),
         ("fn new()", 0),
         ("const fn new() -> Result<Queue<T>, E>", 0),
         ("fn new() -> io::Result<Queue<T>>", 1),
