@@ -85,15 +85,10 @@ impl<'a> Doubts<'a> {
         let name = usual_name(frame.function.rsplit("::").next().unwrap_or_default());
         let own_crate = frame.function.split("::").next().unwrap_or_default();
         let holds = |first: &str, second: &str| facts.contains(&(first.into(), second.into()));
-        let makes = |name: &str, wanted: &str| {
-            let mut after =
-                facts.range((name.into(), String::new())..).take_while(|it| it.0 == name);
-            after.any(|(_, maker)| maker.ends_with('!') && holds(maker, wanted))
-        };
         holds(name, own_crate)
             || frame.trait_name.as_ref().is_some_and(|it| holds(name, it))
-            || makes(name, own_crate)
-            || makes(GIVEN_NAME, name)
+            || makers(facts, name).any(|maker| holds(maker, own_crate))
+            || makers(facts, GIVEN_NAME).any(|maker| holds(maker, own_crate) && holds(maker, name))
     }
 
     fn read(&self) -> Facts {
@@ -102,4 +97,10 @@ impl<'a> Doubts<'a> {
         let lists = folders.flatten().flatten().flat_map(|file| fs::read(file.path()));
         lists.flat_map(|list| serde_json::from_slice::<Facts>(&list)).flatten().collect()
     }
+}
+
+/// Returns the macros that make a suspect of this name.
+fn makers<'a>(facts: &'a Facts, name: &'a str) -> impl Iterator<Item = &'a str> {
+    let own = facts.range((name.into(), String::new())..).take_while(move |it| it.0 == name);
+    own.map(|(_, second)| second.as_str()).filter(|second| second.ends_with('!'))
 }

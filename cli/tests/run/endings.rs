@@ -212,3 +212,19 @@ fn a_path_that_untraced_code_may_have_swapped_is_only_a_guess() {
     project.write("src/main.rs", &format!("{definition}\n{main}"));
     assert_eq!(paths("run -q"), ["main", "load"]);
 }
+
+#[test]
+fn a_macro_that_is_called_elsewhere_casts_no_doubt_on_the_program() {
+    let library = "macro_rules! unread { ($($item:item)*) => { $($item)* } }
+        unread! { macro_rules! with_default { ($name:ident) => {
+            pub fn $name() -> Result<(), u8> { own::$name().or(Err(6)) }
+        } } }
+        mod own { pub fn fail() -> Result<(), u8> { Ok(()) } }
+        with_default!(fail);";
+    let main = format!("fn main() -> Result<(), u8> {{ fail(1) }}\n{FAIL}");
+    let project =
+        Project::new("bystander", "[dependencies]\nmaking = '1'", &[("src/main.rs", &main)]);
+    project.publish("making", "2021", &[("src/lib.rs", library)]);
+    let report = project.added_by("run -q");
+    assert!(functions(&report) == ["main", "fail"] && !report.contains("guess"), "{report}");
+}
