@@ -88,6 +88,7 @@ pub(super) fn leave(run: &mut ActiveRun) {
     while Arc::strong_count(&queued) > 1 && rayon_core::yield_local() == Some(Yield::Executed) {}
 }
 
+#[expect(clippy::only_used_in_recursion, reason = "`queued` is only counted")]
 fn hold_queue(worker: usize, run: Id, waited: Duration, queued: Arc<()>) {
     rayon_core::spawn(move || {
         if index_in_pool() == Some(worker)
