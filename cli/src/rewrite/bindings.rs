@@ -244,7 +244,8 @@ impl Body<'_> {
         let mut binding =
             Binding { name: name_text, ..Binding::result(Source::slot(Slot::Result(at))) };
         if let Some(init) = &mut local.init {
-            (binding.error, binding.is_error) = self.source_of_error(&init.expr);
+            (binding.error, binding.is_error) =
+                self.source_of_variable(&binding.name, &mut init.expr);
             let is_chain = matches!(&*init.expr, Expr::MethodCall(_));
             binding.items = is_chain.then(|| self.item_key(&init.expr));
             binding.future = Some(self.future_key(&init.expr));
@@ -275,7 +276,7 @@ impl Body<'_> {
             }
             return;
         };
-        let (error, is_error) = self.source_of_error(&assignment.right);
+        let (error, is_error) = self.source_of_variable(&name, &mut assignment.right);
         let Some(binding) = self.bindings.iter_mut().rfind(|it| it.name == name) else { return };
         (binding.future, binding.items) = (None, None);
         let Some(at) = binding.slots_at else {

@@ -86,6 +86,8 @@ pub struct Body<'a> {
     pub bindings: Vec<Binding>,
     /// Where the value of each leaf that is still to be walked goes.
     pub destinations: HashMap<*const Expr, Destination>,
+    /// The slot for the error of each leaf that is still to be walked.
+    pub error_branches: HashMap<*const Expr, Slot>,
     /// By each closure's first byte.
     pub roles: HashMap<usize, Role>,
     /// The first bytes of the `async` blocks that the body returns.
@@ -109,6 +111,7 @@ impl<'a> Body<'a> {
             header,
             bindings: Vec::new(),
             destinations: HashMap::new(),
+            error_branches: HashMap::new(),
             roles: HashMap::new(),
             returned_futures: HashSet::new(),
             untrusted: Vec::new(),

@@ -18,11 +18,14 @@ pub enum Rank {
     AfterLet,
     BeforeStatement,
     ClosureBody,
+    Branch,
     Mark,
+    Count,
     Polled,
     Handled,
     Consumer,
     Caught,
+    CountFirst,
     Block,
     Guard,
     Braces,
@@ -35,6 +38,8 @@ pub enum Slot {
     Result(usize),
     /// Of the error in a variable that is assigned to.
     Error(usize),
+    /// How many functions had failed before a helper was given an error.
+    Failures(usize),
 }
 
 impl std::fmt::Display for Slot {
@@ -42,6 +47,7 @@ impl std::fmt::Display for Slot {
         match self {
             Self::Result(at) => write!(f, "__errframe_result_{at}"),
             Self::Error(at) => write!(f, "__errframe_error_{at}"),
+            Self::Failures(at) => write!(f, "__errframe_failures_{at}"),
         }
     }
 }

@@ -1,174 +1,149 @@
 //! Where the path of an error is: whether it is new, or made from one that a pattern took out.
 
-use errframe_syntax::tokens::is_punct;
-use proc_macro2::{TokenStream, TokenTree};
+use errframe_syntax::tokens::has_word;
+use proc_macro2::TokenStream;
 use quote::ToTokens;
-use syn::visit::{self, Visit};
-use syn::{Expr, ExprMethodCall, PatIdent};
+use syn::{Expr, ExprClosure, ExprMethodCall};
 
 use super::bindings::Binding;
 use super::body::Body;
 use super::callees::{called_name, variable};
-use super::names::{self, Adaptor};
-use super::parse::{flat, last_word, word};
-use super::source::Source;
+use super::edits::{Edit, RUNTIME, Rank, Slot};
+use super::leaves;
+use super::mentions::{Mentions, any_branch, can_be_error, gives_matched_error};
+use super::names;
+use super::parse::{self, last_word};
+use super::source::{Source, is_place};
 
-/// The errors that some code names.
-struct Mentions<'a, 'b> {
-    body: &'a Body<'b>,
-    sources: Vec<Source>,
-    /// The code binds one of those names anew, or asks for a value that may have replaced the error.
-    is_unclear: bool,
-}
-
-impl Mentions<'_, '_> {
-    fn add(&mut self, source: &Source) {
-        if self.sources.iter().all(|it| it.text != source.text) {
-            self.sources.push(source.clone());
-        }
-    }
-
-    fn name(&mut self, name: &str) {
-        if let Some(binding) = self.body.binding(name).filter(|it| it.is_error) {
-            self.add(&binding.error);
-        }
-    }
-
-    fn tokens(&mut self, tokens: TokenStream) {
-        let tokens = flat(tokens);
-        for (index, token) in tokens.iter().enumerate() {
-            match token {
-                TokenTree::Ident(name) if index == 0 || !is_punct(&tokens[index - 1], '.') => {
-                    self.name(&word(name));
-                }
-                // A format string names variables too.
-                TokenTree::Literal(text) => {
-                    for hole in text.to_string().replace("{{", "").split('{').skip(1) {
-                        self.name(hole.split(['}', ':']).next().unwrap_or_default());
-                    }
-                }
-                _ => {}
-            }
-        }
-    }
-
-    fn only(mut self) -> Option<Source> {
-        let last = self.sources.pop()?;
-        Some(if self.sources.is_empty() && !self.is_unclear { last } else { Source::lost() })
-    }
-}
-
-impl Visit<'_> for Mentions<'_, '_> {
-    fn visit_expr(&mut self, value: &Expr) {
-        match value {
-            Expr::Path(_) => variable(value).iter().for_each(|name| self.name(name)),
-            Expr::MethodCall(call)
-                if ["err", "expect_err", "unwrap_err"].iter().any(|it| call.method == it) =>
-            {
-                match self.body.binding_of(&call.receiver) {
-                    Some(result) => self.add(&result.result),
-                    None => self.add(&Source::lost()),
-                }
-            }
-            // What decides between the branches is part of the new error, and a branch only may be.
-            Expr::If(choice) => self.choice(&choice.cond, value),
-            Expr::Match(choice) => self.choice(&choice.expr, value),
-            Expr::Await(_) | Expr::Try(_) => self.doubt(value),
-            _ => visit::visit_expr(self, value),
-        }
-    }
-
-    fn visit_macro(&mut self, call: &syn::Macro) {
-        let before = self.sources.len();
-        self.tokens(call.tokens.clone());
-        self.is_unclear |=
-            self.sources.len() > before && !names::only_makes_error(&last_word(&call.path));
-    }
-
-    fn visit_pat_ident(&mut self, name: &PatIdent) {
-        self.is_unclear |= self.body.binding(&word(&name.ident)).is_some_and(|it| it.is_error);
-    }
-}
-
-impl Mentions<'_, '_> {
-    fn choice(&mut self, subject: &Expr, whole: &Expr) {
-        let before = self.sources.len();
-        self.visit_expr(subject);
-        if self.sources.len() == before {
-            self.doubt(whole);
-        }
-    }
-
-    fn doubt(&mut self, value: &Expr) {
-        let before = self.sources.len();
-        visit::visit_expr(self, value);
-        self.is_unclear |= self.sources.len() > before;
-    }
+/// What a `map_err` gives.
+pub enum Mapped {
+    /// An error that is made from its receiver's.
+    Converted,
+    /// The same, unless the function that is given that error fails anew.
+    GivenAway,
+    /// The error with this source. In `backup().map_err(|_| first)` it is `first`.
+    Replaced(Source),
 }
 
 impl Body<'_> {
-    fn mentions(&self) -> Mentions<'_, '_> {
-        Mentions { body: self, sources: Vec::new(), is_unclear: false }
-    }
-
     /// Returns the source of the error that a macro's arguments name, if they name any.
     pub fn error_in(&self, tokens: TokenStream) -> Option<Source> {
-        let mut mentions = self.mentions();
+        let mut mentions = Mentions::new(self);
         mentions.tokens(tokens);
-        mentions.only()
+        mentions.only().or_else(|| mentions.hunch())
     }
 
     /// Returns the source of `value` if that is an error, and whether it is made from an earlier one.
     pub fn source_of_error(&self, value: &Expr) -> (Source, bool) {
-        let mut mentions = self.mentions();
-        mentions.visit_expr(value);
+        let mentions = Mentions::of(self, value);
         match mentions.only() {
             Some(source) => (source, true),
-            None => (self.source_of_other(value), false),
+            None => (mentions.hunch().unwrap_or_else(|| self.source_of_other(value)), false),
         }
     }
 
-    /// Returns the source of the error that an adaptor gives, if that may not be made from its receiver's.
-    /// In `backup().map_err(|_| first)` it is `first`.
-    pub fn error_in_place_of_receivers(
-        &mut self,
-        call: &ExprMethodCall,
-        adaptor: Adaptor,
-    ) -> Option<Source> {
-        let closure = match call.args.first() {
-            Some(Expr::Closure(closure)) if call.method == "map_err" => closure,
-            _ if adaptor == Adaptor::Perhaps => {
-                let is_error = |argument| self.binding_of(argument).is_some_and(|it| it.is_error);
-                return call.args.iter().any(is_error).then(Source::lost);
+    /// Returns the source of what `Err` is given.
+    pub fn source_of_new_error(&self, error: &Expr) -> Source {
+        let source = self.source_of_error(error).0;
+        if source.is_lost() || !Mentions::of(self, error).is_given_away {
+            return source;
+        }
+        unless_another_fails(source, error)
+    }
+
+    /// Is [`source_of_error`](Self::source_of_error) for the value of the variable `name`.
+    pub fn source_of_variable(&mut self, name: &str, value: &mut Expr) -> (Source, bool) {
+        let by_branches = matches!(value, Expr::Block(_)) || gives_matched_error(value);
+        if leaves::branches(value) && by_branches {
+            let is_error = gives_matched_error(value)
+                || any_branch(value, |branch| self.source_of_error(branch).1);
+            if !is_error || self.is_in_copy {
+                return (if is_error { Source::lost() } else { Source::none() }, is_error);
             }
-            _ => return None,
-        };
-        let scope = self.bindings.len();
-        closure.inputs.iter().for_each(|input| self.bind_all(input, &Binding::unknown()));
-        let (source, is_from_earlier) = self.source_of_error(&closure.body);
-        // As text, since a format string may name it.
-        let body = closure.body.to_token_stream().to_string();
-        let is_used = |name: &str| {
-            body.split(|it: char| !it.is_alphanumeric() && it != '_').any(|it| it == name)
-        };
-        if self.bindings.drain(scope..).any(|input| is_used(&input.name)) {
-            return is_from_earlier.then(Source::lost);
+            let slot = Slot::Error(parse::range(value).end);
+            leaves::of(value, &mut |leaf| _ = self.error_branches.insert(leaf, slot));
+            return (Source::slot(slot), true);
         }
-        (is_from_earlier || source.is_lost()).then_some(source)
+        let (source, is_error) = self.source_of_error(value);
+        // In `let url = mirror_for(&error)`, what is made from the error is no error.
+        let is_computed = matches!(value, Expr::Call(_) | Expr::MethodCall(_))
+            && called_name(value).is_some_and(|called| !names::only_converts(&called));
+        let is_doubtful = is_error && is_computed && !names::is_name_of_error(name);
+        (if is_doubtful { Source::lost() } else { source }, is_error)
     }
 
-    /// Returns the source of the error in `option.ok_or(error)`.
-    pub fn error_for_none(&self, value: &Expr) -> Option<Source> {
+    /// Puts the source of the error that one branch gives in `slot`, once its names are in scope.
+    pub fn keep_error_of_branch(&mut self, branch: &Expr, slot: Slot) {
+        if matches!(branch, Expr::Break(_) | Expr::Continue(_) | Expr::Return(_)) {
+            return;
+        }
+        let is_sure = can_be_error(branch) && !Mentions::of(self, branch).is_given_away;
+        let source = if is_sure { self.source_of_error(branch).0 } else { Source::lost() };
+        let before = format!("{{{slot}={};", source.text);
+        let edit = Edit::wrap(parse::range(branch), Rank::Branch, before, "}".into());
+        self.edits.push(Edit { serves: Some(slot), slots: source.slots, ..edit });
+    }
+
+    pub fn mapped_error(&mut self, function: &Expr) -> Mapped {
+        match function {
+            Expr::Closure(closure) => self.mapped_by_closure(closure),
+            Expr::Path(it) if names::only_converts(&last_word(&it.path)) => Mapped::Converted,
+            _ => Mapped::GivenAway,
+        }
+    }
+
+    fn mapped_by_closure(&mut self, closure: &ExprClosure) -> Mapped {
+        let (scope, own) = (self.bindings.len(), Source::named("own".into()));
+        closure.inputs.iter().for_each(|input| self.bind_all(input, &Binding::error(own.clone())));
+        let mentions = Mentions::of(self, &closure.body);
+        let has = |word| has_word(closure.body.to_token_stream(), word);
+        let mapped = if !mentions.sources.iter().any(|it| it.text == own.text) {
+            let (source, is_from_earlier) = self.source_of_error(&closure.body);
+            if is_from_earlier || source.is_lost() {
+                Mapped::Replaced(source)
+            } else {
+                Mapped::Converted
+            }
+        } else if mentions.sources.len() > 1 || mentions.has_rival || has("return") && has("Err") {
+            Mapped::Replaced(Source::lost())
+        } else if mentions.is_given_away {
+            Mapped::GivenAway
+        } else {
+            Mapped::Converted
+        };
+        self.bindings.truncate(scope);
+        mapped
+    }
+
+    /// Returns the source of the error in `option.ok_or(error)` or `error.map_or(Ok(…), Err)`.
+    pub fn error_of_option(&self, value: &Expr) -> Option<Source> {
         let Expr::MethodCall(call) = value else { return None };
-        let error = match call.args.first()? {
+        let error = match call.args.last()? {
             Expr::Closure(closure) if call.method == "ok_or_else" => &closure.body,
             error if call.method == "ok_or" => error,
+            Expr::Path(it) if it.path.is_ident("Err") && call.args.len() == 2 => {
+                let has_other = has_word(call.args[0].to_token_stream(), "Ok");
+                let held = self.binding_of(&call.receiver).filter(|it| it.is_error && has_other);
+                return Some(held.map_or_else(Source::lost, |it| it.error.clone()));
+            }
             _ => return None,
         };
         Some(self.source_of_error(error).0)
     }
 
-    fn source_of_other(&self, value: &Expr) -> Source {
+    /// Notes that after `errors.push(error)` the receiver holds errors, of which no one path is known.
+    pub fn store(&mut self, call: &ExprMethodCall) {
+        let name = variable(&call.receiver);
+        if call.args.iter().any(|argument| self.source_of_error(argument).1)
+            && let Some(binding) =
+                self.bindings.iter_mut().rfind(|it| Some(&it.name) == name.as_ref())
+        {
+            (binding.error, binding.is_error) = (Source::lost(), true);
+        }
+    }
+
+    /// Returns the source of an error that names no earlier one.
+    pub fn source_of_other(&self, value: &Expr) -> Source {
         let name = called_name(value).unwrap_or_default();
         match value {
             Expr::Paren(inner) => self.source_of_other(&inner.expr),
@@ -187,4 +162,24 @@ impl Body<'_> {
             _ => Source::none(),
         }
     }
+}
+
+/// Makes `source` a lost one if any function fails while `value` is evaluated. For a method call, that
+/// counts from when its receiver has been.
+pub fn unless_another_fails(mut source: Source, value: &Expr) -> Source {
+    let slot = Slot::Failures(parse::range(value).end);
+    let edit = match value {
+        Expr::MethodCall(call) if call.method == "map_err" && !is_place(&call.receiver) => {
+            let (before, after) = (format!("{RUNTIME}::count_failures("), format!(",&mut {slot})"));
+            Edit::wrap(parse::range(&call.receiver), Rank::Count, before, after)
+        }
+        _ => {
+            let before = format!("{{{RUNTIME}::count_failures((),&mut {slot});");
+            Edit::wrap(parse::range(value), Rank::CountFirst, before, "}".into())
+        }
+    };
+    source.text += &format!(".unless_failed_since({slot})");
+    source.slots.push(slot);
+    source.edits.push(Edit { slots: vec![slot], ..edit });
+    source
 }

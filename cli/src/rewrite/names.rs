@@ -72,10 +72,11 @@ pub fn gives_stored(function: &str) -> bool {
 
 /// The standard function of this name gives back what its closure does.
 pub fn gives_closures_value(function: &str) -> bool {
-    const NAMES: [&str; 9] = [
+    const NAMES: [&str; 10] = [
         "map_or",
         "map_or_else",
         "scope",
+        "then",
         "try_fold",
         "try_for_each",
         "unwrap_or_else",
@@ -225,6 +226,10 @@ pub fn only_makes_error(name: &str) -> bool {
     is_plain_macro(&name) || has(&WORDS) && !has(&NOT)
 }
 
+pub fn only_prints(name: &str) -> bool {
+    name.contains("print") || ["debug", "error", "info", "log", "trace", "warn"].contains(&name)
+}
+
 /// The function or macro has no value.
 pub fn never_returns(name: &str) -> bool {
     const NAMES: [&str; 8] = [
@@ -243,6 +248,34 @@ pub fn never_returns(name: &str) -> bool {
 /// The macro shows the text of its arguments, which must therefore stay as they are.
 pub fn shows_arguments(name: &str) -> bool {
     ["assert", "dbg", "debug_assert", "ensure", "just", "try_"].contains(&name)
+}
+
+/// What it gives is made from the error that it is given, and nothing fails inside it.
+pub fn only_converts(function: &str) -> bool {
+    const NAMES: [&str; 8] =
+        ["context", "custom", "from", "msg", "new", "other", "unwrap", "wrap_err"];
+    NAMES.contains(&function) || is_trivial(function)
+}
+
+/// It gives either its argument, or a value that its receiver held.
+pub fn chooses(method: &str) -> bool {
+    ["max", "min", "or", "or_else", "replace", "xor"].contains(&method)
+        || ["get_or_insert", "map_or", "or_insert", "unwrap_or"]
+            .iter()
+            .any(|it| method.starts_with(it))
+}
+
+/// It keeps its argument in its receiver.
+pub fn stores(method: &str) -> bool {
+    ["extend", "insert", "push", "push_back", "replace"].contains(&method)
+        || method.starts_with("get_or_insert")
+}
+
+/// A variable of this name usually holds an error, or the text of one, or several.
+pub fn is_name_of_error(name: &str) -> bool {
+    const WORDS: [&str; 10] =
+        ["cause", "e", "err", "error", "errors", "errs", "failure", "failures", "fault", "report"];
+    name.rsplit('_').next().is_some_and(|last| WORDS.contains(&last))
 }
 
 /// A variable of this name usually holds a `Result`.

@@ -10,6 +10,7 @@ use syn::{Expr, ExprMethodCall};
 use super::body::{Body, Destination, Role};
 use super::callees::{self, called_name, is_timeout, runs_code, variable};
 use super::edits::{BEFORE, CALL, Edit, RUNTIME, Rank, Slot};
+use super::errors::{Mapped, unless_another_fails};
 use super::leaves;
 use super::names::{self, Adaptor};
 use super::parse::{self, word};
@@ -66,12 +67,15 @@ impl Body<'_> {
                 Source { flags: source.flags | STORED, ..source }
             }
             Expr::MethodCall(call) if is_unwrap(call) => self.source_of_success(&mut call.receiver),
+            Expr::MethodCall(call) if name == "unwrap_or" && is_success(call.args.first()) => {
+                self.source_of_success(&mut call.receiver)
+            }
             Expr::MethodCall(call) if name == "clone" && variable(&call.receiver).is_some() => {
                 self.source_of(&mut call.receiver, is_layered)
             }
             Expr::Call(_) | Expr::MethodCall(_) => match names::adaptor(&name) {
                 Some(adaptor) => self.adapted(value, adaptor, is_layered),
-                None => self.error_for_none(value).unwrap_or_else(|| self.called(value)),
+                None => self.error_of_option(value).unwrap_or_else(|| self.called(value)),
             },
             Expr::Path(it) if names::is_capitalized(&parse::last_word(&it.path)) => Source::none(),
             _ if leaves::branches(value) && !self.is_in_copy => {
@@ -94,27 +98,14 @@ impl Body<'_> {
             }
             // These give what another function returned, as it is.
             Expr::Await(wait) if is_timeout(&wait.base) => self.source_of(outer, true).taken_out(),
-            _ if name == "next" => self.source_of(outer, true).taken_out(),
+            _ if ["map", "next", "then"].contains(&&*name) => {
+                self.source_of(outer, true).taken_out()
+            }
             _ => {
                 let source = self.source_of(outer, true).taken_out();
                 Source { flags: source.flags | INSIDE, ..source }
             }
         }
-    }
-
-    /// Returns the source of what `Err` is given. In `pick(error, retry())`, either failure may come out.
-    fn source_of_new_error(&self, error: &Expr) -> Source {
-        let (mut source, is_from_earlier) = self.source_of_error(error);
-        let has_rival = match error {
-            Expr::Call(call) => call.args.len() > 1 && call.args.iter().any(runs_code),
-            Expr::MethodCall(call) => call.args.iter().any(runs_code),
-            _ => false,
-        };
-        if is_from_earlier && has_rival && !source.is_lost() {
-            source.text += &format!(".unless_failed_since({BEFORE})");
-            source.notes_height = true;
-        }
-        source
     }
 
     /// Returns the source of a call, which begins when its operands have been evaluated.
@@ -158,6 +149,9 @@ impl Body<'_> {
                 if !matches!(function, Expr::Closure(_)) {
                     source.callee = self.function_key(function, arguments.len());
                 }
+            }
+            ("map_or", Some(function @ Expr::Path(_))) if is_success(arguments.first()) => {
+                source.callee = self.function_key(function, 1);
             }
             ("next", None) => {
                 source.callee = self.item_key(head);
@@ -232,15 +226,15 @@ impl Body<'_> {
     fn adapted(&mut self, value: &mut Expr, adaptor: Adaptor, is_layered: bool) -> Source {
         let mut own = self.called(value);
         let Expr::MethodCall(call) = value else { return own };
-        // A closure that takes another error out of a result may give that one.
-        let arguments = &call.args;
-        if call.method == "map_err"
-            && arguments.iter().any(|it| matches!(it, Expr::Closure(it) if runs_code(&it.body)))
-            && errframe_syntax::tokens::has_word(quote::quote!(#arguments), "Err")
-        {
+        let is_error = |argument| self.binding_of(argument).is_some_and(|it| it.is_error);
+        if adaptor == Adaptor::Perhaps && call.args.iter().any(is_error) {
             return Source::lost();
         }
-        if let Some(other) = self.error_in_place_of_receivers(call, adaptor) {
+        let mapped = match call.args.first().filter(|_| call.method == "map_err") {
+            Some(function) => self.mapped_error(function),
+            None => Mapped::Converted,
+        };
+        if let Mapped::Replaced(other) = mapped {
             return other;
         }
         let is_layered = is_layered || call.method == "transpose";
@@ -298,6 +292,7 @@ impl Body<'_> {
                 Source { edits: vec![Edit { slots: source.slots, ..edit }], ..Source::slot(slot) };
         }
         match adaptor {
+            _ if matches!(mapped, Mapped::GivenAway) => return unless_another_fails(source, value),
             Adaptor::Passes | Adaptor::Explains => return source,
             Adaptor::Recovers => {}
             Adaptor::Chains => own.text = format!("{}.or({})", source.text, own.text),
@@ -307,6 +302,10 @@ impl Body<'_> {
         own.edits.extend(source.edits);
         own
     }
+}
+
+fn is_success(value: Option<&Expr>) -> bool {
+    value.and_then(unary_call).is_some_and(|(name, _)| name == "Ok")
 }
 
 pub fn is_unwrap(call: &ExprMethodCall) -> bool {

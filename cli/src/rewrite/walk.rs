@@ -17,6 +17,9 @@ use super::{leaves, names};
 
 impl VisitMut for Body<'_> {
     fn visit_expr_mut(&mut self, value: &mut Expr) {
+        if let Some(slot) = self.error_branches.remove(&(&raw const *value)) {
+            self.keep_error_of_branch(value, slot);
+        }
         if let Some(destination) = self.destinations.remove(&(&raw const *value)) {
             self.deliver(value, destination);
         }
@@ -210,10 +213,13 @@ impl Body<'_> {
         } else if name == "unwrap_or_else" {
             self.handled(&call.receiver);
         }
-        if names::overwrites(&name) {
+        if names::overwrites(&name) || name == "take" && call.args.is_empty() {
             self.changed_operand(&mut call.receiver);
         } else {
             self.operand(&mut call.receiver);
+        }
+        if names::stores(&name) {
+            self.store(call);
         }
         for argument in &mut call.args {
             if let Expr::Closure(closure) = argument

@@ -37,4 +37,4 @@ pub use self::each::{Each, each};
 pub use self::function::{Function, unnamed};
 pub use self::guards::{InDestructor, InMacro, InTest, in_destructor, in_test, past};
 pub use self::raw::{Polled, polled, polled_timeout};
-pub use self::source::{LOST, NONE, Source, handed, now};
+pub use self::source::{LOST, NONE, Source, count_failures, handed, now};

@@ -32,6 +32,8 @@ impl Record {
 
 struct Stack {
     height: Cell<u32>,
+    /// How many records have ever been pushed.
+    pushed: Cell<u32>,
     /// Each with the height at which it was pushed.
     records: [Cell<Option<(u32, Record)>>; KEPT as usize],
     handed: Cell<Source>,
@@ -46,7 +48,7 @@ const UNUSED: Cell<Option<(u32, Record)>> = Cell::new(None);
 thread_local! {
     // It has no destructor, so it allocates nothing and works while the thread's other locals are dropped.
     static STACK: Stack = const {
-        Stack { height: Cell::new(0), records: [UNUSED; KEPT as usize], handed: Cell::new(LOST), blocking: Cell::new(None) }
+        Stack { height: Cell::new(0), pushed: Cell::new(0), records: [UNUSED; KEPT as usize], handed: Cell::new(LOST), blocking: Cell::new(None) }
     };
 }
 
@@ -55,12 +57,18 @@ pub fn height() -> u32 {
     STACK.with(|stack| stack.height.get())
 }
 
+#[inline]
+pub fn pushed() -> u32 {
+    STACK.with(|stack| stack.pushed.get())
+}
+
 #[inline(always)]
 pub fn push(record: Record) {
     STACK.with(|stack| {
         let height = stack.height.get();
         stack.records[(height % KEPT) as usize].set(Some((height, record)));
         stack.height.set(height.wrapping_add(1));
+        stack.pushed.set(stack.pushed.get().wrapping_add(1));
     });
 }
 

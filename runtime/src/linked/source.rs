@@ -24,6 +24,13 @@ pub fn handed() -> Source {
     returned::take_handed()
 }
 
+/// Wraps a value whose error is about to be given to a function that may fail anew.
+#[inline]
+pub fn count_failures<T>(value: T, count: &mut Source) -> T {
+    *count = Source(returned::pushed() as u64);
+    value
+}
+
 impl Source {
     pub(super) fn path(step: u32, entry: u32) -> Self {
         Self((step as u64) << 32 | entry as u64)
@@ -93,10 +100,10 @@ impl Source {
         if call.has_records() { call } else { self.or(call) }
     }
 
-    /// For an error that is made from this one, unless a function has failed since `before` it was begun.
+    /// For an error that is made from this one, unless a function has failed since [`count_failures`].
     #[inline]
-    pub fn unless_failed_since(self, before: Self) -> Self {
-        if before.has_records() { LOST } else { self }
+    pub fn unless_failed_since(self, count: Self) -> Self {
+        if count.0 == returned::pushed() as u64 { self } else { LOST }
     }
 
     /// For what an adaptor gives: the receiver's failure if it had one, and else that of the `call`.

@@ -593,3 +593,72 @@ pub fn out_of_a_panic_that_is_caught_and_resumed() -> R {
         Err(panic) => std::panic::resume_unwind(panic),
     }
 }
+
+/// self leaf
+pub fn out_of_a_match_in_a_retry_loop() -> R {
+    for round in 0.. {
+        let last = match if round == 0 { other() } else { leaf() } {
+            Ok(value) => return Ok(value),
+            Err(fault) => fault,
+        };
+        if round == 1 {
+            return Err(last);
+        }
+    }
+    Ok(0)
+}
+
+/// self leaf
+pub fn past_a_cleanup_that_fails_too() -> R {
+    leaf().map_err(|fault| {
+        if let Err(worse) = other() {
+            eprintln!("{worse:?}");
+        }
+        fault
+    })
+}
+
+fn annotate(fault: Fault) -> Fault {
+    fine().map_or(Fault(0), |_| fault)
+}
+
+/// self leaf
+pub fn through_helpers_that_do_not_fail() -> R {
+    let Err(fault) = leaf().map_err(annotate) else { return fine() };
+    drop(other());
+    Err(annotate(fault))
+}
+
+/// self leaf
+pub fn out_of_an_option_of_the_last_error() -> R {
+    let mut last = None;
+    if let Err(fault) = leaf() {
+        last = Some(fault);
+    }
+    last.map_or(Ok(0), Err)
+}
+
+fn with_number(_: u8) -> R {
+    leaf()
+}
+
+/// self with_number leaf
+pub fn under_map_and_unwrap_or() -> R {
+    Some(1).map(with_number).unwrap_or(Ok(0))
+}
+
+/// self with_number leaf
+pub fn under_map_or() -> R {
+    Some(1).map_or(Ok(0), with_number)
+}
+
+/// self self leaf
+pub fn under_then() -> R<Option<u8>> {
+    true.then(|| leaf()).transpose()
+}
+
+/// self leaf
+pub fn as_the_text_of_a_result() -> Result<u8, String> {
+    let result = leaf();
+    Err(format!("{result:?}"))
+}

@@ -630,3 +630,100 @@ fn again(result: R) -> R {
 pub fn item_that_a_named_function_replaces() -> R {
     Ok(Rows(1).next().map(again).transpose()?.unwrap_or(0))
 }
+
+/// self leaf
+pub fn first_error_out_of_a_match_after_a_fallback() -> R {
+    let first = match leaf() {
+        Ok(value) => return Ok(value),
+        Err(first) => first,
+    };
+    other().map_err(|_| first)
+}
+
+/// self lost
+pub fn first_error_that_an_option_keeps() -> R {
+    let mut first = None;
+    for number in [2, 0] {
+        if let Err(fault) = attempt(number) {
+            first = first.or(Some(fault));
+        }
+    }
+    first.map_or(Ok(0), Err)
+}
+
+/// self lost
+pub fn stored_error_that_is_preferred() -> R {
+    let mut holder = (leaf().err(), 0);
+    other().map_err(|new| match holder.0.take() {
+        Some(stored) => stored,
+        None => new,
+    })
+}
+
+/// self lost
+pub fn last_error_that_was_taken_away() -> R {
+    let mut last = None;
+    if let Err(fault) = leaf() {
+        last = Some(fault);
+    }
+    last.take();
+    Err(last.unwrap_or(Fault(9)))
+}
+
+/// self lost
+pub fn stored_error_that_is_wrapped() -> Result<u8, Wrapped> {
+    let mut holder = (leaf().err(), 0);
+    let Some(error) = holder.0.take() else { return Ok(0) };
+    Err(Wrapped(error))
+}
+
+/// self lost
+pub fn errors_that_are_collected() -> Result<u8, Vec<Fault>> {
+    let mut all = Vec::new();
+    if let Err(fault) = leaf() {
+        all.push(fault);
+    }
+    Err(all)
+}
+
+fn roll_back(cause: Fault) -> Fault {
+    if let Err(worse) = other() { worse } else { cause }
+}
+
+/// self lost
+pub fn rollback_that_fails_in_a_closure() -> R {
+    leaf().map_err(|fault| roll_back(fault))
+}
+
+/// self lost
+pub fn rollback_that_fails_by_name() -> R {
+    let result = leaf();
+    result.map_err(roll_back)
+}
+
+/// self lost
+pub fn rollback_that_fails_in_an_arm() -> R {
+    let Err(fault) = leaf() else { return fine() };
+    Err(roll_back(fault))
+}
+
+fn mirror_for(fault: &Fault) -> u8 {
+    fault.0
+}
+
+/// self lost
+pub fn value_that_is_computed_from_a_handled_error() -> R {
+    let Err(fault) = leaf() else { return fine() };
+    let mirror = mirror_for(&fault);
+    other().map_err(|_| Fault(mirror))
+}
+
+/// self
+pub fn new_error_from_a_block_that_logs_the_old() -> R {
+    let Err(fault) = leaf() else { return fine() };
+    let new = {
+        eprintln!("{fault:?}");
+        Fault(9)
+    };
+    Err(new)
+}
