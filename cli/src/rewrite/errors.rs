@@ -68,7 +68,8 @@ impl Body<'_> {
         // In `let url = mirror_for(&error)`, what is made from the error is no error.
         let is_computed = matches!(value, Expr::Call(_) | Expr::MethodCall(_))
             && called_name(value).is_some_and(|called| !names::only_converts(&called));
-        let is_doubtful = is_error && is_computed && !names::is_name_of_error(name);
+        let is_named_so = names::is_name_of_error(name) || ["message", "msg"].contains(&name);
+        let is_doubtful = is_error && is_computed && !is_named_so;
         (if is_doubtful { Source::lost() } else { source }, is_error)
     }
 

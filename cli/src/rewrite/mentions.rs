@@ -161,8 +161,10 @@ impl<'a, 'b> Mentions<'a, 'b> {
         if self.finds(|it| visit::visit_expr(it, whole)) {
             self.is_unclear = true;
             let body = self.body;
-            let is_stored = |it: &Expr| {
-                Mentions::of(body, it).sources.is_empty() && body.source_of_other(it).is_lost()
+            let is_stored = |branch: &Expr| {
+                let mut named = Mentions::new(body);
+                named.tokens(branch.to_token_stream());
+                named.sources.is_empty() && body.source_of_other(branch).is_lost()
             };
             self.has_rival |= any_branch(whole, is_stored);
         }

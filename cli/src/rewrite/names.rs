@@ -252,8 +252,18 @@ pub fn shows_arguments(name: &str) -> bool {
 
 /// What it gives is made from the error that it is given, and nothing fails inside it.
 pub fn only_converts(function: &str) -> bool {
-    const NAMES: [&str; 8] =
-        ["context", "custom", "from", "msg", "new", "other", "unwrap", "wrap_err"];
+    const NAMES: [&str; 10] = [
+        "context",
+        "custom",
+        "err",
+        "from",
+        "msg",
+        "new",
+        "other",
+        "unwrap",
+        "unwrap_err",
+        "wrap_err",
+    ];
     NAMES.contains(&function) || is_trivial(function)
 }
 

@@ -57,8 +57,9 @@ impl Body<'_> {
         if let Some(binding) = self.binding_of(place) {
             subject = Binding { slots_at: None, ..binding.clone() };
         } else if !is_place(value) {
-            // What a call gives is not the error that it was passed.
-            subject.is_error &= !has("Ok") && !has("Err") && !matches!(value, Expr::Call(_));
+            // What a call gives is not the error that it was passed, except in another type.
+            subject.is_error &= !has("Ok") && !has("Err") && !matches!(value, Expr::Call(_))
+                || called_name(value).is_some_and(|name| name == "downcast");
             let binds = patterns.iter().any(|it| binds_failure(it));
             let is_received = self.shared.known.facts.in_workspace
                 && has("Err")

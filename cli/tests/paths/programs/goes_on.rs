@@ -662,3 +662,32 @@ pub fn as_the_text_of_a_result() -> Result<u8, String> {
     let result = leaf();
     Err(format!("{result:?}"))
 }
+
+/// self boxed_leaf leaf
+pub fn out_of_a_downcast() -> Result<u8, Wrapped> {
+    fn boxed_leaf() -> Result<u8, Box<dyn std::any::Any>> {
+        leaf().map_err(|fault| Box::new(fault) as _)
+    }
+    let Err(any) = boxed_leaf() else { return Ok(0) };
+    match any.downcast::<Fault>() {
+        Ok(own) => Err(Wrapped(*own)),
+        Err(_) => Ok(0),
+    }
+}
+
+/// self leaf
+pub fn out_of_a_result_into_an_option() -> R {
+    let result = leaf();
+    let last = result.err();
+    Err(last.unwrap())
+}
+
+/// self leaf
+pub fn past_a_condition_that_logs_the_error() -> R {
+    leaf().map_err(|fault| {
+        if fine().is_ok() {
+            eprintln!("{fault:?}");
+        }
+        fault
+    })
+}
