@@ -1,7 +1,6 @@
 //! The part of a cache that needs no lock.
 
 use core::hash::{BuildHasher, Hash};
-use core::mem::needs_drop;
 
 use foldhash::fast::RandomState;
 
@@ -48,18 +47,8 @@ impl<K, V> Config<K, V> {
 
     /// Returns the copy of a run's result that other calls get.
     pub(super) fn copy_for_others(&self, value: &mut V) -> V {
-        match self.options.is_failure(value) {
-            true => copy_for_store(value, self.clone_value),
-            false => self.copy_success(value),
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn copy_success(&self, value: &mut V) -> V {
-        match needs_drop::<V>() && self.options.success_may_hold_error {
-            true => copy_for_store(value, self.clone_value),
-            false => (self.clone_value)(value),
-        }
+        let clone = self.clone_value;
+        if self.options.is_failure(value) { copy_for_store(value, clone) } else { clone(value) }
     }
 
     /// Tells whether the current call may have a result, and if so records that it does.

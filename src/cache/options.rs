@@ -5,10 +5,11 @@ use core::time::Duration;
 use std::boxed::Box;
 
 use super::map::MAX_ENTRIES;
-use super::stack::{Caller, outermost_run};
-use super::time::{Clock, Expiry, Moment, SHARED_ERROR_TTL};
+use super::stack::Caller;
+use super::time::{Clock, Expiry, Moment};
 
 const DEFAULT_CAPACITY: usize = 65_536;
+const SHARED_ERROR_TTL: Duration = Duration::from_secs(5);
 
 type ResultFn<V, R> = Box<dyn Fn(&V) -> R + Send + Sync>;
 
@@ -107,12 +108,14 @@ pub(super) struct Timing {
     pub(super) expiry: Expiry,
     /// Set for a failure that a stored success may replace: when the body may next be tried.
     pub(super) retry_at: Option<Moment>,
+    /// Set for a failure that expires by default: how far that may be put off.
+    pub(super) latest_end: Option<Moment>,
 }
 
 impl Timing {
     /// For a result that cannot expire, so that no clock was read.
     pub(super) const UNLIMITED: Timing =
-        Timing { now: Moment::START, expiry: Expiry::NEVER, retry_at: None };
+        Timing { now: Moment::START, expiry: Expiry::NEVER, retry_at: None, latest_end: None };
 }
 
 impl<V> Options<V> {
@@ -178,16 +181,11 @@ impl<V> Options<V> {
         };
         // Under `stale_if_error`, a failure that no option covers is tried again.
         let end = after(limit.or(self.ttl)).or(retry_at).unwrap_or(Moment::NEVER);
-        let mut expiry = Expiry { served_until: end, ..Expiry::NEVER };
-        expiry.kept_until = end.plus(window.unwrap_or_default());
-        if let (None, Some(default)) = (limit, default) {
-            expiry.served_until = end.min(now.plus(default));
-            match outermost_run() {
-                Some(outermost) => expiry.failed_under = outermost,
-                None => expiry.kept_until = expiry.served_until,
-            }
-        }
-        Timing { now, expiry, retry_at }
+        let default_end = after(default).filter(|_| limit.is_none());
+        let served_until = end.min(default_end.unwrap_or(Moment::NEVER));
+        let kept_until = served_until.plus(window.unwrap_or_default());
+        let expiry = Expiry { served_until, kept_until, ..Expiry::NEVER };
+        Timing { now, expiry, retry_at, latest_end: default_end.map(|_| end) }
     }
 
     /// Adds the options that are plain values to a `Debug` output.

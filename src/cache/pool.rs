@@ -14,20 +14,24 @@ use core::cell::Cell;
 use core::ptr;
 use core::time::Duration;
 use std::sync::Arc;
+use std::time::Instant;
 
 use rayon_core::Yield;
 
 use super::stack::{ActiveRun, Id, Trial, with_stack};
 use super::threads::{index_in_pool, sleep, thread_local};
 
-/// Every so many trials, one is isolated. Not for long, since it may need a job that is kept waiting.
+/// A trial is isolated once so many have begun, or so much stack is used, since the last that was.
 const TRIALS_TO_ISOLATE: usize = 64;
-const PATIENCE: Duration = Duration::from_millis(500);
+const BYTES_TO_ISOLATE: usize = 256 << 10;
 
-/// Half of a worker's usual stack. Once trials have used that, each is isolated, and for much longer.
-/// If even that does not end them, they are taken for a cycle, since the stack would soon overflow.
-const MAX_STACK_BYTES: usize = 1 << 20;
-const LAST_PATIENCE: Duration = Duration::from_secs(60);
+/// It may need a job that is kept waiting, so it is isolated only for this long, and for a few times as long
+/// as those trials took, in which a slow cycle comes round.
+const LEAST_PATIENCE: Duration = Duration::from_millis(500);
+const PATIENCE_FACTOR: u32 = 8;
+
+/// Trials that have nearly used a worker's usual stack are taken for a cycle, which is better than a crash.
+const MAX_BYTES: usize = 1792 << 10;
 
 const SHORTEST_NAP: Duration = Duration::from_micros(50);
 const LONGEST_NAP: Duration = Duration::from_millis(20);
@@ -39,11 +43,18 @@ thread_local! {
 
 /// Tells whether the trials on this worker show that a run of `key` needs the current call.
 pub(super) fn proves_cycle(key: Id) -> bool {
-    let is_proof = |run: &mut ActiveRun| {
-        let is_own = run.key == key;
-        run.trial().is_some_and(|it| if it.is_isolated() { is_own } else { it.is_last })
-    };
-    with_stack(|stack| stack.runs.iter_mut().any(is_proof))
+    let is_proof =
+        |run: &mut ActiveRun| run.key == key && run.trial().is_some_and(|it| it.is_isolated());
+    with_stack(|stack| {
+        let first = stack.runs.iter_mut().find_map(|run| run.trial()?.start);
+        first.is_some_and(|(address, _)| address.abs_diff(stack_address()) > MAX_BYTES)
+            || stack.runs.iter_mut().any(is_proof)
+    })
+}
+
+fn stack_address() -> usize {
+    let local = 0_u8;
+    ptr::from_ref(&local).addr()
 }
 
 /// Is called just before `run` goes on the stack.
@@ -59,18 +70,18 @@ pub(super) fn enter(run: &mut ActiveRun) {
 #[inline(never)]
 fn isolate_if_due(run: Id, trial: &mut Trial) {
     let Some(worker) = index_in_pool() else { return };
-    trial.stack_address = ptr::from_ref(&worker).addr();
-    let (count, first) = with_stack(|stack| {
-        let mut trials = stack.runs.iter_mut().filter_map(ActiveRun::trial);
-        let first = trials.next().map(|first| first.stack_address);
-        (trials.count() + 2, first)
+    let (here, now) = *trial.start.insert((stack_address(), Instant::now()));
+    let (count, oldest) = with_stack(|stack| {
+        let trials = stack.runs.iter_mut().rev().filter_map(ActiveRun::trial);
+        let since_isolation = trials.take_while(|it| !it.was_isolated).filter_map(|it| it.start);
+        since_isolation.fold((1, None), |(count, _), start| (count + 1, Some(start)))
     });
-    trial.is_last = first.is_some_and(|it| it.abs_diff(trial.stack_address) > MAX_STACK_BYTES);
-    trial.patience = match trial.is_last {
-        true => LAST_PATIENCE,
-        false if count.is_multiple_of(TRIALS_TO_ISOLATE) => PATIENCE,
-        false => return,
-    };
+    let (address, began) = oldest.unwrap_or((here, now));
+    trial.was_isolated = count >= TRIALS_TO_ISOLATE || address.abs_diff(here) > BYTES_TO_ISOLATE;
+    if !trial.was_isolated {
+        return;
+    }
+    trial.patience = LEAST_PATIENCE + (now - began) * PATIENCE_FACTOR;
     if rayon_core::current_thread_has_pending_tasks() == Some(true) {
         hold_queue(worker, run, Duration::ZERO, Arc::clone(trial.queued.insert(Arc::new(()))));
     }
@@ -83,7 +94,7 @@ fn isolate_if_due(run: Id, trial: &mut Trial) {
 /// many cycles would gather.
 pub(super) fn leave(run: &mut ActiveRun) {
     let Some(trial) = run.trial() else { return };
-    (trial.patience, trial.is_last) = (Duration::ZERO, false);
+    trial.patience = Duration::ZERO;
     let Some(queued) = trial.queued.take() else { return };
     while Arc::strong_count(&queued) > 1 && rayon_core::yield_local() == Some(Yield::Executed) {}
 }

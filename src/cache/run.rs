@@ -85,11 +85,11 @@ impl<K, V> Config<K, V> {
     /// Returns the copy to store, if the result has no conditions and its run has no notes, and then
     /// takes the run off the stack.
     #[inline(always)]
-    pub(super) fn judge_usual(&self, value: &mut V, entered: &mut Option<Entered>) -> Option<V> {
+    pub(super) fn judge_usual(&self, value: &V, entered: &mut Option<Entered>) -> Option<V> {
         if !self.keeps_successes || self.options.is_failure(value) || stack::innermost_has_notes() {
             return None;
         }
-        let copy = self.copy_success(value);
+        let copy = (self.clone_value)(value);
         entered.take()?.leave_plain();
         Some(copy)
     }

@@ -9,7 +9,9 @@ use core::panic::Location;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use core::time::Duration;
 use std::boxed::Box;
+use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Instant;
 use std::vec::Vec;
 
 use smallvec::SmallVec;
@@ -91,6 +93,8 @@ pub(super) struct Notes {
     pub(super) sources: Sources,
     /// In the outermost run, this tells the results of cycles that their time is over.
     pub(super) lifetime: Option<Arc<()>>,
+    /// In the outermost run: by the hash of each key, the time at which that first failed in it.
+    pub(super) first_failures: BTreeMap<u64, u64>,
 }
 
 /// Where a `Cache` was called. A cached function knows its own place.
@@ -100,9 +104,9 @@ pub type Caller = Option<&'static Location<'static>>;
 #[derive(Default)]
 pub(super) struct Trial {
     pub(super) caller: Caller,
-    pub(super) stack_address: usize,
-    /// Whether the trials beneath it leave little room on the stack.
-    pub(super) is_last: bool,
+    /// Where on the thread's stack it was last entered, and when.
+    pub(super) start: Option<(usize, Instant)>,
+    pub(super) was_isolated: bool,
     /// How much longer its worker will keep other jobs waiting.
     pub(super) patience: Duration,
     /// Is shared with the job that holds the worker's queue, until that has run.

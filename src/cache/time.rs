@@ -5,10 +5,10 @@ use std::boxed::Box;
 use std::sync::{LazyLock, OnceLock};
 use std::time::Instant;
 
-use super::stack::{Id, outermost_run};
+use super::stack::{Id, outermost_run, with_stack};
 
-/// How long a shared cache serves a failure, if no option says.
-pub(super) const SHARED_ERROR_TTL: Duration = Duration::from_secs(5);
+/// For how many keys one outermost run remembers when they first failed.
+const MAX_FIRST_FAILURES: usize = 1 << 16;
 
 /// Nanoseconds since a clock was first read.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,13 +62,10 @@ impl Clock {
 pub(super) struct Expiry {
     pub(super) served_until: Moment,
     /// Later than `served_until` for a success that `stale_if_error` may fall back on, and for a
-    /// failure whose `reruns` are counted.
+    /// failure that is [prolonged](Self::prolong).
     pub(super) kept_until: Moment,
-    /// For a nested failure that expires by default: the outermost run in which it was made.
-    pub(super) failed_under: Id,
-    /// How often its key had failed and expired before in that run. Each time doubles how long that run
-    /// is served, since a slow recursion would otherwise take exponential time.
-    pub(super) reruns: u8,
+    /// The outermost run, if any, whose calls get the result for as long as it is kept.
+    pub(super) kept_for: Id,
     /// Whether it has expired once, and is being served again because a run failed.
     pub(super) is_stale: bool,
 }
@@ -83,27 +80,34 @@ impl Expiry {
     pub(super) const NEVER: Expiry = Expiry {
         served_until: Moment::NEVER,
         kept_until: Moment::NEVER,
-        failed_under: Id(0),
-        reruns: 0,
+        kept_for: Id(0),
         is_stale: false,
     };
 
     /// Reads the clock only if the result can expire.
     pub(super) fn is_served(self, clock: &Clock) -> bool {
-        let is_in_time = |now| now < self.served_until || self.reruns > 0 && self.is_prolonged(now);
+        let is_in_time = |now| {
+            now < self.served_until
+                || now < self.kept_until && outermost_run() == Some(self.kept_for)
+        };
         self.served_until == Moment::NEVER || is_in_time(clock.now())
     }
 
-    fn is_prolonged(self, now: Moment) -> bool {
-        let end = self.served_until.plus(SHARED_ERROR_TTL * ((1 << self.reruns) - 1));
-        now < end.min(self.kept_until) && outermost_run() == Some(self.failed_under)
-    }
-
-    /// Is called on the expiry of a result that takes the place of another.
-    pub(super) fn follow(&mut self, previous: Expiry) {
-        if self.failed_under != Id(0) && self.failed_under == previous.failed_under {
-            self.reruns = previous.reruns.min(30) + 1;
-        }
+    /// Is called for a failure that expires by default, whose key has this `hash`.
+    ///
+    /// A slow recursion that had to run such failures again and again would take exponential time. So
+    /// the outermost run gets one for as long as its key has been failing in that run, up to `end`.
+    pub(super) fn prolong(&mut self, hash: u64, now: Moment, end: Moment) {
+        with_stack(|stack| {
+            let Some(outermost) = stack.runs.first_mut() else { return };
+            self.kept_for = outermost.id;
+            let firsts = &mut outermost.notes().first_failures;
+            if firsts.len() >= MAX_FIRST_FAILURES {
+                firsts.clear();
+            }
+            let age = now.0.saturating_sub(*firsts.entry(hash).or_insert(now.0));
+            self.kept_until = self.kept_until.max(end.min(now.plus(Duration::from_nanos(age))));
+        });
     }
 
     /// Tells whether the result's own time is over, even if it is still served in place of a failure.

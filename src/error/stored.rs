@@ -26,15 +26,17 @@ std::thread_local! {
     static NEEDS_WALK: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Returns the copy of a result that a cache stores and serves. The result may be of any type: each
+/// Returns the copy of a failure that a cache stores and serves. The failure may be of any type: each
 /// `Error` that `clone` comes to is copied.
 ///
 /// `result` reads as before. An error in it may get a blank node that remembers the copy, so that the
 /// caches further out, which store the same failure in turn, read only the nodes added since.
 #[inline(never)]
 pub(crate) fn copy_for_store<V>(result: &mut V, clone: fn(&V) -> V) -> V {
+    // A user's `Clone` may itself call a cached function.
+    let outer = NEEDS_WALK.try_with(Cell::take) == Ok(true);
     let copy = with_copier(Some(Error::copy_if_plain), || clone(result));
-    if NEEDS_WALK.try_with(Cell::take) != Ok(true) {
+    if NEEDS_WALK.try_with(|needs_walk| needs_walk.replace(outer)) != Ok(true) {
         return copy;
     }
     *result = with_copier(Some(Error::remembering_copy), || clone(result));
@@ -87,6 +89,9 @@ impl Error {
     }
 
     fn remembering_copy(&self) -> Self {
+        if self.head().tail_without_fields().is_some() && self.head().adds_no_frame_or_kind() {
+            return self.clone();
+        }
         let mut reminder = Draft::new();
         let copy = self.without_fields().trace;
         reminder.label().rare.get_or_insert_default().tail_without_fields = Some(copy);
@@ -217,6 +222,13 @@ mod tests {
         assert_eq!((fields(outermost), outermost.chain().count()), (0, 20_001));
         // Each has its mark, and one node that the copy before it lacks.
         assert_eq!(nodes(&Error::join(stored).unwrap()).len(), 1 + 2 * 20_001);
+    }
+
+    #[test]
+    fn a_failure_that_is_stored_again_does_not_grow() {
+        let mut first = Error::msg("origin").with_field("user", "ana");
+        (0..100).for_each(|_| drop(first.copy_for_store()));
+        assert_eq!(nodes(&first).len(), 3);
     }
 
     #[test]

@@ -115,18 +115,38 @@ fn an_error_inside_a_programs_own_error_type_is_copied_too() {
 }
 
 #[test]
-fn an_error_inside_a_success_is_copied_too() {
+fn a_success_is_stored_as_it_is_even_if_it_holds_errors() {
     #[shared_cached]
-    fn each() -> Maybe<Vec<Maybe>> {
-        Ok(vec![Err(refuse("lovelace"))])
+    fn warnings() -> Maybe<Vec<Error>> {
+        Ok(vec![refuse("lovelace")])
     }
-    #[thread_local_cached]
-    fn perhaps() -> Option<Maybe> {
-        Some(Err(refuse("lovelace")))
+    assert_eq!([(); 2].map(|()| warnings().unwrap()[0].fields().count()), [1, 1]);
+}
+
+#[test]
+fn failures_that_have_expired_make_room_before_any_success_does() {
+    let [outer, inner] =
+        [(); 2].map(|()| Cache::<u32, ()>::builder().capacity(400).clock(now).build());
+    (0..100).for_each(|key| inner.insert(key, Ok(())));
+    for key in 100..5000 {
+        let fail = || inner.get_or_run(&key, || bail!("down"));
+        assert!(if key % 2 == 0 { fail() } else { outer.get_or_run(&key, fail) }.is_err());
+        advance(SECOND);
     }
-    let [first, second] = [(); 2].map(|()| each().unwrap().remove(0).unwrap_err());
-    check_copy(&first, &second);
-    check_copy(&perhaps().unwrap().unwrap_err(), &perhaps().unwrap().unwrap_err());
+    assert!((0..100).all(|key| inner.get(&key).is_some()));
+}
+
+#[test]
+fn a_slow_recursion_with_a_cycle_is_not_made_exponential_either() {
+    static RUNS: Count = Count::new();
+    #[shared_cached(clock = now)]
+    fn level(n: u32) -> Maybe {
+        assert!(RUNS.add() < 1000);
+        _ = if n < 2 { level(25) } else { level(n - 1).or_else(|_| level(n - 2)) };
+        advance(6 * SECOND);
+        bail!("down")
+    }
+    assert!(level(25).is_err());
 }
 
 #[test]
@@ -151,12 +171,12 @@ fn a_failure_that_recurs_is_served_longer_only_in_its_own_outermost_run() {
         assert!(inner.get_or_run(&0, || bail!("down")).is_err());
         (0..60).take_while(|_| inner.get(&0).inspect(|_| advance(SECOND)).is_some()).count()
     };
-    let nested = |key| outer.get_or_run(&key, || Ok((0..3).map(seconds_served).collect())).unwrap();
-    assert_eq!([nested(0), nested(1)], [[5, 10, 20]; 2]);
+    let nested = |key| outer.get_or_run(&key, || Ok((0..4).map(seconds_served).collect())).unwrap();
+    assert_eq!([nested(0), nested(1)], [[5, 5, 10, 20]; 2]);
     assert!((0..3).map(seconds_served).eq([5; 3]));
 
     let fails_twice = || {
-        seconds_served(0);
+        (0..3).for_each(|round| _ = seconds_served(round));
         inner.get_or_run(&0, || bail!("down"))
     };
     assert!(outer.get_or_run(&2, fails_twice).is_err());

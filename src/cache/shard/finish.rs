@@ -87,7 +87,7 @@ impl<K, V, W> Shard<K, V, W> {
         let Outcome { copy, timing, is_success, notes } = outcome;
         let previous = self.table.position(claim.hash, |other| (config.same_key)(other, key));
         let fallback = previous.and_then(|at| fall_back(&mut self.table, at, config, timing));
-        previous.inspect(|&at| timing.expiry.follow(self.table.expiry(at)));
+        timing.latest_end.inspect(|&end| timing.expiry.prolong(claim.hash, timing.now, end));
         let is_current = claim.version.is_some_and(|version| version.get() == state.version);
         if state.is_on_cycle {
             notes.place = notes.place.max(PlaceOnCycle::Start);

@@ -199,3 +199,29 @@ fn a_true_cycle_of_futures_on_a_pool_ends() {
     let error = pool(2).install(|| futures::executor::block_on(step(0))).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Cycle);
 }
+
+#[test]
+fn a_true_cycle_whose_lap_is_slow_is_seen_in_the_first_trial_that_is_isolated() {
+    static RUNS: Count = Count::new();
+    #[cached(skip(other))]
+    fn node(n: u32, other: &rayon::ThreadPool) -> Maybe {
+        assert!(RUNS.add() < 200);
+        other.install(|| std::thread::sleep(15 * MILLISECOND));
+        node((n + 1) % 50, other)
+    }
+    let other = pool(1);
+    assert_eq!(pool(1).install(|| node(0, &other)).unwrap_err().kind(), ErrorKind::Cycle);
+}
+
+#[test]
+fn a_true_cycle_that_comes_back_as_another_job_ends_before_the_stack_does() {
+    #[cached(skip(own, other))]
+    fn endless(own: &rayon::ThreadPool, other: &rayon::ThreadPool) -> Maybe {
+        let room = std::hint::black_box([0_u8; 30_000]);
+        just!(other.install(|| own.install(|| endless(own, other))));
+        std::hint::black_box(&room);
+        Ok(())
+    }
+    let (own, other) = (pool(1), pool(1));
+    assert_eq!(own.install(|| endless(&own, &other)).unwrap_err().kind(), ErrorKind::Cycle);
+}
