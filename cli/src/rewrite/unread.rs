@@ -49,7 +49,9 @@ pub struct Suspect<'a> {
 pub fn suspects(files: &[Unread]) -> Vec<Suspect<'_>> {
     let functions =
         || files.iter().flat_map(|file| file.functions.iter().map(move |it| (file, it)));
-    let defined: HashSet<_> = functions().map(|(_, it)| &it.name).collect();
+    // Two names that macros are given need not be the same.
+    let defined: HashSet<_> =
+        functions().map(|(_, it)| &it.name).filter(|it| *it != GIVEN_NAME).collect();
     let called_by_others: HashSet<_> =
         functions().flat_map(|(_, it)| it.calls.iter().filter(|name| **name != it.name)).collect();
     let may_use_helper = |it: &Function| {

@@ -82,3 +82,10 @@ fn a_suspect_reaches_other_crates_only_through_the_bounds_in_its_file() {
     let files = [leave(text, 2021).unread];
     assert!(suspects(&files)[0].bounds.iter().eq(["Own", "Read", "Seek", "Sink", "Source"]));
 }
+
+#[test]
+fn a_method_that_a_macro_is_given_is_not_taken_for_a_helper() {
+    let text = "macro_rules! forward { ($name:ident) => { fn $name(self, it: V) -> R { self.any(it) } } }
+        macro_rules! plain { ($visit:ident) => { fn any(self, it: V) -> R { it.$visit(self.0) } } }";
+    assert!(suspects(&[leave(text, 2021).unread]).iter().all(|it| it.name != "any"));
+}
