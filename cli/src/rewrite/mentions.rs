@@ -62,12 +62,14 @@ pub fn any_branch(value: &Expr, mut test: impl FnMut(&Expr) -> bool) -> bool {
     found
 }
 
+/// Returns `false` for a branch that is plainly a result, a jump or a line of a log.
 pub fn can_be_error(value: &Expr) -> bool {
     let name = called_name(value).unwrap_or_default();
-    !matches!(value, Expr::Break(_) | Expr::Continue(_) | Expr::Return(_) | Expr::Try(_))
-        && !["Err", "Ok", "bail"].contains(&&*name)
-        && !names::never_returns(&name)
-        && !(matches!(value, Expr::Macro(_)) && names::only_prints(&name))
+    match value {
+        Expr::Break(_) | Expr::Continue(_) | Expr::Return(_) | Expr::Try(_) => false,
+        Expr::Macro(_) if names::only_prints(&name) => false,
+        _ => !["Err", "Ok", "bail"].contains(&&*name) && !names::never_returns(&name),
+    }
 }
 
 /// Returns the names in the holes of a format string.
