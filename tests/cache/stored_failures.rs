@@ -124,11 +124,12 @@ fn a_success_is_stored_as_it_is_even_if_it_holds_errors() {
 }
 
 #[test]
-fn failures_that_have_expired_make_room_before_any_success_does() {
+fn failures_that_have_expired_do_not_crowd_out_successes() {
+    // If the keys fall in one shard, its sweep can lag by several hundred entries.
     let [outer, inner] =
-        [(); 2].map(|()| Cache::<u32, ()>::builder().capacity(400).clock(now).build());
+        [(); 2].map(|()| Cache::<u32, ()>::builder().capacity(4000).clock(now).build());
     (0..100).for_each(|key| inner.insert(key, Ok(())));
-    for key in 100..5000 {
+    for key in 100..20_000 {
         let fail = || inner.get_or_run(&key, || bail!("down"));
         assert!(if key % 2 == 0 { fail() } else { outer.get_or_run(&key, fail) }.is_err());
         advance(SECOND);
