@@ -103,8 +103,8 @@ impl Clone for Error {
     #[inline]
     fn clone(&self) -> Self {
         #[cfg(feature = "cache")]
-        if stored::is_copying() {
-            return stored::in_place_of_clone(self);
+        if let Some(copier) = stored::copier() {
+            return stored::copy_with(copier, self);
         }
         Self { trace: self.trace.clone() }
     }

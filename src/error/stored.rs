@@ -18,7 +18,7 @@ const FEW_NODES: usize = 8;
 
 /// What an `Error` gives in place of a clone. It is a pointer so that a program with no cache does not
 /// link the rest of this file.
-type Copier = fn(&Error) -> Error;
+pub(super) type Copier = fn(&Error) -> Error;
 
 std::thread_local! {
     static COPIER: Cell<Option<Copier>> = const { Cell::new(None) };
@@ -44,14 +44,14 @@ pub(crate) fn copy_for_store<V>(result: &mut V, clone: fn(&V) -> V) -> V {
 }
 
 #[inline]
-pub(super) fn is_copying() -> bool {
-    matches!(COPIER.try_with(Cell::get), Ok(Some(_)))
+pub(super) fn copier() -> Option<Copier> {
+    COPIER.try_with(Cell::get).ok().flatten()
 }
 
+/// Calls `copier`, whose own clones must be ordinary ones.
 #[cold]
-pub(super) fn in_place_of_clone(error: &Error) -> Error {
-    let copier = COPIER.try_with(Cell::get).ok().flatten();
-    with_copier(None, || copier.unwrap_or(Error::clone)(error))
+pub(super) fn copy_with(copier: Copier, error: &Error) -> Error {
+    with_copier(None, || copier(error))
 }
 
 fn with_copier<R>(copier: Option<Copier>, work: impl FnOnce() -> R) -> R {

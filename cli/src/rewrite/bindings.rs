@@ -149,6 +149,11 @@ impl Body<'_> {
         self.binding(&variable(value)?)
     }
 
+    pub fn binding_of_mut(&mut self, value: &Expr) -> Option<&mut Binding> {
+        let name = variable(value)?;
+        self.bindings.iter_mut().rfind(|binding| binding.name == name)
+    }
+
     /// Brings the names of `pattern` into scope, as it matches `value`.
     pub fn bind(&mut self, pattern: &Pat, value: &Binding) {
         if let Some(elements) = elements(pattern, value.parts.len()) {
@@ -277,7 +282,7 @@ impl Body<'_> {
             return;
         };
         let (error, is_error) = self.source_of_variable(&name, &mut assignment.right);
-        let Some(binding) = self.bindings.iter_mut().rfind(|it| it.name == name) else { return };
+        let Some(binding) = self.binding_of_mut(&assignment.left) else { return };
         (binding.future, binding.items) = (None, None);
         let Some(at) = binding.slots_at else {
             if !is_error || error.text != binding.error.text {
@@ -294,12 +299,11 @@ impl Body<'_> {
 
     /// Follows `text.push_str(…)`, after which `text` is made from the error that was appended.
     pub fn append(&mut self, call: &ExprMethodCall) {
-        let name = variable(&call.receiver);
         let Some(error) = self.error_in(call.args.to_token_stream()) else { return };
-        let binding = self.bindings.iter_mut().rfind(|it| Some(&it.name) == name.as_ref());
-        if let Some(Binding { slots_at: Some(at), is_error, .. }) = binding {
+        let binding = self.binding_of_mut(&call.receiver);
+        if let Some(&mut Binding { slots_at: Some(at), ref mut is_error, .. }) = binding {
             *is_error = true;
-            self.edits.push(setting_error(*at, error, call));
+            self.edits.push(setting_error(at, error, call));
         }
     }
 

@@ -16,15 +16,14 @@ pub fn for_each_call(tokens: TokenStream, is_result: bool, found: &mut dyn FnMut
     let tokens: Vec<_> = tokens.into_iter().collect();
     for (index, token) in tokens.iter().enumerate() {
         let (before, after) = (&tokens[..index], &tokens[index + 1..]);
-        let start = before.iter().rposition(|it| is_punct(it, ';')).map_or(0, |end| end + 1);
-        let statement = &before[start..];
         match token {
             TokenTree::Ident(name) if !before.last().is_some_and(|it| is_word(it, &["fn"])) => {
                 let Some(rest) = after_arguments(after).map(after_adaptors) else { continue };
                 let is_passed_on = match rest.first() {
                     Some(next) if is_punct(next, '?') => true,
                     Some(next) if is_punct(next, ';') => {
-                        statement.iter().any(|it| is_word(it, &["return"]))
+                        let mut statement = before.iter().rev().take_while(|it| !is_punct(it, ';'));
+                        statement.any(|it| is_word(it, &["return"]))
                     }
                     next => is_result && next.is_none_or(|it| is_punct(it, ',')),
                 };

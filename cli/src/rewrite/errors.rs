@@ -35,17 +35,14 @@ impl Body<'_> {
 
     /// Returns the source of `value` if that is an error, and whether it is made from an earlier one.
     pub fn source_of_error(&self, value: &Expr) -> (Source, bool) {
-        let mentions = Mentions::of(self, value);
-        match mentions.only() {
-            Some(source) => (source, true),
-            None => (mentions.hunch().unwrap_or_else(|| self.source_of_other(value)), false),
-        }
+        Mentions::of(self, value).source(value)
     }
 
     /// Returns the source of what `Err` is given.
     pub fn source_of_new_error(&self, error: &Expr) -> Source {
-        let source = self.source_of_error(error).0;
-        if source.is_lost() || !Mentions::of(self, error).is_given_away {
+        let mentions = Mentions::of(self, error);
+        let source = mentions.source(error).0;
+        if source.is_lost() || !mentions.is_given_away {
             return source;
         }
         unless_another_fails(source, error)
@@ -53,10 +50,9 @@ impl Body<'_> {
 
     /// Is [`source_of_error`](Self::source_of_error) for the value of the variable `name`.
     pub fn source_of_variable(&mut self, name: &str, value: &mut Expr) -> (Source, bool) {
-        let by_branches = matches!(value, Expr::Block(_)) || gives_matched_error(value);
-        if leaves::branches(value) && by_branches {
-            let is_error = gives_matched_error(value)
-                || any_branch(value, |branch| self.source_of_error(branch).1);
+        let is_matched = gives_matched_error(value);
+        if is_matched || matches!(value, Expr::Block(_)) {
+            let is_error = is_matched || any_branch(value, |branch| self.source_of_error(branch).1);
             if !is_error || self.is_in_copy {
                 return (if is_error { Source::lost() } else { Source::none() }, is_error);
             }
@@ -78,8 +74,9 @@ impl Body<'_> {
         if matches!(branch, Expr::Break(_) | Expr::Continue(_) | Expr::Return(_)) {
             return;
         }
-        let is_sure = can_be_error(branch) && !Mentions::of(self, branch).is_given_away;
-        let source = if is_sure { self.source_of_error(branch).0 } else { Source::lost() };
+        let mentions = Mentions::of(self, branch);
+        let is_sure = can_be_error(branch) && !mentions.is_given_away;
+        let source = if is_sure { mentions.source(branch).0 } else { Source::lost() };
         let before = format!("{{{slot}={};", source.text);
         let edit = Edit::wrap(parse::range(branch), Rank::Branch, before, "}".into());
         self.edits.push(Edit { serves: Some(slot), slots: source.slots, ..edit });
@@ -99,7 +96,7 @@ impl Body<'_> {
         let mentions = Mentions::of(self, &closure.body);
         let has = |word| has_word(closure.body.to_token_stream(), word);
         let mapped = if !mentions.sources.iter().any(|it| it.text == own.text) {
-            let (source, is_from_earlier) = self.source_of_error(&closure.body);
+            let (source, is_from_earlier) = mentions.source(&closure.body);
             if is_from_earlier || source.is_lost() {
                 Mapped::Replaced(source)
             } else {
@@ -134,10 +131,8 @@ impl Body<'_> {
 
     /// Notes that after `errors.push(error)` the receiver holds errors, of which no one path is known.
     pub fn store(&mut self, call: &ExprMethodCall) {
-        let name = variable(&call.receiver);
         if call.args.iter().any(|argument| self.source_of_error(argument).1)
-            && let Some(binding) =
-                self.bindings.iter_mut().rfind(|it| Some(&it.name) == name.as_ref())
+            && let Some(binding) = self.binding_of_mut(&call.receiver)
         {
             (binding.error, binding.is_error) = (Source::lost(), true);
         }

@@ -31,17 +31,19 @@ pub fn gives_matched_error(value: &Expr) -> bool {
     struct Matched(Vec<String>);
     impl Visit<'_> for Matched {
         fn visit_pat(&mut self, pattern: &Pat) {
-            if has_word(bare(pattern).to_token_stream(), "Err") {
-                let inside =
-                    |it: &Pat| matches!(it, Pat::TupleStruct(it) if last_word(&it.path) == "Err");
-                match pattern {
-                    _ if inside(pattern) => {
-                        for_each_name(pattern, &mut |it| self.0.push(word(&it.ident)))
-                    }
-                    _ => visit::visit_pat(self, pattern),
+            match pattern {
+                Pat::TupleStruct(it) if last_word(&it.path) == "Err" => {
+                    for_each_name(pattern, &mut |it| self.0.push(word(&it.ident)));
                 }
+                _ if has_word(bare(pattern).to_token_stream(), "Err") => {
+                    visit::visit_pat(self, pattern)
+                }
+                _ => {}
             }
         }
+    }
+    if !leaves::branches(value) {
+        return false;
     }
     let mut matched = Matched(Vec::new());
     matched.visit_expr(value);
@@ -51,7 +53,6 @@ pub fn gives_matched_error(value: &Expr) -> bool {
         _ => false,
     };
     !matched.0.is_empty()
-        && leaves::branches(value)
         && any_branch(value, |branch| has_token(branch.to_token_stream(), &is_named))
 }
 
@@ -94,12 +95,20 @@ impl<'a, 'b> Mentions<'a, 'b> {
     /// Returns the source of the one error that is named, or a lost one if there may be others.
     pub fn only(&self) -> Option<Source> {
         let is_sure = !self.is_unclear && !self.has_rival;
-        Some(one_of(&self.sources)?).map(|it| if is_sure { it } else { Source::lost() })
+        one_of(&self.sources).map(|it| if is_sure { it } else { Source::lost() })
     }
 
     /// As [`only`](Self::only), for what merely has the name of an error or a result.
     pub fn hunch(&self) -> Option<Source> {
         one_of(&self.hunches)
+    }
+
+    /// Returns the source of `value`, whose mentions these are, and whether it is made from an earlier error.
+    pub fn source(&self, value: &Expr) -> (Source, bool) {
+        match self.only() {
+            Some(source) => (source, true),
+            None => (self.hunch().unwrap_or_else(|| self.body.source_of_other(value)), false),
+        }
     }
 
     fn add(&mut self, source: &Source) {

@@ -92,20 +92,17 @@ impl Body<'_> {
         let name = called_name(outer).unwrap_or_default();
         let keeps_success = ["map_err", "ok_or", "ok_or_else"].contains(&&*name)
             || names::adaptor(&name) == Some(Adaptor::Explains);
-        match outer {
-            Expr::MethodCall(call) if keeps_success && !call.args.iter().any(runs_code) => {
-                self.source_of_success(&mut call.receiver)
-            }
-            // These give what another function returned, as it is.
-            Expr::Await(wait) if is_timeout(&wait.base) => self.source_of(outer, true).taken_out(),
-            _ if ["map", "next", "then"].contains(&&*name) => {
-                self.source_of(outer, true).taken_out()
-            }
-            _ => {
-                let source = self.source_of(outer, true).taken_out();
-                Source { flags: source.flags | INSIDE, ..source }
-            }
+        if let Expr::MethodCall(call) = outer
+            && keeps_success
+            && !call.args.iter().any(runs_code)
+        {
+            return self.source_of_success(&mut call.receiver);
         }
+        // These give what another function returned, as it is.
+        let relays = matches!(outer, Expr::Await(wait) if is_timeout(&wait.base))
+            || ["map", "next", "then"].contains(&&*name);
+        let source = self.source_of(outer, true).taken_out();
+        Source { flags: source.flags | if relays { 0 } else { INSIDE }, ..source }
     }
 
     /// Returns the source of a call, which begins when its operands have been evaluated.

@@ -157,10 +157,10 @@ impl Body<'_> {
     }
 
     fn changed_operand(&mut self, value: &mut Expr) {
-        if let Some(name) = variable(value) {
+        if variable(value).is_some() {
             self.distrust(value.to_token_stream());
             // A name from a pattern has no slot to distrust, and may be given another error.
-            if let Some(binding) = self.bindings.iter_mut().rfind(|it| it.name == name) {
+            if let Some(binding) = self.binding_of_mut(value) {
                 binding.error = Source::lost();
             }
         }

@@ -54,7 +54,6 @@ impl Rustc {
         &self.arguments[1]
     }
 
-    /// Cargo names the root file right after the crate and its edition.
     /// Returns the name of this crate, and those of its dependencies as their own code has them.
     pub fn crates_in_reach(&self) -> Vec<&str> {
         let files = self.values_of("--extern").into_iter().filter_map(|it| it.split_once('='));
@@ -63,6 +62,7 @@ impl Rustc {
         names.chain([self.crate_name()]).collect()
     }
 
+    /// Cargo names the root file right after the crate and its edition.
     fn root_index(&self) -> usize {
         2 + self.arguments[2..].iter().take_while(|word| word.starts_with("--edition")).count()
     }

@@ -120,7 +120,9 @@ impl Mirror {
     /// Takes back the rewriting of a file, and returns whether there was any.
     pub fn restore(&mut self, file: &Path) -> bool {
         let real = self.paths.get(&self.here.join(file)).filter(|real| self.is_rewritten(real));
-        real.cloned().map(|real| self.code.insert(real.clone(), self.as_it_is(&real))).is_some()
+        let Some(real) = real else { return false };
+        self.code.insert(real.clone(), self.as_it_is(real));
+        true
     }
 
     fn as_it_is(&self, real: &Path) -> Rewritten {
