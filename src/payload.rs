@@ -42,21 +42,41 @@ pub(crate) trait Role<V> {
 
     /// Returns `None` if the value is a detail, which is not a message.
     fn payload(value: &V) -> Option<Payload<'_>>;
+
+    /// Gives the value the same role in an error of anyhow's, over the messages `beneath` it. Returns
+    /// `None` if anyhow has no such role.
+    #[cfg(feature = "anyhow")]
+    fn into_anyhow(_value: V, _beneath: Option<anyhow::Error>) -> Option<anyhow::Error> {
+        None
+    }
 }
 
 pub(crate) enum AsContext {}
 
-impl<C: Display + Send + Sync> Role<C> for AsContext {
+impl<C: Display + Send + Sync + 'static> Role<C> for AsContext {
     fn payload(context: &C) -> Option<Payload<'_>> {
         Some(Payload::Context(context))
+    }
+
+    #[cfg(feature = "anyhow")]
+    fn into_anyhow(context: C, beneath: Option<anyhow::Error>) -> Option<anyhow::Error> {
+        match beneath {
+            Some(error) => Some(error.context(context)),
+            None => anyhow::Context::context(None::<()>, context).err(),
+        }
     }
 }
 
 pub(crate) enum AsMessage {}
 
-impl<M: Message> Role<M> for AsMessage {
+impl<M: Message + 'static> Role<M> for AsMessage {
     fn payload(message: &M) -> Option<Payload<'_>> {
         Some(Payload::Message(message))
+    }
+
+    #[cfg(feature = "anyhow")]
+    fn into_anyhow(message: M, _: Option<anyhow::Error>) -> Option<anyhow::Error> {
+        Some(anyhow::Error::msg(message))
     }
 }
 
@@ -69,16 +89,29 @@ impl<E: StdError + Send + Sync + 'static> Role<E> for AsError {
     fn payload(error: &E) -> Option<Payload<'_>> {
         Some(Payload::Error(error))
     }
+
+    #[cfg(feature = "anyhow")]
+    fn into_anyhow(error: E, _: Option<anyhow::Error>) -> Option<anyhow::Error> {
+        Some(anyhow::Error::new(error))
+    }
 }
 
 /// For a box or an `anyhow::Error`, which point to an error without being one.
 pub(crate) enum AsPointee {}
 
-impl<P: AsRef<dyn StdError + Send + Sync> + Into<BoxedError>> Role<P> for AsPointee {
+impl<P: AsRef<dyn StdError + Send + Sync> + Into<BoxedError> + 'static> Role<P> for AsPointee {
     const INTO_ERROR: Option<fn(P) -> BoxedError> = Some(P::into);
 
     fn payload(pointer: &P) -> Option<Payload<'_>> {
         Some(Payload::Error(pointer.as_ref()))
+    }
+
+    #[cfg(feature = "anyhow")]
+    fn into_anyhow(pointer: P, _: Option<anyhow::Error>) -> Option<anyhow::Error> {
+        let mut pointer = Some(pointer);
+        let their_own =
+            (&mut pointer as &mut dyn core::any::Any).downcast_mut().and_then(Option::take);
+        their_own.or_else(|| pointer.map(|boxed| anyhow::Error::from_boxed(boxed.into())))
     }
 }
 

@@ -17,6 +17,8 @@ mod node;
 mod node_numbers;
 #[cfg_attr(not(feature = "std"), path = "probe_without_std.rs")]
 pub(crate) mod probe;
+#[cfg(feature = "anyhow")]
+mod real_anyhow;
 mod sites;
 mod sources;
 #[cfg(feature = "cache")]

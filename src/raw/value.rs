@@ -32,6 +32,8 @@ struct Vtable {
     type_name: Option<fn() -> &'static str>,
     payload: unsafe fn(&Storage) -> Option<Payload<'_>>,
     into_error: fn(Value) -> Result<BoxedError, Value>,
+    #[cfg(feature = "anyhow")]
+    into_anyhow: fn(Value, Option<anyhow::Error>) -> Option<anyhow::Error>,
     drop: Option<unsafe fn(&mut Value)>,
 }
 
@@ -62,6 +64,8 @@ impl Value {
                     Some(into_error) => value.downcast().map(into_error),
                     None => Err(value),
                 },
+                #[cfg(feature = "anyhow")]
+                into_anyhow: |value, beneath| R::into_anyhow(value.downcast().ok()?, beneath),
                 drop: if fits::<V>() && !mem::needs_drop::<V>() {
                     None
                 } else {
@@ -80,6 +84,12 @@ impl Value {
     /// Boxes the value, if its role is that of a standard error.
     pub(crate) fn into_error(self) -> Result<BoxedError, Self> {
         (self.vtable.into_error)(self)
+    }
+
+    /// Moves the value into an error of anyhow's, over the messages `beneath` it.
+    #[cfg(feature = "anyhow")]
+    pub(crate) fn into_anyhow(self, beneath: Option<anyhow::Error>) -> Option<anyhow::Error> {
+        (self.vtable.into_anyhow)(self, beneath)
     }
 
     /// Names the value's type, if its role is that of a standard error.

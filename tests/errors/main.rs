@@ -11,6 +11,8 @@ mod fragments;
 mod frames;
 mod join;
 mod just;
+#[cfg(feature = "anyhow")]
+mod real_anyhow;
 mod round_trips;
 #[cfg(feature = "cache")]
 mod sharing;

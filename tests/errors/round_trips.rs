@@ -1,18 +1,19 @@
 use std::error::Error as StdError;
 use std::io;
+use std::panic::Location;
 
 use errframe::{Error, ErrorKind, Maybe, format_err, try_};
 
 use crate::{Request, Status, function_names, messages};
 
-fn origin() -> Error {
+pub(crate) fn origin() -> Error {
     format_err!(kind: ErrorKind::TimedOut, Status(504)).context("calling")
 }
 
 #[track_caller]
-fn assert_came_back(error: &Error, wrappers: &[&str]) {
+pub(crate) fn assert_came_back(error: &Error, wrappers: &[&str]) {
     assert_eq!(function_names(error)[1..], ["-", "origin"]);
-    assert_eq!(error.frames().next().unwrap().file(), file!());
+    assert_eq!(error.frames().next().unwrap().file(), Location::caller().file());
     assert_eq!(error.kind(), ErrorKind::TimedOut);
     assert_eq!(error.find(), Some(&Status(504)));
     assert_eq!(messages(error), [wrappers, &["calling", "status 504"]].concat());
@@ -114,30 +115,4 @@ fn reallocating_gives_the_typed_error_only_where_nothing_is_lost_but_frames() {
     assert_came_back(&Error::from_boxed(reallocate(origin())), &[]);
     let shared = Error::new(Status(1));
     assert!(Error::from_boxed(reallocate(shared.clone())).same_origin(&shared));
-}
-
-#[cfg(feature = "anyhow")]
-mod real_anyhow {
-    use super::*;
-
-    #[test]
-    fn there_and_back() {
-        let theirs = || anyhow::Error::from(origin());
-        assert_eq!(format!("{:#}", theirs()), "calling: status 504");
-        assert_came_back(&Error::from_anyhow(theirs()), &[]);
-        assert_came_back(&Error::from_anyhow(theirs().context("theirs")), &["theirs"]);
-        assert_came_back(&format_err!(theirs()), &[]);
-        assert_came_back(&try_!(Err::<(), _>(theirs())).unwrap_err(), &[]);
-        assert!(Error::from_anyhow(theirs()).downcast::<Status>().is_ok());
-    }
-
-    #[test]
-    fn its_values_stay_open_to_downcasts() {
-        let theirs = || anyhow::Error::new(Status(1)).context("theirs");
-        let mut error = Error::from_anyhow(theirs());
-        assert_eq!(error.downcast_ref(), Some(&"theirs"));
-        error.downcast_mut::<Status>().unwrap().0 = 2;
-        assert_eq!(error.downcast::<Status>().unwrap(), Status(2));
-        assert!(Error::from_anyhow(theirs()).downcast::<anyhow::Error>().is_ok());
-    }
 }
