@@ -47,8 +47,10 @@ impl<K, V> Config<K, V> {
 
     /// Returns the copy of a run's result that other calls get.
     pub(super) fn copy_for_others(&self, value: &mut V) -> V {
-        let clone = self.clone_value;
-        if self.options.is_failure(value) { copy_for_store(value, clone) } else { clone(value) }
+        if self.options.is_failure(value) {
+            return copy_for_store(value, self.options.clone_failure.unwrap_or(self.clone_value));
+        }
+        (self.clone_value)(value)
     }
 
     /// Tells whether the current call may have a result, and if so records that it does.

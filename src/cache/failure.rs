@@ -2,6 +2,7 @@
 
 use core::error::Error as StdError;
 use core::marker::PhantomData;
+use std::sync::Arc;
 
 use super::options::Options;
 use super::stack::Caller;
@@ -38,6 +39,16 @@ impl<T, E: StdError + From<Error> + Send + Sync + 'static> OutputType<Maybe<T, T
         // The frame and the kind go outside too, since `E` need not keep the error as its source.
         let cause = E::from(Error::msg_at(message, Step::NoFrame).with_kind(ErrorKind::Cycle));
         Err(Traced::new_at(cause, Step::Site(site)).with_kind(ErrorKind::Cycle))
+    }
+}
+
+/// A program that comes from anyhow, whose error is not `Clone`, caches it in an `Arc`.
+#[allow(missing_docs, reason = "the type explains them")]
+impl<T: Clone, E: Traceable + Clone> OutputType<Result<T, Arc<E>>> {
+    pub fn options(&self, _: fn(Caller) -> Result<T, Arc<E>>) -> Options<Result<T, Arc<E>>> {
+        let mut options = Options::<Result<T, Arc<E>>>::for_result();
+        options.clone_failure = Some(|result| result.clone().map_err(|it| Arc::new(E::clone(&it))));
+        options
     }
 }
 

@@ -8,7 +8,11 @@
 //! A worker looks for its next job in its own queue, newest first; then among broadcasts; and only
 //! then in the queues of others. So one job of ours on top of its queue and one broadcast hold it, each
 //! by napping and then queueing itself again. Another worker can steal the first of the two, but only
-//! after all that lay beneath it. Earlier broadcasts still get by, and so do the jobs of `spawn_fifo`.
+//! after all that lay beneath it.
+//!
+//! Other broadcasts still get by, and so do the jobs of `spawn_fifo`. So if the key comes again, one more
+//! trial is *sealed*, which shuts those out too but also holds up the pool's idle workers. Only a call
+//! from inside a sealed trial is taken for a cycle.
 
 use core::cell::Cell;
 use core::ptr;
@@ -18,7 +22,7 @@ use std::time::Instant;
 
 use rayon_core::Yield;
 
-use super::stack::{ActiveRun, Id, Trial, with_stack};
+use super::stack::{ActiveRun, Holder, Id, Trial, with_stack};
 use super::threads::{index_in_pool, sleep, thread_local};
 
 /// A trial is isolated once so many have begun, or so much stack is used, since the last that was.
@@ -43,12 +47,15 @@ thread_local! {
 
 /// Tells whether the trials on this worker show that a run of `key` needs the current call.
 pub(super) fn proves_cycle(key: Id) -> bool {
-    let is_proof =
-        |run: &mut ActiveRun| run.key == key && run.trial().is_some_and(|it| it.is_isolated());
+    let here = stack_address();
+    let bytes_since = |trial: &Trial| trial.start.map_or(0, |(address, _)| address.abs_diff(here));
     with_stack(|stack| {
-        let first = stack.runs.iter_mut().find_map(|run| run.trial()?.start);
-        first.is_some_and(|(address, _)| address.abs_diff(stack_address()) > MAX_BYTES)
-            || stack.runs.iter_mut().any(is_proof)
+        let used = stack.runs.iter_mut().find_map(ActiveRun::trial).map_or(0, |it| bytes_since(it));
+        let of_key =
+            stack.runs.iter_mut().filter(|run| run.key == key).filter_map(ActiveRun::trial);
+        // A sealed trial takes one more lap, and another lies beneath the first trial.
+        let is_proof = |it: &Trial| it.is_sealed() || used + 2 * bytes_since(it) > MAX_BYTES;
+        used > MAX_BYTES || of_key.filter(|it| it.is_isolated()).any(|it| is_proof(it))
     })
 }
 
@@ -60,15 +67,15 @@ fn stack_address() -> usize {
 /// Is called just before `run` goes on the stack.
 #[inline(always)]
 pub(super) fn enter(run: &mut ActiveRun) {
-    let id = run.id;
+    let (id, key) = (run.id, run.key);
     if let Some(trial) = run.trial() {
-        isolate_if_due(id, trial);
+        isolate_if_due(id, key, trial);
     }
 }
 
 #[cold]
 #[inline(never)]
-fn isolate_if_due(run: Id, trial: &mut Trial) {
+fn isolate_if_due(run: Id, key: Id, trial: &mut Trial) {
     let Some(worker) = index_in_pool() else { return };
     let (here, now) = *trial.start.insert((stack_address(), Instant::now()));
     let (count, oldest) = with_stack(|stack| {
@@ -76,36 +83,68 @@ fn isolate_if_due(run: Id, trial: &mut Trial) {
         let since_isolation = trials.take_while(|it| !it.was_isolated).filter_map(|it| it.start);
         since_isolation.fold((1, None), |(count, _), start| (count + 1, Some(start)))
     });
-    let (address, began) = oldest.unwrap_or((here, now));
-    trial.was_isolated = count >= TRIALS_TO_ISOLATE || address.abs_diff(here) > BYTES_TO_ISOLATE;
+    // An isolated trial of this key has been asked for it again, and this one takes over from that.
+    let unconvinced = with_stack(|stack| {
+        let of_key = stack.runs.iter_mut().filter(|it| it.key == key).filter_map(ActiveRun::trial);
+        let unsealed =
+            |it: &&mut Trial| it.holder.as_ref().is_some_and(|it| it.sealed_until.is_none());
+        let trial = of_key.rev().filter(unsealed).find(|it| it.is_isolated())?;
+        trial.patience = Duration::ZERO;
+        trial.start
+    });
+    let (address, began) = unconvinced.or(oldest).unwrap_or((here, now));
+    trial.was_isolated = unconvinced.is_some()
+        || count >= TRIALS_TO_ISOLATE
+        || address.abs_diff(here) > BYTES_TO_ISOLATE;
     if !trial.was_isolated {
         return;
     }
     trial.patience = LEAST_PATIENCE + (now - began) * PATIENCE_FACTOR;
-    if rayon_core::current_thread_has_pending_tasks() == Some(true) {
-        hold_queue(worker, run, Duration::ZERO, Arc::clone(trial.queued.insert(Arc::new(()))));
-    }
+    let (holders, sealed_until) = if unconvinced.is_some() {
+        run_fifo_jobs();
+        // Each other worker can steal one and then waits, so this worker's queue is never empty.
+        (rayon_core::current_num_threads(), Some(Instant::now() + trial.patience))
+    } else {
+        (usize::from(rayon_core::current_thread_has_pending_tasks() == Some(true)), None)
+    };
+    let holder = Arc::new(Holder { worker, run, sealed_until });
+    (0..holders).for_each(|_| hold_queue(Arc::clone(&holder), Duration::ZERO));
+    trial.holder = Some(holder);
     if HAS_BROADCAST.try_with(|has| has.replace(true)) != Ok(true) {
         hold_stealing(worker, Duration::ZERO);
     }
 }
 
-/// Is called once `run` has left the stack. It takes our job off the worker's queue, where those of
+/// A `spawn_fifo` queues the oldest of its worker's jobs in place of its own, so a trial that called it
+/// could run another's. This leaves only jobs that do nothing.
+fn run_fifo_jobs() {
+    let last = Arc::new(());
+    let queued = Arc::clone(&last);
+    rayon_core::spawn_fifo(move || drop(queued));
+    while rayon_core::yield_local().is_some() && Arc::strong_count(&last) > 1 {
+        rayon_core::spawn_fifo(|| ());
+    }
+}
+
+/// Is called once `run` has left the stack. It takes our jobs off the worker's queue, where those of
 /// many cycles would gather.
 pub(super) fn leave(run: &mut ActiveRun) {
     let Some(trial) = run.trial() else { return };
     trial.patience = Duration::ZERO;
-    let Some(queued) = trial.queued.take() else { return };
-    while Arc::strong_count(&queued) > 1 && rayon_core::yield_local() == Some(Yield::Executed) {}
+    let Some(holder) = trial.holder.take() else { return };
+    while Arc::strong_count(&holder) > 1 && rayon_core::yield_local() == Some(Yield::Executed) {}
 }
 
-#[expect(clippy::only_used_in_recursion, reason = "`queued` is only counted")]
-fn hold_queue(worker: usize, run: Id, waited: Duration, queued: Arc<()>) {
+fn hold_queue(holder: Arc<Holder>, waited: Duration) {
     rayon_core::spawn(move || {
-        if index_in_pool() == Some(worker)
-            && let Some(waited) = nap(waited, |id| id == run)
-        {
-            hold_queue(worker, run, waited, queued);
+        if index_in_pool() != Some(holder.worker) {
+            let (held, began) = (Arc::downgrade(&holder), Instant::now());
+            drop(holder);
+            while held.upgrade().is_some_and(|holder| holder.is_sealed()) {
+                sleep(nap_after(began.elapsed()));
+            }
+        } else if let Some(waited) = nap(waited, |id| id == holder.run) {
+            hold_queue(holder, waited);
         }
     });
 }
@@ -121,7 +160,7 @@ fn hold_stealing(worker: usize, waited: Duration) {
 
 /// Sleeps a little and returns the new total, unless none of these runs is isolated any more.
 fn nap(waited: Duration, is_held: impl Fn(Id) -> bool) -> Option<Duration> {
-    let length = (waited / 8).clamp(SHORTEST_NAP, LONGEST_NAP);
+    let length = nap_after(waited);
     let goes_on = with_stack(|stack| {
         let held = stack.runs.iter_mut().filter(|run| is_held(run.id));
         held.filter_map(ActiveRun::trial).fold(false, |goes_on, trial| {
@@ -130,4 +169,8 @@ fn nap(waited: Duration, is_held: impl Fn(Id) -> bool) -> Option<Duration> {
         })
     });
     goes_on.then(|| sleep(length)).map(|()| waited + length)
+}
+
+fn nap_after(waited: Duration) -> Duration {
+    (waited / 8).clamp(SHORTEST_NAP, LONGEST_NAP)
 }

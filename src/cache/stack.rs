@@ -109,14 +109,32 @@ pub(super) struct Trial {
     pub(super) was_isolated: bool,
     /// How much longer its worker will keep other jobs waiting.
     pub(super) patience: Duration,
-    /// Is shared with the job that holds the worker's queue, until that has run.
-    pub(super) queued: Option<Arc<()>>,
+    pub(super) holder: Option<Arc<Holder>>,
+}
+
+/// What the jobs that hold a worker's queue for a trial share with it, until they have run.
+pub(super) struct Holder {
+    pub(super) worker: usize,
+    pub(super) run: Id,
+    /// Until then, another worker that steals one of them waits for the trial to end.
+    pub(super) sealed_until: Option<Instant>,
+}
+
+impl Holder {
+    pub(super) fn is_sealed(&self) -> bool {
+        self.sealed_until.is_some_and(|end| Instant::now() < end)
+    }
 }
 
 impl Trial {
-    /// Tells whether all that has run on top of it is its own work.
+    /// Tells whether its worker has kept other jobs off it so far.
     pub(super) fn is_isolated(&self) -> bool {
         !self.patience.is_zero()
+    }
+
+    /// Tells whether, if it is isolated, all that has run on top of it is sure to be its own work.
+    pub(super) fn is_sealed(&self) -> bool {
+        self.holder.as_ref().is_some_and(|holder| holder.is_sealed())
     }
 }
 

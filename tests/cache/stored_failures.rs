@@ -1,5 +1,6 @@
 //! How long a failure is served, and what it then shows.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use errframe::{Cache, Error, ErrorKind, Maybe, Traced, bail, shared_cached, thread_local_cached};
@@ -112,6 +113,21 @@ fn an_error_inside_a_programs_own_error_type_is_copied_too() {
     check_copy(&first[1], &second[1]);
     // The next clone is an ordinary one again.
     check_copy(&first[1].clone(), &second[1]);
+}
+
+#[test]
+fn an_error_in_an_arc_is_copied_too() {
+    #[shared_cached]
+    fn shared() -> Result<u8, Arc<Error>> {
+        Err(Arc::new(refuse("lovelace")))
+    }
+    #[thread_local_cached]
+    async fn typed() -> Result<u8, Arc<Traced<std::fmt::Error>>> {
+        Err(Arc::new(refuse("lovelace").into_traced().unwrap()))
+    }
+    check_copy(&shared().unwrap_err(), &shared().unwrap_err());
+    let [first, second] = [(); 2].map(|()| futures::executor::block_on(typed()).unwrap_err());
+    check_copy(&first, &second);
 }
 
 #[test]

@@ -134,8 +134,88 @@ fn jobs_that_are_taken_in_the_order_of_their_spawning_get_the_value() {
     let (send, receive) = std::sync::mpsc::channel();
     let spawn =
         |send: std::sync::mpsc::Sender<_>| rayon::spawn_fifo(move || send.send(value()).unwrap());
-    pool(1).install(move || (0..50).for_each(|_| spawn(send.clone())));
-    assert_eq!(receive.iter().flatten().count(), 50);
+    pool(1).install(move || (0..200).for_each(|_| spawn(send.clone())));
+    assert_eq!(receive.iter().flatten().count(), 200);
+}
+
+#[test]
+fn broadcasts_do_not_pile_up_into_a_cycle() {
+    #[cached(skip(other), handle = cache)]
+    fn value(other: &rayon::ThreadPool) -> Maybe<u8> {
+        other.install(|| std::thread::sleep(50 * MILLISECOND));
+        Ok(7)
+    }
+    for threads in [1, 3] {
+        let (own, other) = (pool(threads), std::sync::Arc::new(pool(64)));
+        let (send, receive) = std::sync::mpsc::channel();
+        cache().clear();
+        for _ in 0..200 {
+            let (send, other) = (send.clone(), other.clone());
+            // The other workers are idle, and steal what they can.
+            own.spawn_broadcast(move |context| {
+                if context.index() == 0 {
+                    send.send(value(&other)).unwrap();
+                }
+            });
+        }
+        assert_eq!(receive.iter().take(200).flatten().count(), 200);
+    }
+}
+
+#[test]
+fn a_true_cycle_is_soon_seen_on_top_of_jobs_of_spawn_fifo() {
+    static RUNS: Count = Count::new();
+    #[cached]
+    fn endless() -> Maybe {
+        assert!(RUNS.add() < 100);
+        endless()
+    }
+    let result = pool(1).install(|| {
+        (0..10).for_each(|_| rayon::spawn_fifo(|| ()));
+        endless()
+    });
+    assert_eq!(result.unwrap_err().kind(), ErrorKind::Cycle);
+}
+
+#[test]
+fn a_true_cycle_whose_body_needs_every_worker_ends() {
+    #[cached]
+    fn endless() -> Maybe {
+        let room = std::hint::black_box([0_u8; 30_000]);
+        rayon::broadcast(|_| ());
+        just!(endless());
+        std::hint::black_box(&room);
+        Ok(())
+    }
+    assert_eq!(pool(3).install(endless).unwrap_err().kind(), ErrorKind::Cycle);
+}
+
+#[test]
+fn a_true_cycle_whose_body_blocks_on_another_worker_ends() {
+    #[cached]
+    fn endless() -> Maybe {
+        let room = std::hint::black_box([0_u8; 30_000]);
+        let (send, receive) = std::sync::mpsc::channel();
+        rayon::spawn(move || send.send(()).unwrap());
+        receive.recv().unwrap();
+        just!(endless());
+        std::hint::black_box(&room);
+        Ok(())
+    }
+    assert_eq!(pool(2).install(endless).unwrap_err().kind(), ErrorKind::Cycle);
+}
+
+#[test]
+fn a_true_cycle_whose_lap_takes_a_third_of_the_stack_ends() {
+    #[cached]
+    fn node(n: u32) -> Maybe {
+        let room = [0_u8; 10_000];
+        std::hint::black_box(&room);
+        just!(node((n + 1) % 60));
+        std::hint::black_box(&room);
+        Ok(())
+    }
+    assert_eq!(pool(1).install(|| node(0)).unwrap_err().kind(), ErrorKind::Cycle);
 }
 
 #[test]
@@ -201,11 +281,11 @@ fn a_true_cycle_of_futures_on_a_pool_ends() {
 }
 
 #[test]
-fn a_true_cycle_whose_lap_is_slow_is_seen_in_the_first_trial_that_is_isolated() {
+fn a_true_cycle_whose_lap_is_slow_is_seen_in_the_first_trial_that_is_sealed() {
     static RUNS: Count = Count::new();
     #[cached(skip(other))]
     fn node(n: u32, other: &rayon::ThreadPool) -> Maybe {
-        assert!(RUNS.add() < 200);
+        assert!(RUNS.add() < 250);
         other.install(|| std::thread::sleep(15 * MILLISECOND));
         node((n + 1) % 50, other)
     }
