@@ -20,7 +20,7 @@ use super::parse::{self, locate};
 use super::results::layer_argument;
 use super::returns::Returns;
 use super::source::Source;
-use super::{callees, leaves};
+use super::{callees, leaves, names};
 
 /// The most characters of a site's text.
 const LONGEST_CODE: usize = 200;
@@ -32,6 +32,8 @@ pub struct Shared<'a> {
     pub name: &'a str,
     /// The trait whose method it is, or nothing.
     pub trait_name: &'a str,
+    /// Its return type names the type of its `impl`.
+    pub gives_self: bool,
     pub catches_panics: bool,
     /// It may end the program because of an error that it was given.
     pub may_give_up: bool,
@@ -56,6 +58,8 @@ pub struct Header {
     pub future: Option<Box<Header>>,
     /// It returns an iterator of results.
     pub gives_iterator: bool,
+    /// It returns a bare error, which may be an earlier one.
+    pub gives_error: bool,
 }
 
 /// Where a value goes.
@@ -172,8 +176,12 @@ impl<'a> Body<'a> {
         let Shared { known: Known { facts, .. }, name, trait_name, arguments, .. } = self.shared;
         let place = if facts.in_workspace { "workspace" } else { "" };
         let literal = |text: &str| Literal::string(&as_written(text)).to_string();
-        let rest =
-            format!("\n{}\n{place} {trait_name}\n{}", facts.shown_path, self.rows.join("\n"));
+        let gives = if self.shared.gives_self { " Self" } else { "" };
+        let rest = format!(
+            "\n{}\n{place} {trait_name}{gives}\n{}",
+            facts.shown_path,
+            self.rows.join("\n")
+        );
         let mut table = literal(&format!("\n{name}{rest}"));
         let (mut constant, mut key) = (String::new(), self.header.key.to_string());
         // A macro's arguments give these names.
@@ -196,8 +204,12 @@ impl<'a> Body<'a> {
                 Some(declared) => format!("type_name::<{declared}>"),
                 None => "unnamed".into(),
             };
+        let is_called_again = !trait_name.is_empty()
+            && self.header.key & !site::ASYNC != site::CLOSURE
+            && name.rsplit("::").next().is_some_and(names::is_called_again);
+        let enter = if is_called_again { "enter_again" } else { "enter" };
         format!(
-            "{constant}let {CALL}={RUNTIME}::enter(&{RUNTIME}::Function{{module: {RUNTIME}::module_path!(),\
+            "{constant}let {CALL}={RUNTIME}::{enter}(&{RUNTIME}::Function{{module: {RUNTIME}::module_path!(),\
          table: {table},key:{key},returns: {RUNTIME}::{returns}}});"
         )
     }
@@ -233,6 +245,9 @@ impl<'a> Body<'a> {
     }
 
     fn give_out(&mut self, value: &mut Expr, returns: Returns) {
+        if self.header.gives_error {
+            self.hand_back(value);
+        }
         if self.header.gives_iterator {
             // This has the closure that makes the items traced.
             let boxed = unary_call(value).filter(|(name, _)| name == "new");

@@ -82,6 +82,16 @@ impl Body<'_> {
         self.edits.push(Edit { serves: Some(slot), slots: source.slots, ..edit });
     }
 
+    /// Tells the runtime if the bare `error` that the body returns is an earlier one.
+    pub fn hand_back(&mut self, error: &Expr) {
+        let source = self.source_of_error(error).0;
+        if can_be_error(error) && source.text != Source::none().text {
+            let before = format!("{{{RUNTIME}::hand_back({});", source.text);
+            let edit = Edit::wrap(parse::range(error), Rank::Branch, before, "}".into());
+            self.edits.push(Edit { slots: source.slots, ..edit });
+        }
+    }
+
     pub fn mapped_error(&mut self, function: &Expr) -> Mapped {
         match function {
             Expr::Closure(closure) => self.mapped_by_closure(closure),

@@ -11,16 +11,17 @@ use errframe_syntax::types::return_type;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
-use syn::{AttrStyle, Attribute, Block, FnArg, ImplItem, Item, Signature, Type};
+use syn::{Attribute, Block, FnArg, ImplItem, Item, Signature, Type};
 
+use super::attributes::{forbids_edits, may_replace_failure};
 use super::body::{Body, Header, Shared};
-use super::callees;
 use super::edits::{Edit, RUNTIME};
 use super::known::Known;
 use super::macro_rules::{self, is_metavariable};
 use super::parse::{self, is_word, last_word, word};
 use super::placement::Unit;
 use super::returns::{self, Around, Returns};
+use super::{callees, names};
 
 /// What a file has.
 #[derive(Default)]
@@ -66,16 +67,8 @@ struct Owner {
     self_type: String,
     trait_name: String,
     associated_types: Vec<ImplItem>,
-}
-
-/// Tells whether an attribute may make a function constant, naked or no longer `async`.
-fn forbids_edits(attributes: &[Attribute]) -> bool {
-    const WORDS: [&str; 5] = ["const", "const_fn", "maybe_async", "naked", "sync_impl"];
-    attributes.iter().any(|it| {
-        // The compiler expands this one first, which changes the count of tokens.
-        matches!(it.style, AttrStyle::Inner(_)) && it.path().is_ident("cfg_attr")
-            || has_token(it.meta.to_token_stream(), &|token| is_word(token, &WORDS))
-    })
+    /// An attribute on it may replace the failures of its functions.
+    is_unsure: bool,
 }
 
 fn type_label(ty: &Type) -> String {
@@ -145,6 +138,7 @@ impl Finder<'_> {
                 known: self.known,
                 name: &name,
                 trait_name: &self.owner.trait_name,
+                gives_self: returns::names_self(&return_type(signature), &self.owner.self_type),
                 catches_panics: has_word(block.to_token_stream(), "catch_unwind"),
                 may_give_up,
                 is_in_macro: self.is_in_macro,
@@ -165,7 +159,7 @@ impl Finder<'_> {
 
     fn header(&self, attributes: &[Attribute], signature: &Signature, block: &Block) -> Header {
         let (name, declared) = (word(&signature.ident), return_type(signature));
-        let Owner { prefix, self_type, trait_name, associated_types } = &self.owner;
+        let Owner { prefix, self_type, trait_name, associated_types, is_unsure } = &self.owner;
         let around = Around {
             known: self.known,
             siblings: associated_types,
@@ -173,8 +167,10 @@ impl Finder<'_> {
             has_signs: returns::has_signs(block),
             gives_items: name.ends_with("next") || has_word(block.to_token_stream(), "Err"),
         };
+        let is_unsure = *is_unsure || may_replace_failure(attributes);
+        let keyed = |key| if is_unsure { site::UNSURE } else { key };
         let describe = |ty: &Type, key| Header {
-            key,
+            key: keyed(key),
             returns: returns::of(ty, around),
             declared: returns::spelling(ty, block, self.is_in_macro),
             ..Header::default()
@@ -187,8 +183,11 @@ impl Finder<'_> {
         let mut header = describe(&declared, key | u32::from(signature.asyncness.is_some()));
         if signature.asyncness.is_none() {
             let output = future_output(&declared).map(|ty| describe(ty, key | site::ASYNC));
-            let unknown =
-                Header { key: key | site::ASYNC, returns: Returns::Unknown, ..Header::default() };
+            let unknown = Header {
+                key: keyed(key | site::ASYNC),
+                returns: Returns::Unknown,
+                ..Header::default()
+            };
             header.future = Some(Box::new(output.unwrap_or(unknown)));
         }
         header.gives_iterator = has_word(declared.to_token_stream(), "Iterator");
@@ -202,6 +201,13 @@ impl Finder<'_> {
         if is_extension || only_hands_out || is_formatting(signature, &declared) {
             header.returns = Returns::Plain;
         }
+        let takes_error = signature.receiver().is_some() && names::is_name_of_error_type(self_type)
+            || signature
+                .inputs
+                .iter()
+                .any(|it| matches!(it, FnArg::Typed(it) if returns::is_error(&it.ty)));
+        // What is made from an argument is followed where the function is called.
+        header.gives_error = returns::is_error(&declared) && !takes_error;
         let has =
             |test: &dyn Fn(&str) -> bool| attributes.iter().any(|it| test(&last_word(it.path())));
         if has(&|it| it.ends_with("test") || it == "test_case") {
@@ -265,13 +271,19 @@ impl VisitMut for Finder<'_> {
             self_type,
             trait_name: it.trait_.as_ref().map(|(path, _)| last_word(path)).unwrap_or_default(),
             associated_types: it.items.iter().filter(is_type).cloned().collect(),
+            is_unsure: may_replace_failure(&it.attrs),
         };
         self.within(owner, |finder| visit_mut::visit_item_impl_mut(finder, it));
     }
 
     fn visit_item_trait_mut(&mut self, it: &mut syn::ItemTrait) {
         let prefix = format!("{}{}::", self.owner.prefix, word(&it.ident));
-        let owner = Owner { prefix, trait_name: word(&it.ident), ..Owner::default() };
+        let owner = Owner {
+            prefix,
+            trait_name: word(&it.ident),
+            is_unsure: may_replace_failure(&it.attrs),
+            ..Owner::default()
+        };
         self.within(owner, |finder| visit_mut::visit_item_trait_mut(finder, it));
     }
 

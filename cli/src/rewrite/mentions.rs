@@ -1,5 +1,6 @@
 //! The earlier errors that an expression names, and whether its value is sure to be made from one.
 
+use errframe_runtime::linked::site::BY_HELPER;
 use errframe_syntax::tokens::{has_token, has_word, is_punct};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
@@ -8,7 +9,7 @@ use syn::{Expr, Pat, PatIdent};
 
 use super::bindings::{bare, for_each_name};
 use super::body::Body;
-use super::callees::{called_name, variable};
+use super::callees::{called_name, runs_code_in, variable};
 use super::parse::{flat, last_word, word};
 use super::source::Source;
 use super::{leaves, names};
@@ -24,6 +25,8 @@ pub struct Mentions<'a, 'b> {
     pub has_rival: bool,
     /// The error is given away to a function, which may fail anew and return that error.
     pub is_given_away: bool,
+    /// A function's value is part of it, which may be an earlier error.
+    is_by_helper: bool,
 }
 
 /// Tells whether a branch of `value` gives an error that a pattern in `value` took out of an `Err`.
@@ -83,7 +86,7 @@ fn holes(literal: &str) -> impl Iterator<Item = String> {
 impl<'a, 'b> Mentions<'a, 'b> {
     pub fn new(body: &'a Body<'b>) -> Self {
         let (sources, hunches, is_unclear, has_rival, is_given_away) = Default::default();
-        Self { body, sources, hunches, is_unclear, has_rival, is_given_away }
+        Self { body, sources, hunches, is_unclear, has_rival, is_given_away, is_by_helper: false }
     }
 
     pub fn of(body: &'a Body<'b>, value: &Expr) -> Self {
@@ -107,7 +110,11 @@ impl<'a, 'b> Mentions<'a, 'b> {
     pub fn source(&self, value: &Expr) -> (Source, bool) {
         match self.only() {
             Some(source) => (source, true),
-            None => (self.hunch().unwrap_or_else(|| self.body.source_of_other(value)), false),
+            None => {
+                let mut source = self.hunch().unwrap_or_else(|| self.body.source_of_other(value));
+                source.flags |= if self.is_by_helper { BY_HELPER } else { 0 };
+                (source, false)
+            }
         }
     }
 
@@ -119,7 +126,9 @@ impl<'a, 'b> Mentions<'a, 'b> {
 
     /// `is_whole` says that the variable itself is used, and not a field or a method of it.
     fn name(&mut self, name: &str, is_whole: bool) {
-        match self.body.binding(name) {
+        let binding = self.body.binding(name);
+        self.is_by_helper |= binding.is_some_and(|it| it.error.flags & BY_HELPER != 0);
+        match binding {
             Some(binding) if binding.is_error => self.add(&binding.error),
             Some(binding)
                 if is_whole && names::is_name_of_error(name) && binding.error.is_lost() =>
@@ -188,6 +197,7 @@ impl<'a, 'b> Mentions<'a, 'b> {
         let name = called_name(call).unwrap_or_default();
         let is_error = |it: &Expr| self.body.binding_of(it).is_some_and(|it| it.is_error);
         self.is_given_away |= !names::only_converts(&name) && arguments.clone().any(is_error);
+        self.is_by_helper |= !names::only_converts(&name);
         let in_arguments = self.finds(|it| arguments.for_each(|argument| it.visit_expr(argument)));
         self.has_rival |= in_arguments && names::chooses(&name);
         if names::gives_stored(&name)
@@ -255,6 +265,7 @@ impl Visit<'_> for Mentions<'_, '_> {
 
     fn visit_macro(&mut self, call: &syn::Macro) {
         let is_found = self.finds(|it| it.tokens(call.tokens.clone()));
+        self.is_by_helper |= runs_code_in(call.tokens.clone());
         self.is_unclear |= is_found && !names::only_makes_error(&last_word(&call.path));
     }
 

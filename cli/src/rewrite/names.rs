@@ -288,6 +288,17 @@ pub fn is_name_of_error(name: &str) -> bool {
     name.rsplit('_').next().is_some_and(|last| WORDS.contains(&last))
 }
 
+pub fn is_name_of_error_type(name: &str) -> bool {
+    const ENDINGS: [&str; 6] = ["Err", "Error", "Exception", "Failure", "Fault", "Report"];
+    name == "E" || ENDINGS.iter().any(|it| name.ends_with(it))
+}
+
+/// The standard library has a method of this name that calls another, may drop its failure and call it
+/// again, and may then fail by itself.
+pub fn is_called_again(method: &str) -> bool {
+    ["next", "next_back", "write", "write_vectored"].contains(&method)
+}
+
 /// A variable of this name usually holds a `Result`.
 pub fn is_name_of_result(name: &str) -> bool {
     ["outcome", "r", "res", "ret"].contains(&name) || name.ends_with("result")

@@ -9,6 +9,7 @@ use std::collections::{BTreeSet, HashSet};
 use errframe_syntax::tokens::is_punct;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
+use super::attributes::add_unknown_derives;
 use super::callees::usual_name;
 use super::calls::{GIVEN_NAME, for_each_call};
 use super::names::is_capitalized;
@@ -23,6 +24,8 @@ pub struct Unread {
     bounds: BTreeSet<String>,
     /// Each macro that is called for its items, with the plain names that it is given.
     pub macro_calls: Vec<(String, Vec<String>)>,
+    /// The unknown derives. Each is taken to implement the trait of its name, in code that cannot be read.
+    pub derives: BTreeSet<String>,
 }
 
 #[derive(Clone)]
@@ -74,6 +77,7 @@ impl Unread {
     pub(super) fn in_file(tokens: TokenStream, read: &HashSet<usize>) -> Self {
         let mut unread = Self::default();
         unread.add_functions(tokens.clone(), read, None);
+        add_unknown_derives(tokens.clone(), &mut unread.derives);
         if !unread.functions.is_empty() {
             unread.bounds = bounds(tokens);
         }

@@ -23,7 +23,11 @@ const TRACED: &str = "traced";
 /// |---|---|
 /// | a suspect | a crate whose functions it can call, a trait that it can call, or the `macro!` that makes it |
 /// | a `macro!` | a crate that its items can call, or a name that it is given |
+/// | [`DERIVE`] | a trait that it implements |
 type Facts = BTreeSet<(String, String)>;
+
+/// Stands for any unknown derive.
+const DERIVE: &str = "#[derive]";
 
 /// Saves the list of the crate `id`. `skipped_by` is the variable that left it untraced, and `crates` are
 /// the names of that crate and of its dependencies.
@@ -44,6 +48,7 @@ pub fn save(
         let reached = given.iter().map(|it| usual_name(it)).chain(crates.iter().copied());
         reached.for_each(|it| add(&format!("{name}!"), it));
     }
+    files.iter().flat_map(|file| &file.derives).for_each(|name| add(DERIVE, name));
     let folder = PathBuf::from(env::var_os(settings::FOLDER).unwrap_or_default());
     let folder = folder.join(LISTS).join(skipped_by.unwrap_or(TRACED));
     fs::create_dir_all(&folder)?;
@@ -86,7 +91,10 @@ impl<'a> Doubts<'a> {
         let own_crate = frame.function.split("::").next().unwrap_or_default();
         let holds = |first: &str, second: &str| facts.contains(&(first.into(), second.into()));
         holds(name, own_crate)
-            || frame.trait_name.as_ref().is_some_and(|it| holds(name, it))
+            || frame
+                .trait_name
+                .as_ref()
+                .is_some_and(|it| holds(name, it) || holds(DERIVE, it) && !frame.gives_self)
             || makers(facts, name).any(|maker| holds(maker, own_crate))
             || makers(facts, GIVEN_NAME).any(|maker| holds(maker, own_crate) && holds(maker, name))
     }

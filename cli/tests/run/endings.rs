@@ -214,6 +214,51 @@ fn a_path_that_untraced_code_may_have_swapped_is_only_a_guess() {
 }
 
 #[test]
+fn a_path_that_a_procedural_macro_may_have_swapped_is_only_a_guess() {
+    let macros = r#"use proc_macro::TokenStream;
+        #[proc_macro_attribute] pub fn replaced(_: TokenStream, item: TokenStream) -> TokenStream {
+            let outer = "fn open() -> Result<(), u8>".parse::<TokenStream>().unwrap();
+            let body = TokenStream::from_iter([item, "open().or(Err(7))".parse().unwrap()]);
+            let body = proc_macro::Group::new(proc_macro::Delimiter::Brace, body);
+            TokenStream::from_iter([outer, proc_macro::TokenTree::from(body).into()])
+        }
+        #[proc_macro_derive(Store)] pub fn store(_: TokenStream) -> TokenStream {
+            "impl Store for Backed { fn load(&self) -> Result<(), u8> { self.0.load().or(Err(8)) } }".parse().unwrap()
+        }"#;
+    let main = r#"trait Store: Sized {
+            fn load(&self) -> Result<(), u8>;
+            fn create() -> Result<Self, u8> { Err(2) }
+        }
+        struct Disk;
+        impl Store for Disk { fn load(&self) -> Result<(), u8> { Err(1) } }
+        #[derive(swapping::Store)] struct Backed(Disk);
+        #[cfg_attr(all(), inline, swapping::replaced)] fn open() -> Result<(), u8> { Err(3) }
+        #[cfg_attr(true, inline)] #[rustfmt::skip] fn close() -> Result<(), u8> { Err(4) }
+        fn main() -> Result<(), u8> {
+            match &*std::env::args().nth(1).unwrap() {
+                "load" => Backed(Disk).load(),
+                "create" => Backed::create().map(drop),
+                "open" => open(),
+                _ => close(),
+            }
+        }"#;
+    let files = [
+        ("src/main.rs", main),
+        ("swapping/Cargo.toml", &manifest("swapping", "[lib]\nproc-macro = true")),
+        ("swapping/src/lib.rs", macros),
+    ];
+    let project = Project::new("swapped", "[dependencies]\nswapping.path = 'swapping'", &files);
+    let paths = |name| {
+        let report = project.added_by(&format!("run -q {name}"));
+        report.split("a guess").map(|part| functions(part).join(" ")).collect::<Vec<_>>()
+    };
+    assert_eq!(paths("load"), ["main", "load"]);
+    assert_eq!(paths("open"), ["main", "open"]);
+    assert_eq!(paths("create"), ["main create"]);
+    assert_eq!(paths("close"), ["main close"]);
+}
+
+#[test]
 fn a_macro_that_is_called_elsewhere_casts_no_doubt_on_the_program() {
     let library = "macro_rules! unread { ($($item:item)*) => { $($item)* } }
         unread! { macro_rules! with_default { ($name:ident) => {

@@ -33,6 +33,14 @@ pub fn enter(function: &'static Function) -> Call {
     Call { function, entered_at: returned::height() }
 }
 
+/// Is [`enter`] for a method that its standard namesake may call again after a failure, before it fails
+/// with an error of its own. `BufWriter::write` does so after `Interrupted`.
+#[inline]
+pub fn enter_again(function: &'static Function) -> Call {
+    returned::pass_over(function.key);
+    enter(function)
+}
+
 /// Wraps the last operand of a call, so that what failed in the operands is not taken for the call's.
 #[inline]
 pub fn mark<T>(value: T, before: &mut Source) -> T {

@@ -3,7 +3,8 @@
 use super::derived;
 use super::journal::{self, Journal};
 use super::returned::{self, Record};
-use super::site::{self, ANYBODY, ASYNC, CLOSURE, INDIRECT, INSIDE, OR_CLOSURE, POLL, STORED};
+use super::site::{self, ANYBODY, ASYNC, CLOSURE, POLL, UNSURE};
+use super::site::{BY_HELPER, INDIRECT, INSIDE, OR_CLOSURE, STORED};
 use super::source::{LOST, Source};
 use super::type_names::{error_in, result_in};
 
@@ -12,6 +13,7 @@ const GUESSES: u32 = 64;
 
 /// Returns the path of a value that is a failure. `result` is the name of its type, if that is known.
 pub fn path_of(journal: &Journal, source: Source, site: u64, result: &'static str) -> Source {
+    let is_handed_back = returned::replace_handed_back(false) && site & BY_HELPER != 0;
     if source.is_path() {
         return source;
     }
@@ -38,7 +40,7 @@ pub fn path_of(journal: &Journal, source: Source, site: u64, result: &'static st
             guess = Some(0);
         }
     }
-    if guess.is_none() && (source.is_lost() || site & STORED != 0) {
+    if guess.is_none() && (source.is_lost() || site & STORED != 0 || is_handed_back) {
         let error = journal.error_hash(began());
         // An argument seldom comes from another thread.
         let is_argument = source.is_lost() && source != LOST;
@@ -110,11 +112,13 @@ fn is_through_derived(record: &Record, height: u32, site: u64, result: &str) -> 
 pub fn is_called(record: &Record, height: u32, site: u64) -> bool {
     let (callee, key) = (site::callee(site), record.function.key);
     let is_named = key == callee
-        || callee & !ASYNC == ANYBODY && key & ASYNC == callee & ASYNC
+        || callee & !ASYNC == ANYBODY && key & ASYNC == callee & ASYNC && key != UNSURE
         || callee & ASYNC != 0 && key == POLL
         || callee == site::NEXT && key == site::POLL_NEXT
         || callee == POLL && key & ASYNC != 0
         || site & OR_CLOSURE != 0 && key == CLOSURE;
     // The callee is entered before anything else can fail. A future is entered at its first poll.
-    is_named && (record.entered_at == height || key & ASYNC != 0 || site & INDIRECT != 0)
+    is_named
+        && !record.is_passed_over
+        && (record.entered_at == height || key & ASYNC != 0 || site & INDIRECT != 0)
 }

@@ -144,6 +144,7 @@ impl Call {
             result,
             path,
             source,
+            is_passed_over: false,
         });
     }
 

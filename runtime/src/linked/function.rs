@@ -5,7 +5,7 @@ pub struct Function {
     /// The path of its module.
     pub module: &'static str,
     /// Lines, after an empty one: its name, its file, `workspace` and its trait if it has those with a
-    /// space between, and `line:column:code` for each site.
+    /// space between, then ` Self` if it returns that; and `line:column:code` for each site.
     pub table: &'static str,
     /// What a site that calls it says: see [`key`](super::site::key).
     pub key: u32,

@@ -21,6 +21,8 @@ pub struct Record {
     pub path: Source,
     /// Where the function had the failure from.
     pub source: Source,
+    /// Its caller has gone on to call the function again, so the failure was handled.
+    pub is_passed_over: bool,
 }
 
 impl Record {
@@ -37,6 +39,8 @@ struct Stack {
     /// Each with the height at which it was pushed.
     records: [Cell<Option<(u32, Record)>>; KEPT as usize],
     handed: Cell<Source>,
+    /// A function has handed back an earlier error, and no failure has been made of that yet.
+    has_handed_back: Cell<bool>,
     /// The key and the path of the last blocking function that failed. The functions of its executor stand
     /// between it and its caller, so its record is not on top.
     blocking: Cell<Option<(u32, Source)>>,
@@ -48,7 +52,7 @@ const UNUSED: Cell<Option<(u32, Record)>> = Cell::new(None);
 thread_local! {
     // It has no destructor, so it allocates nothing and works while the thread's other locals are dropped.
     static STACK: Stack = const {
-        Stack { height: Cell::new(0), pushed: Cell::new(0), records: [UNUSED; KEPT as usize], handed: Cell::new(LOST), blocking: Cell::new(None) }
+        Stack { height: Cell::new(0), pushed: Cell::new(0), records: [UNUSED; KEPT as usize], handed: Cell::new(LOST), has_handed_back: Cell::new(false), blocking: Cell::new(None) }
     };
 }
 
@@ -68,6 +72,7 @@ pub fn push(record: Record) {
         let height = stack.height.get();
         stack.records[(height % KEPT) as usize].set(Some((height, record)));
         stack.height.set(height.wrapping_add(1));
+        stack.has_handed_back.set(false);
         stack.pushed.set(stack.pushed.get().wrapping_add(1));
     });
 }
@@ -90,6 +95,16 @@ pub fn pop() {
     STACK.with(|stack| stack.height.set(stack.height.get().wrapping_sub(1)));
 }
 
+/// Marks the top record as passed over, if it is of a function with this `key`.
+#[inline]
+pub fn pass_over(key: u32) {
+    let top = height().wrapping_sub(1);
+    if let Some(record) = at(top).filter(|it| it.function.key == key) {
+        let marked = Some((top, Record { is_passed_over: true, ..record }));
+        STACK.with(|stack| stack.records[(top % KEPT) as usize].set(marked));
+    }
+}
+
 /// Takes off all that is above `height`, and returns it, newest first.
 pub fn pop_to(height: u32) -> impl Iterator<Item = Record> + Clone {
     let top = self::height();
@@ -106,6 +121,12 @@ pub fn hand(source: Source) {
 #[inline]
 pub fn take_handed() -> Source {
     STACK.with(|stack| stack.handed.replace(LOST))
+}
+
+/// Notes whether an earlier error has been handed back, and returns what was noted before.
+#[inline]
+pub fn replace_handed_back(has: bool) -> bool {
+    STACK.with(|stack| stack.has_handed_back.replace(has))
 }
 
 pub fn set_blocking(key: u32, path: Source) {

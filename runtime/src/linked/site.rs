@@ -2,7 +2,9 @@
 //! is called there in the high half, then the flags, then the site's row in its function's table.
 
 /// The bits of the row.
-pub const ROW: u64 = (1 << 18) - 1;
+pub const ROW: u64 = (1 << 17) - 1;
+/// The error may be the value of a function, which says if it hands back an earlier one.
+pub const BY_HELPER: u64 = 1 << 17;
 /// The result was inside what the callee gave, so a function that returned it bare was another one.
 pub const INSIDE: u64 = 1 << 18;
 /// The failure leaves an `async fn` that an attribute such as `#[tokio::main]` has made a blocking one.
@@ -41,6 +43,8 @@ pub const ASYNC: u32 = 1;
 pub const ANYBODY: u32 = 2;
 /// The key of each closure, and with [`ASYNC`] of each `async` block.
 pub const CLOSURE: u32 = 4;
+/// The key of a function that an unknown attribute may have wrapped in other code. No call names it.
+pub const UNSURE: u32 = 6;
 /// The key of `Future::poll`.
 pub const POLL: u32 = key("poll", 2);
 

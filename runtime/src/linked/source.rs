@@ -24,6 +24,15 @@ pub fn handed() -> Source {
     returned::take_handed()
 }
 
+/// Comes before a function returns a bare error with this source. Its caller cannot tell that from a new one.
+#[inline]
+pub fn hand_back(source: Source) {
+    let is_argument = source.is_lost() && source != LOST;
+    if source != NONE && !is_argument {
+        returned::replace_handed_back(true);
+    }
+}
+
 /// Wraps a value whose error is about to be given to a function that may fail anew.
 #[inline]
 pub fn count_failures<T>(value: T, count: &mut Source) -> T {

@@ -39,6 +39,8 @@ pub struct Frame {
     pub function: String,
     /// The last name of the trait whose method that is.
     pub trait_name: Option<String>,
+    /// Its return type names its `Self`, so no other type's method of that trait can return the same.
+    pub gives_self: bool,
     /// The file, as the tool named it to the rewriter.
     pub file: String,
     /// The line, from 1.
@@ -97,11 +99,13 @@ fn frame(journal: &Journal, step: &Step) -> Option<Frame> {
     let table = journal.text(step.table)?;
     let mut lines = table.split('\n');
     let (module, name, file, place) = (lines.next()?, lines.next()?, lines.next()?, lines.next()?);
-    let (place, trait_name) = place.split_once(' ')?;
+    let mut words = place.split(' ');
+    let (place, trait_name, gives_self) = (words.next()?, words.next()?, words.next().is_some());
     let mut row = lines.nth(step.row as usize)?.splitn(3, ':');
     Some(Frame {
         function: format!("{module}::{name}"),
         trait_name: Some(trait_name.to_owned()).filter(|name| !name.is_empty()),
+        gives_self,
         file: file.into(),
         line: row.next()?.parse().ok()?,
         column: row.next()?.parse().ok()?,

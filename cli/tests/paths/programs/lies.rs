@@ -727,3 +727,97 @@ pub fn new_error_from_a_block_that_logs_the_old() -> R {
     };
     Err(new)
 }
+
+/// It is interrupted once, and then takes nothing more.
+struct Full(bool);
+
+impl std::io::Write for Full {
+    fn write(&mut self, _: &[u8]) -> std::io::Result<usize> {
+        if std::mem::replace(&mut self.0, true) { Ok(0) } else { Err(std::io::ErrorKind::Interrupted.into()) }
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+/// self lost
+pub fn retried_by_the_standard_library() -> std::io::Result<usize> {
+    use std::io::Write;
+    let mut buffered = std::io::BufWriter::with_capacity(4, Full(false));
+    buffered.write(b"abc")?;
+    buffered.write(b"def")
+}
+
+/// self write
+pub fn passed_on_by_the_standard_library() -> std::io::Result<usize> {
+    std::io::Write::write(&mut std::io::BufWriter::with_capacity(1, Full(false)), b"abc")
+}
+
+/// Fails once, and then ends.
+struct OneFault(bool);
+
+impl Iterator for OneFault {
+    type Item = R;
+
+    fn next(&mut self) -> Option<R> {
+        if std::mem::replace(&mut self.0, true) { None } else { Some(leaf()) }
+    }
+}
+
+/// self first_of lost
+pub fn dropped_by_a_standard_iterator() -> R {
+    first_of(OneFault(false).filter(R::is_ok).chain([Err(Fault(4))]))
+}
+
+struct Session(Option<Fault>);
+
+fn broken_session() -> Session {
+    Session(leaf().err())
+}
+
+impl Session {
+    fn take_fault(&mut self) -> Fault {
+        self.0.take().unwrap_or(Fault(9))
+    }
+
+    fn fail(&mut self) -> Fault {
+        self.take_fault()
+    }
+
+    fn diagnose(&self) -> Fault {
+        match other() {
+            Err(fault) => fault,
+            Ok(code) => Fault(code),
+        }
+    }
+
+    fn refusal(&self, code: u8) -> Fault {
+        let mut fault = Fault(code);
+        fault.0 += 1;
+        fault
+    }
+}
+
+/// self lost
+pub fn stored_error_that_a_method_hands_back() -> R {
+    Err(broken_session().fail())
+}
+
+/// self lost
+pub fn handed_back_and_wrapped_later() -> Result<u8, Wrapped> {
+    let found = Session(None).diagnose();
+    None.ok_or(Wrapped(found))
+}
+
+/// self
+pub fn new_error_that_a_method_makes() -> R {
+    let mut session = broken_session();
+    let _earlier = R::<u8>::Err(session.fail()).or(other());
+    Err(session.refusal(1))
+}
+
+/// self lost
+pub fn handed_back_into_a_macro() -> R {
+    bail!("{:?}", broken_session().fail());
+}
