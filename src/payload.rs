@@ -40,6 +40,11 @@ pub(crate) trait Role<V> {
     /// Names the value's type, if it is a standard error.
     const TYPE_NAME: Option<fn() -> &'static str> = None;
 
+    /// The role of an error of anyhow's that the value has moved into. It gives no payload if it cannot
+    /// show that value alone.
+    #[cfg(feature = "anyhow")]
+    type InAnyhow: Role<anyhow::Error>;
+
     /// Returns `None` if the value is a detail, which is not a message.
     fn payload(value: &V) -> Option<Payload<'_>>;
 
@@ -54,6 +59,9 @@ pub(crate) trait Role<V> {
 pub(crate) enum AsContext {}
 
 impl<C: Display + Send + Sync + 'static> Role<C> for AsContext {
+    #[cfg(feature = "anyhow")]
+    type InAnyhow = AsDetail;
+
     fn payload(context: &C) -> Option<Payload<'_>> {
         Some(Payload::Context(context))
     }
@@ -70,6 +78,9 @@ impl<C: Display + Send + Sync + 'static> Role<C> for AsContext {
 pub(crate) enum AsMessage {}
 
 impl<M: Message + 'static> Role<M> for AsMessage {
+    #[cfg(feature = "anyhow")]
+    type InAnyhow = AsDetail;
+
     fn payload(message: &M) -> Option<Payload<'_>> {
         Some(Payload::Message(message))
     }
@@ -83,6 +94,9 @@ impl<M: Message + 'static> Role<M> for AsMessage {
 pub(crate) enum AsError {}
 
 impl<E: StdError + Send + Sync + 'static> Role<E> for AsError {
+    #[cfg(feature = "anyhow")]
+    type InAnyhow = AsInner<E>;
+
     const INTO_ERROR: Option<fn(E) -> BoxedError> = Some(|error| Box::new(error));
     const TYPE_NAME: Option<fn() -> &'static str> = Some(core::any::type_name::<E>);
 
@@ -96,10 +110,34 @@ impl<E: StdError + Send + Sync + 'static> Role<E> for AsError {
     }
 }
 
+/// For an `anyhow::Error` that an `E` has moved into. It stands for that `E` alone, without its contexts.
+#[cfg(feature = "anyhow")]
+pub(crate) struct AsInner<E>(core::marker::PhantomData<E>);
+
+#[cfg(feature = "anyhow")]
+impl<E: StdError + Send + Sync + 'static> Role<anyhow::Error> for AsInner<E> {
+    const INTO_ERROR: Option<fn(anyhow::Error) -> BoxedError> =
+        Some(|error| error.downcast::<E>().map_or_else(BoxedError::from, BoxedError::from));
+    const TYPE_NAME: Option<fn() -> &'static str> = Some(core::any::type_name::<E>);
+
+    type InAnyhow = Self;
+
+    fn payload(error: &anyhow::Error) -> Option<Payload<'_>> {
+        Some(Payload::Error(error.downcast_ref::<E>()?))
+    }
+
+    fn into_anyhow(error: anyhow::Error, _: Option<anyhow::Error>) -> Option<anyhow::Error> {
+        Some(error)
+    }
+}
+
 /// For a box or an `anyhow::Error`, which point to an error without being one.
 pub(crate) enum AsPointee {}
 
 impl<P: AsRef<dyn StdError + Send + Sync> + Into<BoxedError> + 'static> Role<P> for AsPointee {
+    #[cfg(feature = "anyhow")]
+    type InAnyhow = AsDetail;
+
     const INTO_ERROR: Option<fn(P) -> BoxedError> = Some(P::into);
 
     fn payload(pointer: &P) -> Option<Payload<'_>> {
@@ -119,6 +157,9 @@ impl<P: AsRef<dyn StdError + Send + Sync> + Into<BoxedError> + 'static> Role<P> 
 pub(crate) enum AsDetail {}
 
 impl<D> Role<D> for AsDetail {
+    #[cfg(feature = "anyhow")]
+    type InAnyhow = AsDetail;
+
     fn payload(_: &D) -> Option<Payload<'_>> {
         None
     }

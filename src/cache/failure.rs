@@ -2,6 +2,7 @@
 
 use core::error::Error as StdError;
 use core::marker::PhantomData;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::options::Options;
@@ -42,15 +43,25 @@ impl<T, E: StdError + From<Error> + Send + Sync + 'static> OutputType<Maybe<T, T
     }
 }
 
-/// A program that comes from anyhow, whose error is not `Clone`, caches it in an `Arc`.
-#[allow(missing_docs, reason = "the type explains them")]
-impl<T: Clone, E: Traceable + Clone> OutputType<Result<T, Arc<E>>> {
-    pub fn options(&self, _: fn(Caller) -> Result<T, Arc<E>>) -> Options<Result<T, Arc<E>>> {
-        let mut options = Options::<Result<T, Arc<E>>>::for_result();
-        options.clone_failure = Some(|result| result.clone().map_err(|it| Arc::new(E::clone(&it))));
-        options
-    }
+/// A program that comes from anyhow, whose error is not `Clone`, caches it behind a pointer.
+macro_rules! behind_pointer {
+    ($($pointer:ident),*) => {$(
+        #[allow(missing_docs, reason = "the type explains them")]
+        impl<T: Clone, E: Traceable + Clone> OutputType<Result<T, $pointer<E>>> {
+            pub fn options(
+                &self,
+                _: fn(Caller) -> Result<T, $pointer<E>>,
+            ) -> Options<Result<T, $pointer<E>>> {
+                let mut options = Options::<Result<T, $pointer<E>>>::for_result();
+                options.clone_failure =
+                    Some(|result| result.clone().map_err(|it| $pointer::new(E::clone(&it))));
+                options
+            }
+        }
+    )*};
 }
+
+behind_pointer!(Arc, Rc);
 
 #[allow(missing_docs, reason = "the type explains them")]
 impl<T, E: Traceable + Clone> OutputType<Result<T, E>, 1> {

@@ -17,12 +17,12 @@
 use core::cell::Cell;
 use core::ptr;
 use core::time::Duration;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Instant;
 
 use rayon_core::Yield;
 
-use super::stack::{ActiveRun, Holder, Id, Trial, with_stack};
+use super::stack::{ActiveRun, Id, Trial, with_stack};
 use super::threads::{index_in_pool, sleep, thread_local};
 
 /// A trial is isolated once so many have begun, or so much stack is used, since the last that was.
@@ -86,9 +86,7 @@ fn isolate_if_due(run: Id, key: Id, trial: &mut Trial) {
     // An isolated trial of this key has been asked for it again, and this one takes over from that.
     let unconvinced = with_stack(|stack| {
         let of_key = stack.runs.iter_mut().filter(|it| it.key == key).filter_map(ActiveRun::trial);
-        let unsealed =
-            |it: &&mut Trial| it.holder.as_ref().is_some_and(|it| it.sealed_until.is_none());
-        let trial = of_key.rev().filter(unsealed).find(|it| it.is_isolated())?;
+        let trial = of_key.rev().find(|it| it.is_isolated() && it.seal.is_none())?;
         trial.patience = Duration::ZERO;
         trial.start
     });
@@ -100,16 +98,19 @@ fn isolate_if_due(run: Id, key: Id, trial: &mut Trial) {
         return;
     }
     trial.patience = LEAST_PATIENCE + (now - began) * PATIENCE_FACTOR;
-    let (holders, sealed_until) = if unconvinced.is_some() {
+    let holders = if unconvinced.is_some() {
         run_fifo_jobs();
+        trial.seal = Some(Arc::new(Instant::now() + trial.patience));
         // Each other worker can steal one and then waits, so this worker's queue is never empty.
-        (rayon_core::current_num_threads(), Some(Instant::now() + trial.patience))
+        rayon_core::current_num_threads()
     } else {
-        (usize::from(rayon_core::current_thread_has_pending_tasks() == Some(true)), None)
+        usize::from(rayon_core::current_thread_has_pending_tasks() == Some(true))
     };
-    let holder = Arc::new(Holder { worker, run, sealed_until });
-    (0..holders).for_each(|_| hold_queue(Arc::clone(&holder), Duration::ZERO));
-    trial.holder = Some(holder);
+    for _ in 0..holders {
+        let queued = Arc::clone(trial.queued.get_or_insert_default());
+        let seal = trial.seal.as_ref().map(Arc::downgrade).unwrap_or_default();
+        hold_queue(Holder { worker, run, queued, seal }, Duration::ZERO);
+    }
     if HAS_BROADCAST.try_with(|has| has.replace(true)) != Ok(true) {
         hold_stealing(worker, Duration::ZERO);
     }
@@ -130,17 +131,25 @@ fn run_fifo_jobs() {
 /// many cycles would gather.
 pub(super) fn leave(run: &mut ActiveRun) {
     let Some(trial) = run.trial() else { return };
-    trial.patience = Duration::ZERO;
-    let Some(holder) = trial.holder.take() else { return };
-    while Arc::strong_count(&holder) > 1 && rayon_core::yield_local() == Some(Yield::Executed) {}
+    (trial.patience, trial.seal) = (Duration::ZERO, None);
+    let Some(queued) = trial.queued.take() else { return };
+    while Arc::strong_count(&queued) > 1 && rayon_core::yield_local() == Some(Yield::Executed) {}
 }
 
-fn hold_queue(holder: Arc<Holder>, waited: Duration) {
+/// A job that holds the queue of `worker` for the trial `run`.
+struct Holder {
+    worker: usize,
+    run: Id,
+    queued: Arc<()>,
+    seal: Weak<Instant>,
+}
+
+fn hold_queue(holder: Holder, waited: Duration) {
     rayon_core::spawn(move || {
         if index_in_pool() != Some(holder.worker) {
-            let (held, began) = (Arc::downgrade(&holder), Instant::now());
-            drop(holder);
-            while held.upgrade().is_some_and(|holder| holder.is_sealed()) {
+            drop(holder.queued);
+            let began = Instant::now();
+            while holder.seal.upgrade().is_some_and(|end| Instant::now() < *end) {
                 sleep(nap_after(began.elapsed()));
             }
         } else if let Some(waited) = nap(waited, |id| id == holder.run) {

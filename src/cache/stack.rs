@@ -109,21 +109,10 @@ pub(super) struct Trial {
     pub(super) was_isolated: bool,
     /// How much longer its worker will keep other jobs waiting.
     pub(super) patience: Duration,
-    pub(super) holder: Option<Arc<Holder>>,
-}
-
-/// What the jobs that hold a worker's queue for a trial share with it, until they have run.
-pub(super) struct Holder {
-    pub(super) worker: usize,
-    pub(super) run: Id,
-    /// Until then, another worker that steals one of them waits for the trial to end.
-    pub(super) sealed_until: Option<Instant>,
-}
-
-impl Holder {
-    pub(super) fn is_sealed(&self) -> bool {
-        self.sealed_until.is_some_and(|end| Instant::now() < end)
-    }
+    /// Is shared with the jobs that hold the worker's queue, until they have run.
+    pub(super) queued: Option<Arc<()>>,
+    /// When its seal runs out. Other workers wait no longer than that, or than this lives.
+    pub(super) seal: Option<Arc<Instant>>,
 }
 
 impl Trial {
@@ -134,7 +123,7 @@ impl Trial {
 
     /// Tells whether, if it is isolated, all that has run on top of it is sure to be its own work.
     pub(super) fn is_sealed(&self) -> bool {
-        self.holder.as_ref().is_some_and(|holder| holder.is_sealed())
+        self.seal.as_deref().is_some_and(|&end| Instant::now() < end)
     }
 }
 

@@ -104,6 +104,9 @@ impl Decoded {
 }
 
 impl Role<Self> for Decoded {
+    #[cfg(feature = "anyhow")]
+    type InAnyhow = crate::payload::AsDetail;
+
     fn payload(decoded: &Self) -> Option<Payload<'_>> {
         decoded.0.node().message.map(|_| Payload::Message(decoded))
     }

@@ -148,7 +148,7 @@ impl Error {
     }
 }
 
-fn peek<E: Display + Debug + Send + Sync + 'static>(value: &Value) -> Option<&E> {
+pub(super) fn peek<E: Display + Debug + Send + Sync + 'static>(value: &Value) -> Option<&E> {
     #[cfg(feature = "anyhow")]
     if !value.is::<E>() {
         return value.downcast_ref::<anyhow::Error>()?.downcast_ref();
@@ -156,7 +156,7 @@ fn peek<E: Display + Debug + Send + Sync + 'static>(value: &Value) -> Option<&E>
     value.downcast_ref()
 }
 
-fn unpack<E: Display + Debug + Send + Sync + 'static>(value: Value) -> Option<E> {
+pub(super) fn unpack<E: Display + Debug + Send + Sync + 'static>(value: Value) -> Option<E> {
     #[cfg(feature = "anyhow")]
     if !value.is::<E>() {
         return value.downcast::<anyhow::Error>().ok()?.downcast().ok();

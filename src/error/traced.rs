@@ -6,6 +6,7 @@ use core::fmt::{self, Debug, Display};
 use core::marker::PhantomData;
 use core::ops::Deref;
 
+use super::downcast::{peek, unpack};
 use super::node::{Node, Step};
 use super::{Error, probe};
 use crate::kind::ErrorKind;
@@ -120,7 +121,7 @@ impl<E: StdError + Send + Sync + 'static> Traced<E> {
     pub fn into_inner(mut self) -> Result<E, Self> {
         let depth = self.error.made_from::<E>().map(|(depth, _)| depth);
         let value = depth.and_then(|depth| self.error.unshared_at(depth)?.take());
-        value.and_then(|value| value.downcast().ok()).ok_or(self)
+        value.and_then(unpack).ok_or(self)
     }
 
     /// As [`Error::context`].
@@ -200,10 +201,10 @@ impl Error {
 
     /// Returns the outermost value that is neither a context nor a detail, if it is an `E`, and how
     /// many nodes lie in front of it.
-    fn made_from<E: 'static>(&self) -> Option<(usize, &E)> {
+    fn made_from<E: StdError + Send + Sync + 'static>(&self) -> Option<(usize, &E)> {
         let is_failure = |node: &Node| !matches!(node.payload(), None | Some(Payload::Context(_)));
         let (depth, node) = self.nodes().enumerate().find(|(_, node)| is_failure(node))?;
-        Some((depth, node.value()?))
+        Some((depth, peek(node.held()?)?))
     }
 }
 

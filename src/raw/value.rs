@@ -34,6 +34,8 @@ struct Vtable {
     into_error: fn(Value) -> Result<BoxedError, Value>,
     #[cfg(feature = "anyhow")]
     into_anyhow: fn(Value, Option<anyhow::Error>) -> Option<anyhow::Error>,
+    #[cfg(feature = "anyhow")]
+    way_back: fn(anyhow::Error) -> Value,
     drop: Option<unsafe fn(&mut Value)>,
 }
 
@@ -66,6 +68,8 @@ impl Value {
                 },
                 #[cfg(feature = "anyhow")]
                 into_anyhow: |value, beneath| R::into_anyhow(value.downcast().ok()?, beneath),
+                #[cfg(feature = "anyhow")]
+                way_back: Self::new::<anyhow::Error, R::InAnyhow>,
                 drop: if fits::<V>() && !mem::needs_drop::<V>() {
                     None
                 } else {
@@ -90,6 +94,12 @@ impl Value {
     #[cfg(feature = "anyhow")]
     pub(crate) fn into_anyhow(self, beneath: Option<anyhow::Error>) -> Option<anyhow::Error> {
         (self.vtable.into_anyhow)(self, beneath)
+    }
+
+    /// Returns what stores an error of anyhow's that this value has moved into: see [`Role::InAnyhow`].
+    #[cfg(feature = "anyhow")]
+    pub(crate) fn way_back(&self) -> fn(anyhow::Error) -> Self {
+        self.vtable.way_back
     }
 
     /// Names the value's type, if its role is that of a standard error.

@@ -1,5 +1,6 @@
 //! How long a failure is served, and what it then shows.
 
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -116,14 +117,14 @@ fn an_error_inside_a_programs_own_error_type_is_copied_too() {
 }
 
 #[test]
-fn an_error_in_an_arc_is_copied_too() {
+fn an_error_in_an_arc_or_an_rc_is_copied_too() {
     #[shared_cached]
     fn shared() -> Result<u8, Arc<Error>> {
         Err(Arc::new(refuse("lovelace")))
     }
     #[thread_local_cached]
-    async fn typed() -> Result<u8, Arc<Traced<std::fmt::Error>>> {
-        Err(Arc::new(refuse("lovelace").into_traced().unwrap()))
+    async fn typed() -> Result<u8, Rc<Traced<std::fmt::Error>>> {
+        Err(Rc::new(refuse("lovelace").into_traced().unwrap()))
     }
     check_copy(&shared().unwrap_err(), &shared().unwrap_err());
     let [first, second] = [(); 2].map(|()| futures::executor::block_on(typed()).unwrap_err());

@@ -94,11 +94,48 @@ fn frames_come_back_with_the_typed_values_however_often_they_go() {
     let mut error = through_library(Err(through_library(callback())));
     assert_eq!(function_names(&error), ["through_library", "through_library", "callback", "load"]);
     assert_eq!(messages(&error), ["step 1", "step 1", "loading", "status 504"]);
+    let own_messages: Vec<_> =
+        error.frames().map(|it| it.message().map(ToString::to_string)).collect();
+    let expected = [Some("step 1"), Some("step 1"), None, Some("loading")];
+    assert_eq!(own_messages, expected.map(|it| it.map(String::from)));
+    assert_eq!(error.type_name(), Some("errors::Status"));
+    assert_eq!(error.clone().into_traced::<Status>().unwrap().get(), &Status(504));
     assert_eq!(error.downcast_ref(), Some(&Step(1)));
     assert!(error.root_cause().is::<Status>());
     error.downcast_mut::<Status>().unwrap().0 = 502;
     assert_eq!(error.frames().len(), 4);
     assert_eq!(error.downcast::<Status>().unwrap(), Status(502));
+}
+
+#[test]
+fn a_report_reads_as_before_once_the_error_is_back() {
+    let [kept, sent] = [(); 2].map(|()| callback().context("calling").unwrap_err());
+    let sent = anyhow::Error::from(sent).context("inner").context("outer");
+    let back = format!("{:?}", Error::from_anyhow(sent));
+    let (added, own) = back.split_once("\nCaused by: inner\nCaused by: ").unwrap();
+    assert!(added.starts_with("outer\n    at ") && added.lines().count() == 2, "{back}");
+    assert_eq!(own, format!("{kept:?}"));
+}
+
+#[test]
+fn where_frames_cannot_come_back_the_messages_and_values_do() {
+    let of_the_origins_type = anyhow::Error::from(callback().unwrap_err()).context(Status(1));
+    let back = Error::from_anyhow(of_the_origins_type);
+    assert_eq!(
+        (back.frames().len(), format!("{back:#}")),
+        (1, "status 1: loading: status 504".into())
+    );
+    let back = through_library(Err(Error::msg(Step(2)).context("why")));
+    assert_eq!((back.frames().len(), format!("{back:#}")), (1, "step 1: why: step 2".into()));
+    assert!(back.is::<Step>());
+}
+
+#[test]
+fn thousands_of_trips_keep_every_message() {
+    for origin in [Error::new(Status(1)), Error::msg(Status(1))] {
+        let trip = |error: Error, _| Error::from_anyhow(error.context("again").into());
+        assert_eq!((0..2000).fold(origin, trip).chain().count(), 2001);
+    }
 }
 
 #[test]

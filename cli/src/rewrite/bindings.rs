@@ -1,6 +1,5 @@
 //! The variables in scope, and the path that each one's value has.
 
-use errframe_runtime::linked::site::BY_HELPER;
 use errframe_syntax::tokens::has_word;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
@@ -260,8 +259,7 @@ impl Body<'_> {
             });
         }
         if name.mutability.is_some() || local.init.is_none() || is_conditional {
-            let slot = Source { flags: BY_HELPER, ..Source::slot(Slot::Error(at)) };
-            let error = std::mem::replace(&mut binding.error, slot);
+            let error = std::mem::replace(&mut binding.error, Source::slot(Slot::Error(at)));
             let copy = format!("{}={};", Slot::Error(at), error.text);
             let edit = Edit::insert(local.semi_token.span.byte_range().end, Rank::AfterLet, copy);
             if local.init.is_some() && !is_conditional {

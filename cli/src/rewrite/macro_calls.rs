@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use errframe_runtime::linked::site::{BY_HELPER, CONVERTS, ENDS_TEST, FAILS, NOBODY};
+use errframe_runtime::linked::site::{CONVERTS, ENDS_TEST, FAILS, NOBODY};
 use errframe_syntax::macro_arguments::visit_arguments;
 use errframe_syntax::tokens::{has_token, has_word, is_punct};
 use proc_macro2::{TokenStream, TokenTree};
@@ -12,7 +12,7 @@ use syn::{Block, Expr, ExprMacro, Macro, Stmt};
 
 use super::bindings::Binding;
 use super::body::Body;
-use super::callees::{awaits, called_name, runs_code_in};
+use super::callees::{awaits, called_name};
 use super::edits::{CALL, Edit, RUNTIME, Rank};
 use super::known::Jumps;
 use super::names;
@@ -147,8 +147,7 @@ impl Body<'_> {
         let whole = Expr::Macro(ExprMacro { attrs: Vec::new(), mac: call.clone() });
         // No caller sees what a test returns, so only a jump that must be a failure ends one.
         let ends = if is_sure { self.header.ends | FAILS } else { self.header.ends & !ENDS_TEST };
-        let by_helper = if runs_code_in(call.tokens.clone()) { BY_HELPER } else { 0 };
-        let flags = source.flags | self.row(&whole) | ends | CONVERTS | by_helper;
+        let flags = source.flags | self.row(&whole) | ends | CONVERTS;
         let site = self.site(source.callee, flags);
         let guard = format!("{CALL}.in_macro({},{site})", source.text);
         if matches!(place, Place::Value) {
