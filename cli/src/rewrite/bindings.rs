@@ -23,6 +23,8 @@ pub struct Binding {
     pub error: Source,
     /// The value is an error that a pattern took out of an `Err`, or is made from one.
     pub is_error: bool,
+    /// The value came from a function, which may have handed back an earlier error.
+    pub is_by_helper: bool,
     /// For a variable that can be assigned to, the place for which its two slots are named.
     pub slots_at: Option<usize>,
     /// The key of the function whose future it is.
@@ -44,6 +46,7 @@ impl Binding {
             result,
             error,
             is_error: false,
+            is_by_helper: false,
             slots_at: None,
             future: None,
             items: None,
@@ -225,6 +228,10 @@ impl Body<'_> {
             (binding.result, binding.error) = (Source::argument(index), Source::argument(index));
             binding.is_error =
                 matches!(&*argument.ty, Type::Path(ty) if last_word(&ty.path).ends_with("Error"));
+            if matches!(&*argument.ty, Type::Path(ty) if last_word(&ty.path).ends_with("ErrorKind"))
+            {
+                binding.error = Source::none();
+            }
         }
         self.bind_all(&argument.pat, &binding);
     }
@@ -258,14 +265,17 @@ impl Body<'_> {
                 self.send(leaf, Destination::Slot(Slot::Result(at)))
             });
         }
-        if name.mutability.is_some() || local.init.is_none() || is_conditional {
+        let can_change = name.mutability.is_some() || local.init.is_none() || is_conditional;
+        // A count tells something only just after the value.
+        binding.is_by_helper = binding.error.slots.iter().any(|it| matches!(it, Slot::Failures(_)));
+        if can_change || binding.is_by_helper {
             let error = std::mem::replace(&mut binding.error, Source::slot(Slot::Error(at)));
             let copy = format!("{}={};", Slot::Error(at), error.text);
             let edit = Edit::insert(local.semi_token.span.byte_range().end, Rank::AfterLet, copy);
             if local.init.is_some() && !is_conditional {
                 self.edits.push(Edit { serves: Some(Slot::Error(at)), slots: error.slots, ..edit });
             }
-            binding.slots_at = Some(at);
+            binding.slots_at = can_change.then_some(at);
         }
         binding
     }

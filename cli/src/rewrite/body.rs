@@ -60,6 +60,10 @@ pub struct Header {
     pub gives_iterator: bool,
     /// It returns a bare error, which may be an earlier one.
     pub gives_error: bool,
+    /// It is given an error, or is a method of one.
+    pub takes_error: bool,
+    /// The `cfg` conditions under which an unknown attribute may replace its failure.
+    pub unsure_if: Vec<String>,
 }
 
 /// Where a value goes.
@@ -199,6 +203,14 @@ impl<'a> Body<'a> {
             constant = format!("const __ERRFRAME_KEY: u32={own};");
             key = format!("__ERRFRAME_KEY|{}", self.header.key & site::ASYNC);
         }
+        if !self.header.unsure_if.is_empty() {
+            let (conditions, unsure) = (self.header.unsure_if.join(","), site::UNSURE);
+            _ = write!(
+                constant,
+                "const __ERRFRAME_SURE_KEY: u32=if {RUNTIME}::cfg!(any({conditions})){{{unsure}}}else{{{key}}};"
+            );
+            key = "__ERRFRAME_SURE_KEY".into();
+        }
         let returns =
             match self.header.declared.as_ref().filter(|_| self.header.returns != Returns::Plain) {
                 Some(declared) => format!("type_name::<{declared}>"),
@@ -246,7 +258,7 @@ impl<'a> Body<'a> {
 
     fn give_out(&mut self, value: &mut Expr, returns: Returns) {
         if self.header.gives_error {
-            self.hand_back(value);
+            self.hand_back(value, self.header.takes_error);
         }
         if self.header.gives_iterator {
             // This has the closure that makes the items traced.

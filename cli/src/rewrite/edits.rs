@@ -38,7 +38,7 @@ pub enum Slot {
     Result(usize),
     /// Of the error in a variable that is assigned to.
     Error(usize),
-    /// How many functions had failed before a helper was given an error.
+    /// How many functions had failed, or handed back an error, before a helper was called.
     Failures(usize),
 }
 

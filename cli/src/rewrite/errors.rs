@@ -1,7 +1,7 @@
 //! Where the path of an error is: whether it is new, or made from one that a pattern took out.
 
-use errframe_syntax::tokens::has_word;
-use proc_macro2::TokenStream;
+use errframe_syntax::tokens::{has_token, has_word};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Expr, ExprClosure, ExprMethodCall};
 
@@ -21,6 +21,8 @@ pub enum Mapped {
     Converted,
     /// The same, unless the function that is given that error fails anew.
     GivenAway,
+    /// The same, unless a function that it calls hands back an earlier error.
+    ByHelper,
     /// The error with this source. In `backup().map_err(|_| first)` it is `first`.
     Replaced(Source),
 }
@@ -42,10 +44,12 @@ impl Body<'_> {
     pub fn source_of_new_error(&self, error: &Expr) -> Source {
         let mentions = Mentions::of(self, error);
         let source = mentions.source(error).0;
-        if source.is_lost() || !mentions.is_given_away {
-            return source;
+        match mentions {
+            _ if source.is_lost() => source,
+            Mentions { is_given_away: true, .. } => unless_another_fails(source, error),
+            Mentions { is_by_helper: true, .. } => unless_handed_back(source, error),
+            _ => source,
         }
-        unless_another_fails(source, error)
     }
 
     /// Is [`source_of_error`](Self::source_of_error) for the value of the variable `name`.
@@ -60,7 +64,14 @@ impl Body<'_> {
             leaves::of(value, &mut |leaf| _ = self.error_branches.insert(leaf, slot));
             return (Source::slot(slot), true);
         }
-        let (source, is_error) = self.source_of_error(value);
+        let mentions = Mentions::of(self, value);
+        let (source, is_error) = mentions.source(value);
+        if mentions.is_by_helper && source.text == Source::none().text && !self.is_in_copy {
+            let mut source = unless_handed_back(source, value);
+            let serves = source.slots.last().copied();
+            self.edits.extend(source.edits.drain(..).map(|edit| Edit { serves, ..edit }));
+            return (source, false);
+        }
         // In `let url = mirror_for(&error)`, what is made from the error is no error.
         let is_computed = matches!(value, Expr::Call(_) | Expr::MethodCall(_))
             && called_name(value).is_some_and(|called| !names::only_converts(&called));
@@ -83,9 +94,23 @@ impl Body<'_> {
     }
 
     /// Tells the runtime if the bare `error` that the body returns is an earlier one.
-    pub fn hand_back(&mut self, error: &Expr) {
-        let source = self.source_of_error(error).0;
-        if can_be_error(error) && source.text != Source::none().text {
+    pub fn hand_back(&mut self, error: &Expr, takes_error: bool) {
+        let mentions = Mentions::of(self, error);
+        let (source, is_from_earlier) = mentions.source(error);
+        let is_earlier = match error {
+            // What is made from an argument is followed where the function is called.
+            _ if takes_error => {
+                mentions.has_rival || called_name(error).is_some_and(|it| names::chooses(&it))
+            }
+            // Under `cfg` it may be a statement.
+            Expr::Macro(call) if !call.attrs.is_empty() => false,
+            // In `self.kind.into()` a new error is made.
+            Expr::MethodCall(call) if call.method == "into" => {
+                is_from_earlier || names_error(error)
+            }
+            _ => true,
+        };
+        if is_earlier && can_be_error(error) && source.text != Source::none().text {
             let before = format!("{{{RUNTIME}::hand_back({});", source.text);
             let edit = Edit::wrap(parse::range(error), Rank::Branch, before, "}".into());
             self.edits.push(Edit { slots: source.slots, ..edit });
@@ -109,6 +134,8 @@ impl Body<'_> {
             let (source, is_from_earlier) = mentions.source(&closure.body);
             if is_from_earlier || source.is_lost() {
                 Mapped::Replaced(source)
+            } else if mentions.is_by_helper {
+                Mapped::ByHelper
             } else {
                 Mapped::Converted
             }
@@ -136,7 +163,13 @@ impl Body<'_> {
             }
             _ => return None,
         };
-        Some(self.source_of_error(error).0)
+        let mentions = Mentions::of(self, error);
+        let source = mentions.source(error).0;
+        Some(if mentions.is_by_helper && !source.is_lost() {
+            unless_handed_back(source, value)
+        } else {
+            source
+        })
     }
 
     /// Notes that after `errors.push(error)` the receiver holds errors, of which no one path is known.
@@ -172,7 +205,21 @@ impl Body<'_> {
 
 /// Makes `source` a lost one if any function fails while `value` is evaluated. For a method call, that
 /// counts from when its receiver has been.
-pub fn unless_another_fails(mut source: Source, value: &Expr) -> Source {
+pub fn unless_another_fails(source: Source, value: &Expr) -> Source {
+    counted(source, value, "unless_failed_since")
+}
+
+/// As [`unless_another_fails`], but only a function that hands back an earlier error counts.
+pub fn unless_handed_back(source: Source, value: &Expr) -> Source {
+    counted(source, value, "unless_handed_back_since")
+}
+
+fn names_error(value: &Expr) -> bool {
+    let is_error = |it: &TokenTree| matches!(it, TokenTree::Ident(it) if names::is_name_of_error(&parse::word(it)));
+    has_token(value.to_token_stream(), &is_error)
+}
+
+fn counted(mut source: Source, value: &Expr, method: &str) -> Source {
     let slot = Slot::Failures(parse::range(value).end);
     let edit = match value {
         Expr::MethodCall(call) if call.method == "map_err" && !is_place(&call.receiver) => {
@@ -184,7 +231,7 @@ pub fn unless_another_fails(mut source: Source, value: &Expr) -> Source {
             Edit::wrap(parse::range(value), Rank::CountFirst, before, "}".into())
         }
     };
-    source.text += &format!(".unless_failed_since({slot})");
+    source.text += &format!(".{method}({slot})");
     source.slots.push(slot);
     source.edits.push(Edit { slots: vec![slot], ..edit });
     source

@@ -13,7 +13,7 @@ use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, FnArg, ImplItem, Item, Signature, Type};
 
-use super::attributes::{forbids_edits, may_replace_failure};
+use super::attributes::{forbids_edits, unknown_macros};
 use super::body::{Body, Header, Shared};
 use super::edits::{Edit, RUNTIME};
 use super::known::Known;
@@ -67,8 +67,8 @@ struct Owner {
     self_type: String,
     trait_name: String,
     associated_types: Vec<ImplItem>,
-    /// An attribute on it may replace the failures of its functions.
-    is_unsure: bool,
+    /// The `cfg` conditions under which an attribute on it may replace the failures of its functions.
+    unsure_if: Vec<String>,
 }
 
 fn type_label(ty: &Type) -> String {
@@ -159,7 +159,7 @@ impl Finder<'_> {
 
     fn header(&self, attributes: &[Attribute], signature: &Signature, block: &Block) -> Header {
         let (name, declared) = (word(&signature.ident), return_type(signature));
-        let Owner { prefix, self_type, trait_name, associated_types, is_unsure } = &self.owner;
+        let Owner { prefix, self_type, trait_name, associated_types, unsure_if } = &self.owner;
         let around = Around {
             known: self.known,
             siblings: associated_types,
@@ -167,10 +167,9 @@ impl Finder<'_> {
             has_signs: returns::has_signs(block),
             gives_items: name.ends_with("next") || has_word(block.to_token_stream(), "Err"),
         };
-        let is_unsure = *is_unsure || may_replace_failure(attributes);
-        let keyed = |key| if is_unsure { site::UNSURE } else { key };
+        let unsure_if = [unsure_if.clone(), unknown_macros(attributes)].concat();
         let describe = |ty: &Type, key| Header {
-            key: keyed(key),
+            key,
             returns: returns::of(ty, around),
             declared: returns::spelling(ty, block, self.is_in_macro),
             ..Header::default()
@@ -183,13 +182,12 @@ impl Finder<'_> {
         let mut header = describe(&declared, key | u32::from(signature.asyncness.is_some()));
         if signature.asyncness.is_none() {
             let output = future_output(&declared).map(|ty| describe(ty, key | site::ASYNC));
-            let unknown = Header {
-                key: keyed(key | site::ASYNC),
-                returns: Returns::Unknown,
-                ..Header::default()
-            };
-            header.future = Some(Box::new(output.unwrap_or(unknown)));
+            let unknown =
+                Header { key: key | site::ASYNC, returns: Returns::Unknown, ..Header::default() };
+            let future = Header { unsure_if: unsure_if.clone(), ..output.unwrap_or(unknown) };
+            header.future = Some(Box::new(future));
         }
+        header.unsure_if = unsure_if;
         header.gives_iterator = has_word(declared.to_token_stream(), "Iterator");
         // An extension of `Result` is followed where it is called.
         let is_extension = signature.receiver().is_some()
@@ -201,13 +199,13 @@ impl Finder<'_> {
         if is_extension || only_hands_out || is_formatting(signature, &declared) {
             header.returns = Returns::Plain;
         }
-        let takes_error = signature.receiver().is_some() && names::is_name_of_error_type(self_type)
+        header.takes_error = signature.receiver().is_some()
+            && names::is_name_of_error_type(self_type)
             || signature
                 .inputs
                 .iter()
                 .any(|it| matches!(it, FnArg::Typed(it) if returns::is_error(&it.ty)));
-        // What is made from an argument is followed where the function is called.
-        header.gives_error = returns::is_error(&declared) && !takes_error;
+        header.gives_error = returns::is_error(&declared);
         let has =
             |test: &dyn Fn(&str) -> bool| attributes.iter().any(|it| test(&last_word(it.path())));
         if has(&|it| it.ends_with("test") || it == "test_case") {
@@ -271,7 +269,7 @@ impl VisitMut for Finder<'_> {
             self_type,
             trait_name: it.trait_.as_ref().map(|(path, _)| last_word(path)).unwrap_or_default(),
             associated_types: it.items.iter().filter(is_type).cloned().collect(),
-            is_unsure: may_replace_failure(&it.attrs),
+            unsure_if: unknown_macros(&it.attrs),
         };
         self.within(owner, |finder| visit_mut::visit_item_impl_mut(finder, it));
     }
@@ -281,7 +279,7 @@ impl VisitMut for Finder<'_> {
         let owner = Owner {
             prefix,
             trait_name: word(&it.ident),
-            is_unsure: may_replace_failure(&it.attrs),
+            unsure_if: unknown_macros(&it.attrs),
             ..Owner::default()
         };
         self.within(owner, |finder| visit_mut::visit_item_trait_mut(finder, it));

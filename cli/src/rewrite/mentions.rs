@@ -1,6 +1,5 @@
 //! The earlier errors that an expression names, and whether its value is sure to be made from one.
 
-use errframe_runtime::linked::site::BY_HELPER;
 use errframe_syntax::tokens::{has_token, has_word, is_punct};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
@@ -26,7 +25,7 @@ pub struct Mentions<'a, 'b> {
     /// The error is given away to a function, which may fail anew and return that error.
     pub is_given_away: bool,
     /// A function's value is part of it, which may be an earlier error.
-    is_by_helper: bool,
+    pub is_by_helper: bool,
 }
 
 /// Tells whether a branch of `value` gives an error that a pattern in `value` took out of an `Err`.
@@ -110,11 +109,7 @@ impl<'a, 'b> Mentions<'a, 'b> {
     pub fn source(&self, value: &Expr) -> (Source, bool) {
         match self.only() {
             Some(source) => (source, true),
-            None => {
-                let mut source = self.hunch().unwrap_or_else(|| self.body.source_of_other(value));
-                source.flags |= if self.is_by_helper { BY_HELPER } else { 0 };
-                (source, false)
-            }
+            None => (self.hunch().unwrap_or_else(|| self.body.source_of_other(value)), false),
         }
     }
 
@@ -126,12 +121,12 @@ impl<'a, 'b> Mentions<'a, 'b> {
 
     /// `is_whole` says that the variable itself is used, and not a field or a method of it.
     fn name(&mut self, name: &str, is_whole: bool) {
-        let binding = self.body.binding(name);
-        self.is_by_helper |= binding.is_some_and(|it| it.error.flags & BY_HELPER != 0);
-        match binding {
+        match self.body.binding(name) {
             Some(binding) if binding.is_error => self.add(&binding.error),
             Some(binding)
-                if is_whole && names::is_name_of_error(name) && binding.error.is_lost() =>
+                if is_whole
+                    && names::is_name_of_error(name)
+                    && (binding.error.is_lost() || binding.is_by_helper) =>
             {
                 self.hunches.push(binding.error.clone());
             }

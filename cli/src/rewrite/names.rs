@@ -289,8 +289,8 @@ pub fn is_name_of_error(name: &str) -> bool {
 }
 
 pub fn is_name_of_error_type(name: &str) -> bool {
-    const ENDINGS: [&str; 6] = ["Err", "Error", "Exception", "Failure", "Fault", "Report"];
-    name == "E" || ENDINGS.iter().any(|it| name.ends_with(it))
+    const ENDINGS: [&str; 5] = ["Err", "Error", "Exception", "Failure", "Fault"];
+    name == "E" || name == "Report" || ENDINGS.iter().any(|it| name.ends_with(it))
 }
 
 /// The standard library has a method of this name that calls another, may drop its failure and call it

@@ -10,7 +10,7 @@ use syn::{Expr, ExprMethodCall};
 use super::body::{Body, Destination, Role};
 use super::callees::{self, called_name, is_timeout, runs_code, variable};
 use super::edits::{BEFORE, CALL, Edit, RUNTIME, Rank, Slot};
-use super::errors::{Mapped, unless_another_fails};
+use super::errors::{Mapped, unless_another_fails, unless_handed_back};
 use super::leaves;
 use super::names::{self, Adaptor};
 use super::parse::{self, word};
@@ -290,6 +290,7 @@ impl Body<'_> {
         }
         match adaptor {
             _ if matches!(mapped, Mapped::GivenAway) => return unless_another_fails(source, value),
+            _ if matches!(mapped, Mapped::ByHelper) => return unless_handed_back(source, value),
             Adaptor::Passes | Adaptor::Explains => return source,
             Adaptor::Recovers => {}
             Adaptor::Chains => own.text = format!("{}.or({})", source.text, own.text),

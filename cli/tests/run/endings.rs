@@ -233,7 +233,7 @@ fn a_path_that_a_procedural_macro_may_have_swapped_is_only_a_guess() {
         impl Store for Disk { fn load(&self) -> Result<(), u8> { Err(1) } }
         #[derive(swapping::Store)] struct Backed(Disk);
         #[cfg_attr(all(), inline, swapping::replaced)] fn open() -> Result<(), u8> { Err(3) }
-        #[cfg_attr(true, inline)] #[rustfmt::skip] fn close() -> Result<(), u8> { Err(4) }
+        #[cfg_attr(true, inline)] #[cfg_attr(any(), swapping::replaced)] #[rustfmt::skip] fn close() -> Result<(), u8> { Err(4) }
         fn main() -> Result<(), u8> {
             match &*std::env::args().nth(1).unwrap() {
                 "load" => Backed(Disk).load(),

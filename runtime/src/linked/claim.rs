@@ -4,7 +4,7 @@ use super::derived;
 use super::journal::{self, Journal};
 use super::returned::{self, Record};
 use super::site::{self, ANYBODY, ASYNC, CLOSURE, POLL, UNSURE};
-use super::site::{BY_HELPER, INDIRECT, INSIDE, OR_CLOSURE, STORED};
+use super::site::{INDIRECT, INSIDE, OR_CLOSURE, STORED};
 use super::source::{LOST, Source};
 use super::type_names::{error_in, result_in};
 
@@ -13,7 +13,6 @@ const GUESSES: u32 = 64;
 
 /// Returns the path of a value that is a failure. `result` is the name of its type, if that is known.
 pub fn path_of(journal: &Journal, source: Source, site: u64, result: &'static str) -> Source {
-    let is_handed_back = returned::replace_handed_back(false) && site & BY_HELPER != 0;
     if source.is_path() {
         return source;
     }
@@ -40,7 +39,7 @@ pub fn path_of(journal: &Journal, source: Source, site: u64, result: &'static st
             guess = Some(0);
         }
     }
-    if guess.is_none() && (source.is_lost() || site & STORED != 0 || is_handed_back) {
+    if guess.is_none() && (source.is_lost() || site & STORED != 0) {
         let error = journal.error_hash(began());
         // An argument seldom comes from another thread.
         let is_argument = source.is_lost() && source != LOST;

@@ -7,20 +7,21 @@ use super::endings;
 use super::journal::Journal;
 use super::returned;
 use super::site::FAILS;
-use super::source::Source;
+use super::source::{LOST, Source};
 
 /// Lives while a macro runs. It is dropped only if the macro jumps, as `bail!` does.
 pub struct InMacro {
     call: Call,
     source: Source,
     site: u64,
+    handed_back: u32,
 }
 
 impl Call {
     /// Comes before a macro that may return.
     #[inline]
     pub fn in_macro(self, source: Source, site: u64) -> InMacro {
-        InMacro { call: self, source, site }
+        InMacro { call: self, source, site, handed_back: returned::handed_back() }
     }
 }
 
@@ -34,13 +35,15 @@ pub fn past<T>(guard: InMacro, value: T) -> T {
 impl Drop for InMacro {
     #[inline]
     fn drop(&mut self) {
-        jump(self.call, self.source, self.site);
+        jump(self.call, self.source, self.site, self.handed_back);
     }
 }
 
 #[cold]
 #[inline(never)]
-extern "C" fn jump(call: Call, source: Source, site: u64) {
+extern "C" fn jump(call: Call, source: Source, site: u64, handed_back: u32) {
+    let is_sure = handed_back == returned::handed_back() || source.has_records();
+    let source = if is_sure { source } else { LOST };
     match site & FAILS {
         _ if thread::panicking() => {}
         0 => call.may_fail(source, site),

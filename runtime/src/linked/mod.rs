@@ -30,7 +30,7 @@ mod source;
 pub mod type_names;
 
 pub use std::any::type_name;
-pub use std::{concat, module_path, stringify};
+pub use std::{cfg, concat, module_path, stringify};
 
 pub use self::call::{Call, Layer, caught, enter, enter_again, handled, mark, resumed, start};
 pub use self::each::{Each, each};

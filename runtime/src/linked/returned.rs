@@ -39,8 +39,8 @@ struct Stack {
     /// Each with the height at which it was pushed.
     records: [Cell<Option<(u32, Record)>>; KEPT as usize],
     handed: Cell<Source>,
-    /// A function has handed back an earlier error, and no failure has been made of that yet.
-    has_handed_back: Cell<bool>,
+    /// How often a function has returned a bare error that was an earlier one.
+    handed_back: Cell<u32>,
     /// The key and the path of the last blocking function that failed. The functions of its executor stand
     /// between it and its caller, so its record is not on top.
     blocking: Cell<Option<(u32, Source)>>,
@@ -52,7 +52,7 @@ const UNUSED: Cell<Option<(u32, Record)>> = Cell::new(None);
 thread_local! {
     // It has no destructor, so it allocates nothing and works while the thread's other locals are dropped.
     static STACK: Stack = const {
-        Stack { height: Cell::new(0), pushed: Cell::new(0), records: [UNUSED; KEPT as usize], handed: Cell::new(LOST), has_handed_back: Cell::new(false), blocking: Cell::new(None) }
+        Stack { height: Cell::new(0), pushed: Cell::new(0), records: [UNUSED; KEPT as usize], handed: Cell::new(LOST), handed_back: Cell::new(0), blocking: Cell::new(None) }
     };
 }
 
@@ -72,7 +72,6 @@ pub fn push(record: Record) {
         let height = stack.height.get();
         stack.records[(height % KEPT) as usize].set(Some((height, record)));
         stack.height.set(height.wrapping_add(1));
-        stack.has_handed_back.set(false);
         stack.pushed.set(stack.pushed.get().wrapping_add(1));
     });
 }
@@ -123,10 +122,14 @@ pub fn take_handed() -> Source {
     STACK.with(|stack| stack.handed.replace(LOST))
 }
 
-/// Notes whether an earlier error has been handed back, and returns what was noted before.
 #[inline]
-pub fn replace_handed_back(has: bool) -> bool {
-    STACK.with(|stack| stack.has_handed_back.replace(has))
+pub fn handed_back() -> u32 {
+    STACK.with(|stack| stack.handed_back.get())
+}
+
+#[inline]
+pub fn count_handed_back() {
+    STACK.with(|stack| stack.handed_back.set(stack.handed_back.get().wrapping_add(1)));
 }
 
 pub fn set_blocking(key: u32, path: Source) {

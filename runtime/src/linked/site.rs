@@ -2,9 +2,7 @@
 //! is called there in the high half, then the flags, then the site's row in its function's table.
 
 /// The bits of the row.
-pub const ROW: u64 = (1 << 17) - 1;
-/// The error may be the value of a function, which says if it hands back an earlier one.
-pub const BY_HELPER: u64 = 1 << 17;
+pub const ROW: u64 = (1 << 18) - 1;
 /// The result was inside what the callee gave, so a function that returned it bare was another one.
 pub const INSIDE: u64 = 1 << 18;
 /// The failure leaves an `async fn` that an attribute such as `#[tokio::main]` has made a blocking one.

@@ -29,14 +29,20 @@ pub fn handed() -> Source {
 pub fn hand_back(source: Source) {
     let is_argument = source.is_lost() && source != LOST;
     if source != NONE && !is_argument {
-        returned::replace_handed_back(true);
+        returned::count_handed_back();
     }
 }
 
-/// Wraps a value whose error is about to be given to a function that may fail anew.
+/// Returns how many errors have been handed back, in the high half, and how many functions have failed.
+#[inline]
+fn counts() -> Source {
+    Source::path(returned::handed_back(), returned::pushed())
+}
+
+/// Wraps a value that comes just before a function that may fail anew, or hand back an earlier error.
 #[inline]
 pub fn count_failures<T>(value: T, count: &mut Source) -> T {
-    *count = Source(returned::pushed() as u64);
+    *count = counts();
     value
 }
 
@@ -109,10 +115,17 @@ impl Source {
         if call.has_records() { call } else { self.or(call) }
     }
 
-    /// For an error that is made from this one, unless a function has failed since [`count_failures`].
+    /// For an error that is made from this one, unless a function has failed or handed back an error since
+    /// [`count_failures`].
     #[inline]
     pub fn unless_failed_since(self, count: Self) -> Self {
-        if count.0 == returned::pushed() as u64 { self } else { LOST }
+        if count == counts() { self } else { LOST }
+    }
+
+    /// For the value of a function, unless one has handed back an error since [`count_failures`].
+    #[inline]
+    pub fn unless_handed_back_since(self, count: Self) -> Self {
+        if count.step() == returned::handed_back() { self } else { LOST }
     }
 
     /// For what an adaptor gives: the receiver's failure if it had one, and else that of the `call`.

@@ -792,6 +792,15 @@ impl Session {
         }
     }
 
+    fn cause_or(&mut self, fault: Fault) -> Fault {
+        self.0.take().unwrap_or(fault)
+    }
+
+    fn usage(&self) -> Box<dyn std::error::Error> {
+        let hints = ("try again", 0);
+        hints.0.into()
+    }
+
     fn refusal(&self, code: u8) -> Fault {
         let mut fault = Fault(code);
         fault.0 += 1;
@@ -806,18 +815,62 @@ pub fn stored_error_that_a_method_hands_back() -> R {
 
 /// self lost
 pub fn handed_back_and_wrapped_later() -> Result<u8, Wrapped> {
-    let found = Session(None).diagnose();
-    None.ok_or(Wrapped(found))
+    let fault = Session(None).diagnose();
+    drop(leaf());
+    None.ok_or(Wrapped(fault))
 }
 
 /// self
 pub fn new_error_that_a_method_makes() -> R {
     let mut session = broken_session();
-    let _earlier = R::<u8>::Err(session.fail()).or(other());
+    eprintln!("{:?}", session.fail());
     Err(session.refusal(1))
 }
 
 /// self lost
 pub fn handed_back_into_a_macro() -> R {
     bail!("{:?}", broken_session().fail());
+}
+
+/// self lost
+pub fn handed_back_in_place_of_another() -> R {
+    let mut session = broken_session();
+    other().map_err(|_| session.fail())
+}
+
+/// self other
+pub fn replaced_by_what_a_method_makes() -> R {
+    let session = broken_session();
+    other().map_err(|_| session.refusal(1))
+}
+
+/// self lost
+pub fn handed_back_in_place_of_an_argument() -> R {
+    let mut session = broken_session();
+    other().map_err(|fault| session.cause_or(fault))
+}
+
+/// self lost
+pub fn handed_back_for_a_none() -> R {
+    let mut session = broken_session();
+    other().ok().ok_or_else(|| session.fail())
+}
+
+/// self
+pub fn new_error_that_is_made_from_a_field() -> Result<u8, Box<dyn std::error::Error>> {
+    let session = broken_session();
+    let error = session.usage();
+    Err(error)
+}
+
+macro_rules! as_it_is {
+    ($value:expr) => { $value };
+}
+
+fn under_either_condition(result: R) -> Fault {
+    let fault = result.unwrap_err();
+    #[cfg(unix)]
+    as_it_is! { fault }
+    #[cfg(not(unix))]
+    as_it_is! { fault }
 }
