@@ -99,9 +99,10 @@ impl Body<'_> {
         let (source, is_from_earlier) = mentions.source(error);
         let is_earlier = match error {
             // What is made from an argument is followed where the function is called.
-            _ if takes_error => {
-                mentions.has_rival || called_name(error).is_some_and(|it| names::chooses(&it))
+            Expr::MethodCall(call) if takes_error && names::chooses(&parse::word(&call.method)) => {
+                mentions.has_rival || has_word(call.receiver.to_token_stream(), "self")
             }
+            _ if takes_error => mentions.has_rival,
             // Under `cfg` it may be a statement.
             Expr::Macro(call) if !call.attrs.is_empty() => false,
             // In `self.kind.into()` a new error is made.
@@ -110,6 +111,7 @@ impl Body<'_> {
             }
             _ => true,
         };
+        let source = if takes_error { Source::lost() } else { source };
         if is_earlier && can_be_error(error) && source.text != Source::none().text {
             let before = format!("{{{RUNTIME}::hand_back({});", source.text);
             let edit = Edit::wrap(parse::range(error), Rank::Branch, before, "}".into());

@@ -46,6 +46,26 @@ fn what_only_a_full_build_refuses_is_refused() {
 }
 
 #[test]
+fn a_build_that_was_stopped_before_the_runtime_had_its_code_goes_on() {
+    let main = "fn main() -> Result<(), u8> { stopped_part::fail(1) }";
+    let project =
+        Project::new("stopped", "[dependencies]\nstopped-part = '1'", &[("src/main.rs", main)]);
+    project.publish("stopped-part", "2021", &[("src/lib.rs", FAIL)]);
+    let run = || functions(&project.tool("run -q --target-dir own").stderr).join(" ");
+    assert_eq!(run(), "main fail");
+
+    let folder = glob::Pattern::escape(project.folder.to_str().unwrap());
+    for unfinished in ["support/*/done", "**/*runtime*.rlib"] {
+        let files = Vec::from_iter(
+            glob::glob(&format!("{folder}/own/errframe/{unfinished}")).unwrap().flatten(),
+        );
+        assert_eq!(files.iter().flat_map(std::fs::remove_file).count(), 2);
+    }
+    project.write("src/main.rs", &format!("{main} // changed"));
+    assert_eq!(run(), "main fail");
+}
+
+#[test]
 fn bad_arguments_get_cargos_error() {
     let project = Project::program("arguments", "fn main() {}");
     for words in

@@ -81,10 +81,11 @@ fn compile(rustc: &Rustc, skipped_by: &[&String]) -> io::Result<bool> {
         return compile_untraced(rustc);
     }
     let mut check = Check::start(rustc, &folder.join("check"))?;
-    let errors = match support::add_to(rustc)? {
+    let traced = |rustc: &Rustc| compile_traced(rustc, &folder, &mut mirror, &mut check);
+    let errors = match support::with_both(rustc, traced)? {
         Err(errors) => Some(errors),
-        Ok(supported) if compile_traced(&supported, &folder, &mut mirror, &mut check)? => None,
-        Ok(_) => Some(folder.join(ERRORS_FILE)),
+        Ok(true) => None,
+        Ok(false) => Some(folder.join(ERRORS_FILE)),
     };
     doubts::save(&id, None, &crates, &mirror.unread(errors.is_none()))?;
     let Some(errors) = errors else { return Ok(true) };
@@ -140,7 +141,11 @@ fn compile_mirror(rustc: &Rustc, mirror: &Mirror, check: &mut Check) -> io::Resu
     mirror.write()?;
     let root = rustc.root_file();
     let disguises = mirror.disguises(root);
-    let mut call = rustc.clone().with_root_file(&mirror.place_of(root)).with_lints_disarmed();
+    let mut call = rustc
+        .clone()
+        .with_root_file(&mirror.place_of(root))
+        .with_lints_disarmed()
+        .with_room_to_inline();
     // The last that fits wins, so the user's own come after ours, and are made to fit the mirror.
     let users =
         rustc.values_of("--remap-path-prefix").into_iter().filter_map(|it| it.rsplit_once('='));

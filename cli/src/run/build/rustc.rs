@@ -120,6 +120,22 @@ impl Rustc {
         }
     }
 
+    /// Tells whether it needs the code of its dependencies, and not only their metadata.
+    pub fn links(&self) -> bool {
+        let types = self.values_of("--crate-type");
+        types.is_empty() || types.iter().any(|it| !["lib", "rlib"].contains(it))
+    }
+
+    /// LLVM counts the code that records a failure against a function's size, though it is cold. This
+    /// makes room for that, so that what was inlined mostly still is.
+    pub fn with_room_to_inline(self) -> Self {
+        let is_for_speed = matches!(self.codegen_option("opt-level"), Some("2" | "3"));
+        if !is_for_speed || self.arguments.iter().any(|it| it.contains("inline-threshold")) {
+            return self;
+        }
+        self.with("-C", "llvm-args=--inline-threshold=450")
+    }
+
     /// Cargo shows the warnings of local packages only.
     pub fn shows_warnings(&self) -> bool {
         self.values_of("--cap-lints").first() != Some(&"allow")

@@ -3,6 +3,8 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
 use std::{env, fs, io};
 
 use errframe_runtime::{RUNTIME, SPLICE, Source};
@@ -14,11 +16,50 @@ use crate::run::settings;
 const SHARED_CODEGEN_OPTIONS: [&str; 4] =
     ["code-model", "relocation-model", "target-cpu", "target-feature"];
 
-/// Returns `rustc` with both crates at hand, or else the file with the errors that compiling one gave.
-pub fn add_to(rustc: &Rustc) -> io::Result<Result<Rustc, PathBuf>> {
-    // In one unit it takes half the work, and the splice has the other core meanwhile.
+/// The folder that rustc writes to.
+const OUTPUT: &str = "output";
+
+/// Calls `compile` with `rustc` and both crates at hand. Returns what that gives, or else the file with the
+/// errors that compiling one of the two gave.
+pub fn with_both<T>(
+    rustc: &Rustc,
+    compile: impl FnOnce(&Rustc) -> io::Result<T>,
+) -> io::Result<Result<T, PathBuf>> {
+    let runtime = Library::new(RUNTIME, runtime_options(rustc), rustc);
+    let meanwhile = runtime.clone();
+    let mut unfinished = Some(thread::spawn(move || meanwhile.provide()));
+    let join = |thread: JoinHandle<_>| thread.join().expect("it does not panic");
+    let splice = Library::new(SPLICE, splice_options(rustc), rustc).provide()?;
+    // As in cargo, a crate that links nothing can start on the metadata, which is ready long before the code.
+    let runtime = loop {
+        if let Some(thread) = unfinished.take_if(|it| it.is_finished() || rustc.links()) {
+            break join(thread)?;
+        }
+        if runtime.metadata().exists() {
+            break Ok(runtime.copy_beside_crate(&runtime.metadata())?);
+        }
+        thread::sleep(Duration::from_millis(10));
+    };
+    let outcome = match (runtime, splice) {
+        (Ok(runtime), Ok(splice)) => {
+            let named =
+                |source: Source, file: PathBuf| format!("{}={}", source.crate_name, file.display());
+            let rustc = rustc.clone().with("--extern", named(RUNTIME, runtime));
+            compile(&rustc.with("--extern", named(SPLICE, splice))).map(Ok)
+        }
+        (Err(errors), _) | (_, Err(errors)) => Ok(Err(errors)),
+    };
+    // Once cargo sees this crate done, it may link a program.
+    unfinished.map(join).transpose()?;
+    outcome
+}
+
+fn runtime_options(rustc: &Rustc) -> Vec<String> {
+    // In one unit it takes the least work, and leaves the other cores to cargo.
     let mut runtime =
-        ["--crate-type=rlib", "-Copt-level=3", "-Ccodegen-units=1"].map(String::from).to_vec();
+        ["--crate-type=rlib", "--emit=metadata,link", "-Copt-level=3", "-Ccodegen-units=1"]
+            .map(String::from)
+            .to_vec();
     for option in ["--target", "--sysroot", "-Z"] {
         runtime
             .extend(rustc.values_of(option).into_iter().flat_map(|it| [option.into(), it.into()]));
@@ -26,6 +67,10 @@ pub fn add_to(rustc: &Rustc) -> io::Result<Result<Rustc, PathBuf>> {
     for name in SHARED_CODEGEN_OPTIONS {
         runtime.extend(rustc.codegen_option(name).map(|value| format!("-C{name}={value}")));
     }
+    runtime
+}
+
+fn splice_options(rustc: &Rustc) -> Vec<String> {
     let mut splice = ["--crate-type=proc-macro", "--extern=proc_macro", "-Cprefer-dynamic"]
         .map(String::from)
         .to_vec();
@@ -33,76 +78,89 @@ pub fn add_to(rustc: &Rustc) -> io::Result<Result<Rustc, PathBuf>> {
     if rustc.value_of("--target").is_none() {
         splice.extend(rustc.codegen_option("linker").map(|linker| format!("-Clinker={linker}")));
     }
-    let (runtime, splice) = std::thread::scope(|scope| {
-        let splice = scope.spawn(|| provide(&SPLICE, &splice, rustc));
-        (provide(&RUNTIME, &runtime, rustc), splice.join().expect("it does not panic"))
-    });
-    Ok(match (runtime?, splice?) {
-        (Ok(runtime), Ok(splice)) => {
-            Ok(rustc.clone().with("--extern", runtime).with("--extern", splice))
-        }
-        (Err(errors), _) | (_, Err(errors)) => Err(errors),
-    })
+    splice
 }
 
-/// Compiles `source` unless that was done, and returns the value for `--extern`.
-fn provide(
-    source: &Source,
-    options: &[String],
-    rustc: &Rustc,
-) -> io::Result<Result<String, PathBuf>> {
-    let changed_at = |program: &Path| program.metadata().and_then(|it| it.modified()).ok();
-    let mut hasher = DefaultHasher::new();
-    // A compiler that is found through `PATH` is updated together with its cargo.
-    let cargo = env::var("CARGO").unwrap_or_default();
-    let programs = [rustc.compiler(), &cargo].map(|it| (it, changed_at(it.as_ref())));
-    (source.files, options, programs).hash(&mut hasher);
-    let id = format!("{:016x}", hasher.finish());
-    let folder = PathBuf::from(env::var_os(settings::FOLDER).unwrap_or_default());
-    let folder = folder.join("support").join(format!("{}-{id}", source.crate_name));
-    fs::create_dir_all(&folder)?;
+/// One of the two crates, as the crate that `rustc` compiles needs it.
+#[derive(Clone)]
+struct Library {
+    source: Source,
+    options: Vec<String>,
+    rustc: Rustc,
+    id: String,
+    folder: PathBuf,
+}
 
-    let lock = fs::File::create(folder.join("lock"))?;
-    fs4::FileExt::lock(&lock)?;
-    let (built, errors) = (folder.join("built"), folder.join("errors.txt"));
-    if !built.exists() {
-        for (name, text) in source.files {
-            let file = folder.join("src").join(name);
-            fs::create_dir_all(file.parent().unwrap_or(&folder))?;
-            fs::write(file, text)?;
-        }
-        let unfinished = tempfile::tempdir_in(&folder)?;
-        let status = Command::new(rustc.compiler())
-            .args(["--crate-name", source.crate_name, "--edition", source.edition])
-            .args([
-                "--cap-lints=allow",
-                &format!("-Cmetadata={id}"),
-                &format!("-Cextra-filename=-{id}"),
-            ])
-            .args(options)
-            .arg(folder.join("src").join(source.files[0].0))
-            .arg("--out-dir")
-            .arg(unfinished.path())
-            .stdout(Stdio::null())
-            .stderr(fs::File::create(&errors)?)
-            .status()?;
-        if !status.success() {
-            return Ok(Err(errors));
-        }
-        fs::rename(unfinished.path(), &built)?;
+impl Library {
+    fn new(source: Source, options: Vec<String>, rustc: &Rustc) -> Self {
+        let changed_at = |program: &Path| program.metadata().and_then(|it| it.modified()).ok();
+        let mut hasher = DefaultHasher::new();
+        // A compiler that is found through `PATH` is updated together with its cargo.
+        let cargo = env::var("CARGO").unwrap_or_default();
+        let programs = [rustc.compiler(), &cargo].map(|it| (it, changed_at(it.as_ref())));
+        (source.files, &options, programs).hash(&mut hasher);
+        let id = format!("{:016x}", hasher.finish());
+        let folder = PathBuf::from(env::var_os(settings::FOLDER).unwrap_or_default());
+        let folder = folder.join("support").join(format!("{}-{id}", source.crate_name));
+        Self { source, options, rustc: rustc.clone(), id, folder }
     }
-    // Beside the crate that needs it, every later call of rustc or rustdoc finds it with no option.
-    let mut library = None;
-    for entry in fs::read_dir(&built)? {
-        let (entry, copy) =
-            entry.map(|it| (it.path(), rustc.output_folder().join(it.file_name())))?;
-        if entry.extension().is_some_and(|it| it == "rlib" || it == env::consts::DLL_EXTENSION) {
-            if !copy.exists() {
-                fs::copy(&entry, folder.join("copy"))?;
-                fs::rename(folder.join("copy"), &copy)?;
+
+    /// Returns the file that rustc puts in place, whole, before it generates code.
+    fn metadata(&self) -> PathBuf {
+        self.folder.join(OUTPUT).join(format!("lib{}-{}.rmeta", self.source.crate_name, self.id))
+    }
+
+    /// Compiles it unless that was done. Returns the library's file, or else the one with the errors.
+    fn provide(&self) -> io::Result<Result<PathBuf, PathBuf>> {
+        let Self { source, options, rustc, id, folder } = self;
+        fs::create_dir_all(folder)?;
+        let lock = fs::File::create(folder.join("lock"))?;
+        fs4::FileExt::lock(&lock)?;
+        let (built, errors) = (folder.join("done"), folder.join("errors.txt"));
+        if !built.exists() {
+            for (name, text) in source.files {
+                let file = folder.join("src").join(name);
+                fs::create_dir_all(file.parent().unwrap_or(folder))?;
+                fs::write(file, text)?;
             }
-            library = Some(format!("{}={}", source.crate_name, copy.display()));
+            let status = Command::new(rustc.compiler())
+                .args(["--crate-name", source.crate_name, "--edition", source.edition])
+                .args([
+                    "--cap-lints=allow",
+                    &format!("-Cmetadata={id}"),
+                    &format!("-Cextra-filename=-{id}"),
+                ])
+                .args(options)
+                .arg(folder.join("src").join(source.files[0].0))
+                .arg("--out-dir")
+                .arg(folder.join(OUTPUT))
+                // This is part of a crate's identity, and crates may hold the metadata of an interrupted try.
+                .current_dir(folder)
+                .stdout(Stdio::null())
+                .stderr(fs::File::create(&errors)?)
+                .status()?;
+            if !status.success() {
+                return Ok(Err(errors));
+            }
+            fs::File::create(&built)?;
         }
+        for entry in fs::read_dir(folder.join(OUTPUT))? {
+            let file = entry?.path();
+            if file.extension().is_some_and(|it| it == "rlib" || it == env::consts::DLL_EXTENSION) {
+                return self.copy_beside_crate(&file).map(Ok);
+            }
+        }
+        Ok(Err(errors))
     }
-    Ok(library.ok_or(errors))
+
+    /// Beside the crate that needs it, every later call of rustc or rustdoc finds `file` with no option.
+    fn copy_beside_crate(&self, file: &Path) -> io::Result<PathBuf> {
+        let copy = self.rustc.output_folder().join(file.file_name().unwrap_or_default());
+        if !copy.exists() {
+            let unfinished = tempfile::tempdir_in(&self.folder)?;
+            fs::copy(file, unfinished.path().join("copy"))?;
+            fs::rename(unfinished.path().join("copy"), &copy)?;
+        }
+        Ok(copy)
+    }
 }
