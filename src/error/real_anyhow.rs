@@ -169,11 +169,13 @@ fn contexts_in(origin: &Value) -> Option<Vec<CopiedText>> {
     )
 }
 
-/// Tells whether `node` has only frames and a message of its own. A `None` under a context counts as
-/// such, though it has a kind.
+/// Tells whether `node` has only frames and a message of its own. The kinds that come unasked, from
+/// `ensure!` and from a context on a `None`, do not count.
 fn anyhow_could_hold(node: &Node) -> bool {
     let was_none = node.tail().is_none() && matches!(node.payload(), Some(Payload::Context(_)));
-    node.kind().is_none_or(|kind| was_none && kind == ErrorKind::NotFound)
+    let is_unasked =
+        |kind| kind == ErrorKind::CheckFailed || was_none && kind == ErrorKind::NotFound;
+    node.kind().is_none_or(is_unasked)
         && node.held().is_some() == node.payload().is_some()
         && node.branches().is_empty()
         && node.copied_from().is_none()

@@ -50,12 +50,14 @@ fn it_gets_the_error_that_it_would_have_made() {
     macro_rules! made_by {
         ($library:ident) => {{
             use $library::{Context, Error};
-            let origins: [fn() -> Error; 7] = [
+            let origins: [fn() -> Error; 9] = [
                 || Error::new(Status(1)),
                 || Error::new(Request(Status(2))),
                 || io::Error::from(io::ErrorKind::BrokenPipe).into(),
                 || Error::msg(Status(3)),
                 || Error::msg("plain"),
+                || (|| Ok::<_, Error>($library::ensure!(Step(0).0 > 0, Status(5))))().unwrap_err(),
+                || (|| Ok::<_, Error>($library::ensure!(Step(0).0 > 0)))().unwrap_err(),
                 || Error::from_boxed(Box::new(Status(4))),
                 || Context::context(None::<()>, Step(0)).unwrap_err(),
             ];
@@ -72,7 +74,7 @@ fn it_gets_the_error_that_it_would_have_made() {
     }
     let ours: Vec<_> = made_by!(errframe).map(|error| observed(&error.into())).collect();
     let theirs: Vec<_> = made_by!(anyhow).map(|error| observed(&error)).collect();
-    assert_eq!((ours.len(), ours), (112, theirs));
+    assert_eq!((ours.len(), ours), (144, theirs));
 }
 
 fn load() -> Maybe {
