@@ -204,7 +204,9 @@ impl Error {
     fn made_from<E: StdError + Send + Sync + 'static>(&self) -> Option<(usize, &E)> {
         let is_failure = |node: &Node| !matches!(node.payload(), None | Some(Payload::Context(_)));
         let (depth, node) = self.nodes().enumerate().find(|(_, node)| is_failure(node))?;
-        Some((depth, peek(node.held()?)?))
+        // In an error of anyhow's, `peek` would find a context too.
+        let is_made_from = node.held()?.is::<E>() || node.foreign_error()?.is::<E>();
+        Some((depth, peek(node.held()?).filter(|_| is_made_from)?))
     }
 }
 

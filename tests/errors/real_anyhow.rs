@@ -102,6 +102,7 @@ fn frames_come_back_with_the_typed_values_however_often_they_go() {
     assert_eq!(own_messages, expected.map(|it| it.map(String::from)));
     assert_eq!(error.type_name(), Some("errors::Status"));
     assert_eq!(error.clone().into_traced::<Status>().unwrap().get(), &Status(504));
+    assert!(error.clone().into_traced::<Step>().is_err());
     assert_eq!(error.downcast_ref(), Some(&Step(1)));
     assert!(error.root_cause().is::<Status>());
     error.downcast_mut::<Status>().unwrap().0 = 502;

@@ -10,7 +10,7 @@ use super::body::{Body, Destination};
 use super::callees::variable;
 use super::edits::{Edit, Rank, Slot};
 use super::leaves;
-use super::names::is_capitalized;
+use super::names::{is_capitalized, is_name_of_error};
 use super::parse::{self, last_word, word};
 use super::source::Source;
 
@@ -267,8 +267,10 @@ impl Body<'_> {
         }
         let can_change = name.mutability.is_some() || local.init.is_none() || is_conditional;
         // A count tells something only just after the value.
-        binding.is_by_helper = binding.error.slots.iter().any(|it| matches!(it, Slot::Failures(_)));
-        if can_change || binding.is_by_helper {
+        let is_counted = binding.error.slots.iter().any(|it| matches!(it, Slot::Failures(_)));
+        // What else changes a variable makes its source a lost one too.
+        binding.is_by_helper = is_counted && (!can_change || is_name_of_error(&binding.name));
+        if can_change || is_counted {
             let error = std::mem::replace(&mut binding.error, Source::slot(Slot::Error(at)));
             let copy = format!("{}={};", Slot::Error(at), error.text);
             let edit = Edit::insert(local.semi_token.span.byte_range().end, Rank::AfterLet, copy);

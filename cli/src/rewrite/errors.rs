@@ -1,19 +1,20 @@
 //! Where the path of an error is: whether it is new, or made from one that a pattern took out.
 
-use errframe_syntax::tokens::{has_token, has_word};
-use proc_macro2::{TokenStream, TokenTree};
+use errframe_syntax::tokens::has_word;
+use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{Expr, ExprClosure, ExprMethodCall};
 
 use super::bindings::Binding;
 use super::body::Body;
 use super::callees::{called_name, variable};
-use super::edits::{Edit, RUNTIME, Rank, Slot};
+use super::edits::{Edit, Rank, Slot};
+use super::helpers::{unless_another_fails, unless_handed_back};
 use super::leaves;
 use super::mentions::{Mentions, any_branch, can_be_error, gives_matched_error};
 use super::names;
 use super::parse::{self, last_word};
-use super::source::{Source, is_place};
+use super::source::Source;
 
 /// What a `map_err` gives.
 pub enum Mapped {
@@ -21,8 +22,8 @@ pub enum Mapped {
     Converted,
     /// The same, unless the function that is given that error fails anew.
     GivenAway,
-    /// The same, unless a function that it calls hands back an earlier error.
-    ByHelper,
+    /// The same, unless a function hands back an earlier error, or did for a variable with one of these sources.
+    ByHelper(Vec<Source>),
     /// The error with this source. In `backup().map_err(|_| first)` it is `first`.
     Replaced(Source),
 }
@@ -57,20 +58,18 @@ impl Body<'_> {
         let is_matched = gives_matched_error(value);
         if is_matched || matches!(value, Expr::Block(_)) {
             let is_error = is_matched || any_branch(value, |branch| self.source_of_error(branch).1);
-            if !is_error || self.is_in_copy {
-                return (if is_error { Source::lost() } else { Source::none() }, is_error);
+            if !is_error {
+                return (self.unless_by_helper(Source::none(), value), false);
+            } else if self.is_in_copy {
+                return (Source::lost(), true);
             }
             let slot = Slot::Error(parse::range(value).end);
             leaves::of(value, &mut |leaf| _ = self.error_branches.insert(leaf, slot));
             return (Source::slot(slot), true);
         }
-        let mentions = Mentions::of(self, value);
-        let (source, is_error) = mentions.source(value);
-        if mentions.is_by_helper && source.text == Source::none().text && !self.is_in_copy {
-            let mut source = unless_handed_back(source, value);
-            let serves = source.slots.last().copied();
-            self.edits.extend(source.edits.drain(..).map(|edit| Edit { serves, ..edit }));
-            return (source, false);
+        let (source, is_error) = self.source_of_error(value);
+        if !is_error && !source.is_lost() {
+            return (self.unless_by_helper(source, value), false);
         }
         // In `let url = mirror_for(&error)`, what is made from the error is no error.
         let is_computed = matches!(value, Expr::Call(_) | Expr::MethodCall(_))
@@ -78,6 +77,14 @@ impl Body<'_> {
         let is_named_so = names::is_name_of_error(name) || ["message", "msg"].contains(&name);
         let is_doubtful = is_error && is_computed && !is_named_so;
         (if is_doubtful { Source::lost() } else { source }, is_error)
+    }
+
+    /// Returns the source of the error that a macro such as `bail!` makes of its arguments.
+    pub fn error_from(&self, tokens: TokenStream) -> Source {
+        let mut mentions = Mentions::new(self);
+        mentions.tokens(tokens);
+        let named = mentions.only().or_else(|| mentions.hunch());
+        named.unwrap_or_else(|| Source::none().unless_any_lost(&mentions.by_helpers))
     }
 
     /// Puts the source of the error that one branch gives in `slot`, once its names are in scope.
@@ -91,32 +98,6 @@ impl Body<'_> {
         let before = format!("{{{slot}={};", source.text);
         let edit = Edit::wrap(parse::range(branch), Rank::Branch, before, "}".into());
         self.edits.push(Edit { serves: Some(slot), slots: source.slots, ..edit });
-    }
-
-    /// Tells the runtime if the bare `error` that the body returns is an earlier one.
-    pub fn hand_back(&mut self, error: &Expr, takes_error: bool) {
-        let mentions = Mentions::of(self, error);
-        let (source, is_from_earlier) = mentions.source(error);
-        let is_earlier = match error {
-            // What is made from an argument is followed where the function is called.
-            Expr::MethodCall(call) if takes_error && names::chooses(&parse::word(&call.method)) => {
-                mentions.has_rival || has_word(call.receiver.to_token_stream(), "self")
-            }
-            _ if takes_error => mentions.has_rival,
-            // Under `cfg` it may be a statement.
-            Expr::Macro(call) if !call.attrs.is_empty() => false,
-            // In `self.kind.into()` a new error is made.
-            Expr::MethodCall(call) if call.method == "into" => {
-                is_from_earlier || names_error(error)
-            }
-            _ => true,
-        };
-        let source = if takes_error { Source::lost() } else { source };
-        if is_earlier && can_be_error(error) && source.text != Source::none().text {
-            let before = format!("{{{RUNTIME}::hand_back({});", source.text);
-            let edit = Edit::wrap(parse::range(error), Rank::Branch, before, "}".into());
-            self.edits.push(Edit { slots: source.slots, ..edit });
-        }
     }
 
     pub fn mapped_error(&mut self, function: &Expr) -> Mapped {
@@ -136,8 +117,8 @@ impl Body<'_> {
             let (source, is_from_earlier) = mentions.source(&closure.body);
             if is_from_earlier || source.is_lost() {
                 Mapped::Replaced(source)
-            } else if mentions.is_by_helper {
-                Mapped::ByHelper
+            } else if mentions.is_by_helper || !mentions.by_helpers.is_empty() {
+                Mapped::ByHelper(mentions.by_helpers)
             } else {
                 Mapped::Converted
             }
@@ -203,38 +184,4 @@ impl Body<'_> {
             _ => Source::none(),
         }
     }
-}
-
-/// Makes `source` a lost one if any function fails while `value` is evaluated. For a method call, that
-/// counts from when its receiver has been.
-pub fn unless_another_fails(source: Source, value: &Expr) -> Source {
-    counted(source, value, "unless_failed_since")
-}
-
-/// As [`unless_another_fails`], but only a function that hands back an earlier error counts.
-pub fn unless_handed_back(source: Source, value: &Expr) -> Source {
-    counted(source, value, "unless_handed_back_since")
-}
-
-fn names_error(value: &Expr) -> bool {
-    let is_error = |it: &TokenTree| matches!(it, TokenTree::Ident(it) if names::is_name_of_error(&parse::word(it)));
-    has_token(value.to_token_stream(), &is_error)
-}
-
-fn counted(mut source: Source, value: &Expr, method: &str) -> Source {
-    let slot = Slot::Failures(parse::range(value).end);
-    let edit = match value {
-        Expr::MethodCall(call) if call.method == "map_err" && !is_place(&call.receiver) => {
-            let (before, after) = (format!("{RUNTIME}::count_failures("), format!(",&mut {slot})"));
-            Edit::wrap(parse::range(&call.receiver), Rank::Count, before, after)
-        }
-        _ => {
-            let before = format!("{{{RUNTIME}::count_failures((),&mut {slot});");
-            Edit::wrap(parse::range(value), Rank::CountFirst, before, "}".into())
-        }
-    };
-    source.text += &format!(".{method}({slot})");
-    source.slots.push(slot);
-    source.edits.push(Edit { slots: vec![slot], ..edit });
-    source
 }

@@ -206,9 +206,7 @@ impl Body<'_> {
                 during(self.call_key(value))
             }
             _ if has_exit || jumps == Jumps::PassesOn => during(NOBODY).taken_out(),
-            _ if jumps == Jumps::Fails => {
-                self.error_in(call.tokens.clone()).unwrap_or_else(Source::none)
-            }
+            _ if jumps == Jumps::Fails => self.error_from(call.tokens.clone()),
             _ => self.error_made_by(call).unwrap_or_else(|| during(NOBODY)),
         };
         (source, is_sure)

@@ -26,6 +26,8 @@ pub struct Mentions<'a, 'b> {
     pub is_given_away: bool,
     /// A function's value is part of it, which may be an earlier error.
     pub is_by_helper: bool,
+    /// The sources of the variables that hold such a value. Each is none or lost.
+    pub by_helpers: Vec<Source>,
 }
 
 /// Tells whether a branch of `value` gives an error that a pattern in `value` took out of an `Err`.
@@ -85,7 +87,16 @@ fn holes(literal: &str) -> impl Iterator<Item = String> {
 impl<'a, 'b> Mentions<'a, 'b> {
     pub fn new(body: &'a Body<'b>) -> Self {
         let (sources, hunches, is_unclear, has_rival, is_given_away) = Default::default();
-        Self { body, sources, hunches, is_unclear, has_rival, is_given_away, is_by_helper: false }
+        Self {
+            body,
+            sources,
+            hunches,
+            is_unclear,
+            has_rival,
+            is_given_away,
+            is_by_helper: false,
+            by_helpers: Vec::new(),
+        }
     }
 
     pub fn of(body: &'a Body<'b>, value: &Expr) -> Self {
@@ -109,7 +120,10 @@ impl<'a, 'b> Mentions<'a, 'b> {
     pub fn source(&self, value: &Expr) -> (Source, bool) {
         match self.only() {
             Some(source) => (source, true),
-            None => (self.hunch().unwrap_or_else(|| self.body.source_of_other(value)), false),
+            None => {
+                let source = self.hunch().unwrap_or_else(|| self.body.source_of_other(value));
+                (source.unless_any_lost(&self.by_helpers), false)
+            }
         }
     }
 
@@ -123,10 +137,11 @@ impl<'a, 'b> Mentions<'a, 'b> {
     fn name(&mut self, name: &str, is_whole: bool) {
         match self.body.binding(name) {
             Some(binding) if binding.is_error => self.add(&binding.error),
+            Some(binding) if binding.is_by_helper && !names::is_name_of_result(name) => {
+                self.by_helpers.push(binding.error.clone())
+            }
             Some(binding)
-                if is_whole
-                    && names::is_name_of_error(name)
-                    && (binding.error.is_lost() || binding.is_by_helper) =>
+                if is_whole && names::is_name_of_error(name) && binding.error.is_lost() =>
             {
                 self.hunches.push(binding.error.clone());
             }

@@ -8,7 +8,7 @@
 //! | `parse`, `known`, `names` | reading: items, what the file declares, and what usual names mean |
 //! | `items`, `attributes`, `macro_rules`, `returns` | which functions there are, and which can fail |
 //! | `body`, `walk`, `leaves`, `closures` | one function, closure or `async` block, and its ways out |
-//! | `source`, `results`, `callees`, `bindings`, `subjects`, `errors`, `mentions`, `macro_calls` | where the path of each value is |
+//! | `source`, `results`, `callees`, `bindings`, `subjects`, `errors`, `helpers`, `mentions`, `macro_calls` | where the path of each value is |
 //! | `unread`, `calls` | which of the functions that stay untraced could be taken for traced ones |
 //! | `edits`, `template`, `placement` | the edits, their form in the attribute, and its place in the file |
 
@@ -20,6 +20,7 @@ mod calls;
 mod closures;
 mod edits;
 mod errors;
+mod helpers;
 mod items;
 mod known;
 mod leaves;

@@ -92,7 +92,7 @@ impl Placer<'_> {
             return Some(format!("#[{root}__errframe_splice::splice({template})]"));
         }
         let runtime = format!("{root}{}", &RUNTIME[2..]);
-        let texts = template::as_text(edits).into_iter();
+        let texts = template::as_text(edits, self.edition).into_iter();
         self.changes.extend(texts.map(|(at, text)| (at..at, text.replace(RUNTIME, &runtime))));
         None
     }

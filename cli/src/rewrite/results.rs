@@ -10,7 +10,8 @@ use syn::{Expr, ExprMethodCall};
 use super::body::{Body, Destination, Role};
 use super::callees::{self, called_name, is_timeout, runs_code, variable};
 use super::edits::{BEFORE, CALL, Edit, RUNTIME, Rank, Slot};
-use super::errors::{Mapped, unless_another_fails, unless_handed_back};
+use super::errors::Mapped;
+use super::helpers::{unless_another_fails, unless_handed_back};
 use super::leaves;
 use super::names::{self, Adaptor};
 use super::parse::{self, word};
@@ -288,9 +289,11 @@ impl Body<'_> {
             source =
                 Source { edits: vec![Edit { slots: source.slots, ..edit }], ..Source::slot(slot) };
         }
+        if let Mapped::ByHelper(variables) = &mapped {
+            return unless_handed_back(source.unless_any_lost(variables), value);
+        }
         match adaptor {
             _ if matches!(mapped, Mapped::GivenAway) => return unless_another_fails(source, value),
-            _ if matches!(mapped, Mapped::ByHelper) => return unless_handed_back(source, value),
             Adaptor::Passes | Adaptor::Explains => return source,
             Adaptor::Recovers => {}
             Adaptor::Chains => own.text = format!("{}.or({})", source.text, own.text),

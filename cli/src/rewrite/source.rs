@@ -53,6 +53,17 @@ impl Source {
         self.text.starts_with(&Self::lost().text)
     }
 
+    /// Makes this a lost source if one of the `others` is, which are else none.
+    pub fn unless_any_lost(mut self, others: &[Self]) -> Self {
+        for other in others {
+            if !self.is_lost() && other.text != self.text {
+                self.text = format!("{}.or_next({})", other.text, self.text);
+                self.slots.extend(&other.slots);
+            }
+        }
+        self
+    }
+
     /// Makes this the source of what is taken out of the value.
     pub fn taken_out(mut self) -> Self {
         self.flags |= STORED;

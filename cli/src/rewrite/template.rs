@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use proc_macro2::{Group, TokenStream, TokenTree};
 
-use super::edits::Edit;
+use super::edits::{Edit, RUNTIME, Rank};
 
 /// Puts edits in the order in which they begin.
 pub fn in_order(mut edits: Vec<Edit>) -> Vec<Edit> {
@@ -24,9 +24,13 @@ pub fn of(body: &Group, edits: Vec<Edit>) -> Option<String> {
 }
 
 /// Returns each text to insert with its place, in order.
-pub fn as_text(edits: Vec<Edit>) -> Vec<(usize, String)> {
+pub fn as_text(edits: Vec<Edit>, edition: u16) -> Vec<(usize, String)> {
     let (mut texts, mut open) = (Vec::new(), Vec::new());
-    for Edit { range, before, after, .. } in edits {
+    for Edit { range, rank, mut before, mut after, .. } in edits {
+        // Such text is in the user's edition, where a block may drop the temporaries of its value early.
+        if edition >= 2024 && rank != Rank::ClosureBody && before.ends_with(';') && after == "}" {
+            (before, after) = (format!("{RUNTIME}::second({before}}},"), ")".into());
+        }
         while let Some(closing) = open.pop_if(|(end, _)| *end <= range.start) {
             texts.push(closing);
         }

@@ -41,6 +41,12 @@ pub fn enter_again(function: &'static Function) -> Call {
     enter(function)
 }
 
+/// Runs statements before a value, as a block would, but keeps the value's temporaries alive.
+#[inline]
+pub fn second<T>(_: (), value: T) -> T {
+    value
+}
+
 /// Wraps the last operand of a call, so that what failed in the operands is not taken for the call's.
 #[inline]
 pub fn mark<T>(value: T, before: &mut Source) -> T {

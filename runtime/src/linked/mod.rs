@@ -32,7 +32,9 @@ pub mod type_names;
 pub use std::any::type_name;
 pub use std::{cfg, concat, module_path, stringify};
 
-pub use self::call::{Call, Layer, caught, enter, enter_again, handled, mark, resumed, start};
+pub use self::call::{
+    Call, Layer, caught, enter, enter_again, handled, mark, resumed, second, start,
+};
 pub use self::each::{Each, each};
 pub use self::function::{Function, unnamed};
 pub use self::guards::{InDestructor, InMacro, InTest, in_destructor, in_test, past};

@@ -691,3 +691,25 @@ pub fn past_a_condition_that_logs_the_error() -> R {
         fault
     })
 }
+
+fn missing() -> Fault {
+    Fault(4)
+}
+
+macro_rules! getter {
+    ($name:ident) => {
+        fn $name(table: &std::sync::Mutex<Vec<u8>>) -> R {
+            match table.lock().unwrap().first().ok_or_else(|| missing())? {
+                _ if table.try_lock().is_err() => leaf(),
+                _ => other(),
+            }
+        }
+    };
+}
+
+getter!(first_while_locked);
+
+/// self first_while_locked leaf
+pub fn through_a_generated_function_that_holds_a_temporary() -> R {
+    first_while_locked(&vec![1].into())
+}

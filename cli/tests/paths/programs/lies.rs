@@ -874,3 +874,28 @@ fn under_either_condition(result: R) -> Fault {
     #[cfg(not(unix))]
     as_it_is! { fault }
 }
+
+/// self lost
+pub fn handed_back_and_kept_under_any_name() -> Result<u8, Wrapped> {
+    let found = { broken_session().fail() };
+    let again = found;
+    Err(Wrapped(again))
+}
+
+/// self lost
+pub fn handed_back_and_kept_in_place_of_another() -> R {
+    let found = broken_session().fail();
+    other().map_err(|_| found)
+}
+
+/// self lost
+pub fn handed_back_and_kept_for_a_macro() -> R {
+    let found = broken_session().fail();
+    bail!("{found:?}");
+}
+
+/// self other
+pub fn replaced_by_a_new_error_that_was_kept() -> R {
+    let made = broken_session().refusal(1);
+    other().map_err(|_| made)
+}
