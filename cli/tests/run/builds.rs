@@ -2,7 +2,9 @@
 
 use std::thread;
 
-use crate::support::{CARGO, FAIL, Project, Run, TOOL, functions, headings, manifest};
+use crate::support::{
+    CARGO, FAIL, Project, Run, TOOL, functions, headings, manifest, target_folder,
+};
 
 #[test]
 fn errors_and_warnings_are_cargos_own() {
@@ -63,6 +65,30 @@ fn a_build_that_was_stopped_before_the_runtime_had_its_code_goes_on() {
     }
     project.write("src/main.rs", &format!("{main} // changed"));
     assert_eq!(run(), "main fail");
+}
+
+#[test]
+fn a_large_dependency_is_mirrored_without_the_files_that_it_does_not_use() {
+    let library = "#[cfg(any())] mod elsewhere;\nmod here;\npub use here::fail;\npub const TEXT: &str = include_str!(\"a text\");";
+    let padded = format!("{FAIL}{}", "// padding\n".repeat(100_000));
+    let main = "fn main() -> Result<(), u8> { print!(\"{}\", large::TEXT); large::fail(1) }";
+    let project =
+        Project::new("large-user", "[dependencies]\nlarge = '1'", &[("src/main.rs", main)]);
+    let files = [
+        ("src/lib.rs", library),
+        ("src/here.rs", FAIL),
+        ("src/elsewhere.rs", &padded),
+        ("src/a text", "é"),
+    ];
+    project.publish("large", "2021", &files);
+    assert_eq!(functions(&project.added_by("run -q")), ["main", "fail"]);
+
+    let folder = glob::Pattern::escape(target_folder().to_str().unwrap());
+    let mirrored =
+        glob::glob(&format!("{folder}/errframe/debug/deps/large-*.errframe/mirror/**/*.rs"));
+    let names =
+        Vec::from_iter(mirrored.unwrap().flatten().map(|it| it.file_name().unwrap().to_owned()));
+    assert_eq!(names, ["here.rs", "lib.rs"]);
 }
 
 #[test]

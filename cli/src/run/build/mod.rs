@@ -15,12 +15,16 @@ use check::Check;
 use output::Output;
 use rustc::Rustc;
 
-use super::mirror::Mirror;
+use super::mirror::{Mirror, has_more_code_than};
 use super::{doubts, launch, settings};
 use crate::say;
 
 /// How often a crate is tried with more files left untraced, before all of it is.
 const MAX_ATTEMPTS: usize = 4;
+
+/// Most of a dependency this large, such as `libc`, is often for other targets or features. Asking rustc
+/// which files it needs is then quicker than rewriting them all.
+const LARGE_CRATE_BYTES: usize = 1 << 20;
 
 /// Keeps what rustc said of a mirror, for a bug report.
 const ERRORS_FILE: &str = "errors.txt";
@@ -67,6 +71,9 @@ fn compile(rustc: &Rustc, skipped_by: &[&String]) -> io::Result<bool> {
     // Cargo gives a relative path for the workspace's files, and for no others.
     let (in_workspace, is_traced) = (rustc.root_file().is_relative(), skipped_by.is_empty());
     let mut mirror = Mirror::new(folder.join("mirror"), edition, in_workspace, is_traced)?;
+    if !rustc.shows_warnings() && has_more_code_than(rustc.root_file(), LARGE_CRATE_BYTES) {
+        files_used_by(rustc, &folder)?.inspect(|files| mirror.keep_to(files));
+    }
     mirror.add_code(rustc.root_file());
     let crates = rustc.crates_in_reach();
     for variable in skipped_by {
@@ -168,19 +175,22 @@ fn compile_mirror(rustc: &Rustc, mirror: &Mirror, check: &mut Check) -> io::Resu
     Ok(output)
 }
 
-/// Asks rustc which files the crate has, and returns whether the mirror lacked any.
+/// Asks rustc which files the crate has. Returns `None` if it finds errors on the way.
+fn files_used_by(rustc: &Rustc, folder: &Path) -> io::Result<Option<Vec<PathBuf>>> {
+    let listing = rustc.emitting("dep-info", &folder.join("list"));
+    fs::create_dir_all(listing.output_folder())?;
+    let succeeded = listing.run(Stdio::null(), |_| {})?.succeeded;
+    succeeded.then(|| dependency_file::sources(&listing.dependency_file())).transpose()
+}
+
+/// Adds the files of the crate that the mirror lacks, and returns whether there were any.
 fn add_missing_files(
     rustc: &Rustc,
     folder: &Path,
     mirror: &mut Mirror,
     failed: &Output,
 ) -> io::Result<bool> {
-    let listing = rustc.emitting("dep-info", &folder.join("list"));
-    fs::create_dir_all(listing.output_folder())?;
-    if !listing.run(Stdio::null(), |_| {})?.succeeded {
-        return Ok(false);
-    }
-    let mut missing = dependency_file::sources(&listing.dependency_file())?;
+    let mut missing = files_used_by(rustc, folder)?.unwrap_or_default();
     missing.retain(|file| !mirror.has(file));
     // The list does not say how a file is used, and data must not be rewritten.
     let has_modules = failed.misses_a_module();

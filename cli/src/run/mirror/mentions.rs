@@ -3,8 +3,9 @@
 //! This is a quick guess. It may name too much, as in a comment, which is harmless. Where it names too
 //! little, as with a name that a macro makes, the compiler fails and is asked for the true list.
 
-use std::env;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 pub enum Mention<'a> {
     /// A module, or a file for `include!`.
@@ -46,6 +47,23 @@ pub fn mentions<'a>(file: &Path, text: &'a str) -> Vec<Mention<'a>> {
         }
     }
     found
+}
+
+/// Tells whether `root` and the code that it leads to, under any `cfg`, come to more than so many bytes.
+pub fn has_more_code_than(root: &Path, bytes: usize) -> bool {
+    let (mut unread, mut seen, mut total) = (vec![root.to_owned()], BTreeSet::new(), 0);
+    while let Some(file) = unread.pop().filter(|_| total <= bytes) {
+        if fs::canonicalize(&file).is_ok_and(|real| seen.insert(real))
+            && let Ok(text) = fs::read_to_string(&file)
+        {
+            total += text.len();
+            unread.extend(mentions(&file, &text).into_iter().filter_map(|it| match it {
+                Mention::Code(file) | Mention::Generated { file, .. } => Some(file),
+                Mention::Data(_) => None,
+            }));
+        }
+    }
+    total > bytes
 }
 
 fn generated<'a>(include: Cursor<'a>, argument: Cursor<'a>) -> Option<Mention<'a>> {

@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};
 
+pub use mentions::has_more_code_than;
 use mentions::{Mention, mentions};
 
 use crate::rewrite::{Facts, Rewritten, Unread, leave, rewrite};
@@ -21,6 +22,8 @@ pub struct Mirror {
     in_workspace: bool,
     /// If not, its files are only listed.
     is_traced: bool,
+    /// The real paths of the files that rustc will read, if it has been asked.
+    used: Option<BTreeSet<PathBuf>>,
     /// Each file of code by its real path.
     code: BTreeMap<PathBuf, Rewritten>,
     /// The files that are read as data, and so must stay as they are, by their real paths.
@@ -38,9 +41,25 @@ impl Mirror {
         in_workspace: bool,
         is_traced: bool,
     ) -> io::Result<Self> {
-        let (code, data, paths, redirections) = Default::default();
+        let (used, code, data, paths, redirections) = Default::default();
         let here = env::current_dir()?;
-        Ok(Self { folder, here, edition, in_workspace, is_traced, code, data, paths, redirections })
+        Ok(Self {
+            folder,
+            here,
+            edition,
+            in_workspace,
+            is_traced,
+            used,
+            code,
+            data,
+            paths,
+            redirections,
+        })
+    }
+
+    /// Leaves out any file that is added from now on and is not among these.
+    pub fn keep_to(&mut self, files: &[PathBuf]) {
+        self.used = Some(files.iter().flat_map(fs::canonicalize).collect());
     }
 
     /// Returns the place of `original` in the mirror.
@@ -89,7 +108,7 @@ impl Mirror {
         }
     }
 
-    /// Returns the file's real path, unless there is no such file or it would lie outside the mirror.
+    /// Returns the file's real path, unless there is no such file, it is unused or it would lie outside the mirror.
     fn add_path(&mut self, file: &Path) -> Option<PathBuf> {
         let file = self.here.join(file);
         file.components().try_fold(0_usize, |depth, part| match part {
@@ -98,6 +117,9 @@ impl Mirror {
             _ => Some(depth),
         })?;
         let real = file.is_file().then(|| fs::canonicalize(&file))?.ok()?;
+        if self.used.as_ref().is_some_and(|used| !used.contains(&real)) {
+            return None;
+        }
         self.paths.insert(file, real.clone());
         Some(real)
     }
