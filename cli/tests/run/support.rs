@@ -97,7 +97,12 @@ impl Run {
         _ = child.stdin.take().unwrap().write_all(b"some input");
         let output = child.wait_with_output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { status: output.status, stdout: text(output.stdout), stderr: text(output.stderr) }
+        // Whether cargo has to wait for a lock depends on the other tests.
+        let stderr = text(output.stderr);
+        let lines = stderr
+            .split_inclusive('\n')
+            .filter(|it| !it.contains("Blocking waiting for file lock"));
+        Self { status: output.status, stdout: text(output.stdout), stderr: lines.collect() }
     }
 
     fn without_thread_ids(mut self) -> Self {
