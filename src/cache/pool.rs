@@ -22,7 +22,7 @@ use std::time::Instant;
 
 use rayon_core::Yield;
 
-use super::stack::{ActiveRun, Id, Trial, with_stack};
+use super::stack::{ActiveRun, Id, Stack, Trial, with_stack};
 use super::threads::{index_in_pool, sleep, thread_local};
 
 /// A trial is isolated once so many have begun, or so much stack is used, since the last that was.
@@ -51,12 +51,15 @@ pub(super) fn proves_cycle(key: Id) -> bool {
     let bytes_since = |trial: &Trial| trial.start.map_or(0, |(address, _)| address.abs_diff(here));
     with_stack(|stack| {
         let used = stack.runs.iter_mut().find_map(ActiveRun::trial).map_or(0, |it| bytes_since(it));
-        let of_key =
-            stack.runs.iter_mut().filter(|run| run.key == key).filter_map(ActiveRun::trial);
         // A sealed trial takes one more lap, and another lies beneath the first trial.
         let is_proof = |it: &Trial| it.is_sealed() || used + 2 * bytes_since(it) > MAX_BYTES;
-        used > MAX_BYTES || of_key.filter(|it| it.is_isolated()).any(|it| is_proof(it))
+        used > MAX_BYTES || isolated_trials(stack, key).any(|it| is_proof(it))
     })
+}
+
+fn isolated_trials(stack: &mut Stack, key: Id) -> impl DoubleEndedIterator<Item = &mut Trial> {
+    let of_key = stack.runs.iter_mut().filter(move |run| run.key == key);
+    of_key.filter_map(ActiveRun::trial).filter(|trial| trial.is_isolated())
 }
 
 fn stack_address() -> usize {
@@ -85,8 +88,7 @@ fn isolate_if_due(run: Id, key: Id, trial: &mut Trial) {
     });
     // An isolated trial of this key has been asked for it again, and this one takes over from that.
     let unconvinced = with_stack(|stack| {
-        let of_key = stack.runs.iter_mut().filter(|it| it.key == key).filter_map(ActiveRun::trial);
-        let trial = of_key.rev().find(|it| it.is_isolated() && it.seal.is_none())?;
+        let trial = isolated_trials(stack, key).rfind(|it| it.seal.is_none())?;
         trial.patience = Duration::ZERO;
         trial.start
     });

@@ -258,7 +258,7 @@ impl<'a> Body<'a> {
 
     fn give_out(&mut self, value: &mut Expr, returns: Returns) {
         if self.header.gives_error {
-            self.hand_back(value, self.header.takes_error);
+            self.hand_back(value);
         }
         if self.header.gives_iterator {
             // This has the closure that makes the items traced.

@@ -31,9 +31,7 @@ pub enum Mapped {
 impl Body<'_> {
     /// Returns the source of the error that a macro's arguments name, if they name any.
     pub fn error_in(&self, tokens: TokenStream) -> Option<Source> {
-        let mut mentions = Mentions::new(self);
-        mentions.tokens(tokens);
-        mentions.only().or_else(|| mentions.hunch())
+        Mentions::in_tokens(self, tokens).named()
     }
 
     /// Returns the source of `value` if that is an error, and whether it is made from an earlier one.
@@ -59,7 +57,8 @@ impl Body<'_> {
         if is_matched || matches!(value, Expr::Block(_)) {
             let is_error = is_matched || any_branch(value, |branch| self.source_of_error(branch).1);
             if !is_error {
-                return (self.unless_by_helper(Source::none(), value), false);
+                let has_helper = Mentions::of(self, value).has_helper();
+                return (self.unless_by_helper(Source::none(), value, has_helper), false);
             } else if self.is_in_copy {
                 return (Source::lost(), true);
             }
@@ -67,9 +66,10 @@ impl Body<'_> {
             leaves::of(value, &mut |leaf| _ = self.error_branches.insert(leaf, slot));
             return (Source::slot(slot), true);
         }
-        let (source, is_error) = self.source_of_error(value);
+        let mentions = Mentions::of(self, value);
+        let (source, is_error) = mentions.source(value);
         if !is_error && !source.is_lost() {
-            return (self.unless_by_helper(source, value), false);
+            return (self.unless_by_helper(source, value, mentions.has_helper()), false);
         }
         // In `let url = mirror_for(&error)`, what is made from the error is no error.
         let is_computed = matches!(value, Expr::Call(_) | Expr::MethodCall(_))
@@ -81,10 +81,8 @@ impl Body<'_> {
 
     /// Returns the source of the error that a macro such as `bail!` makes of its arguments.
     pub fn error_from(&self, tokens: TokenStream) -> Source {
-        let mut mentions = Mentions::new(self);
-        mentions.tokens(tokens);
-        let named = mentions.only().or_else(|| mentions.hunch());
-        named.unwrap_or_else(|| Source::none().unless_any_lost(&mentions.by_helpers))
+        let mentions = Mentions::in_tokens(self, tokens);
+        mentions.named().unwrap_or_else(|| Source::none().unless_any_lost(&mentions.by_helpers))
     }
 
     /// Puts the source of the error that one branch gives in `slot`, once its names are in scope.
@@ -117,7 +115,7 @@ impl Body<'_> {
             let (source, is_from_earlier) = mentions.source(&closure.body);
             if is_from_earlier || source.is_lost() {
                 Mapped::Replaced(source)
-            } else if mentions.is_by_helper || !mentions.by_helpers.is_empty() {
+            } else if mentions.has_helper() {
                 Mapped::ByHelper(mentions.by_helpers)
             } else {
                 Mapped::Converted

@@ -16,7 +16,8 @@ use super::{names, parse};
 
 impl Body<'_> {
     /// Tells the runtime if the bare `error` that the body returns is an earlier one.
-    pub fn hand_back(&mut self, error: &Expr, takes_error: bool) {
+    pub fn hand_back(&mut self, error: &Expr) {
+        let takes_error = self.header.takes_error;
         let mentions = Mentions::of(self, error);
         let (source, is_from_earlier) = mentions.source(error);
         let is_earlier = match error {
@@ -42,12 +43,11 @@ impl Body<'_> {
     }
 
     /// Makes `source` a lost one, just after `value`, if a function has handed back an error for that.
-    pub fn unless_by_helper(&mut self, source: Source, value: &Expr) -> Source {
-        let Mentions { is_by_helper, by_helpers, .. } = Mentions::of(self, value);
+    pub fn unless_by_helper(&mut self, source: Source, value: &Expr, has_helper: bool) -> Source {
         // In the definition of a macro, the edit would end the life of what `&temporary()` borrows.
         let is_call = matches!(value, Expr::Call(_) | Expr::MethodCall(_));
         let can_edit = !self.is_in_copy && (is_call || !self.shared.is_in_macro);
-        if !is_by_helper && by_helpers.is_empty() || !can_edit {
+        if !has_helper || !can_edit {
             return source;
         }
         let mut source = unless_handed_back(source, value);

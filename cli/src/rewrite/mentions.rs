@@ -85,7 +85,7 @@ fn holes(literal: &str) -> impl Iterator<Item = String> {
 }
 
 impl<'a, 'b> Mentions<'a, 'b> {
-    pub fn new(body: &'a Body<'b>) -> Self {
+    fn new(body: &'a Body<'b>) -> Self {
         let (sources, hunches, is_unclear, has_rival, is_given_away) = Default::default();
         Self {
             body,
@@ -105,14 +105,30 @@ impl<'a, 'b> Mentions<'a, 'b> {
         mentions
     }
 
+    pub fn in_tokens(body: &'a Body<'b>, tokens: TokenStream) -> Self {
+        let mut mentions = Self::new(body);
+        mentions.tokens(tokens);
+        mentions
+    }
+
+    /// Tells whether the value is made from what a function returned, at once or through a variable.
+    pub fn has_helper(&self) -> bool {
+        self.is_by_helper || !self.by_helpers.is_empty()
+    }
+
+    /// Returns the source of the error that is named, surely or by a hunch.
+    pub fn named(&self) -> Option<Source> {
+        self.only().or_else(|| self.hunch())
+    }
+
     /// Returns the source of the one error that is named, or a lost one if there may be others.
-    pub fn only(&self) -> Option<Source> {
+    fn only(&self) -> Option<Source> {
         let is_sure = !self.is_unclear && !self.has_rival;
         one_of(&self.sources).map(|it| if is_sure { it } else { Source::lost() })
     }
 
     /// As [`only`](Self::only), for what merely has the name of an error or a result.
-    pub fn hunch(&self) -> Option<Source> {
+    fn hunch(&self) -> Option<Source> {
         one_of(&self.hunches)
     }
 
@@ -154,7 +170,7 @@ impl<'a, 'b> Mentions<'a, 'b> {
         }
     }
 
-    pub fn tokens(&mut self, tokens: TokenStream) {
+    fn tokens(&mut self, tokens: TokenStream) {
         let tokens = flat(tokens);
         for (index, token) in tokens.iter().enumerate() {
             match token {
@@ -192,8 +208,7 @@ impl<'a, 'b> Mentions<'a, 'b> {
             self.is_unclear = true;
             let body = self.body;
             let is_stored = |branch: &Expr| {
-                let mut named = Mentions::new(body);
-                named.tokens(branch.to_token_stream());
+                let named = Mentions::in_tokens(body, branch.to_token_stream());
                 named.sources.is_empty() && body.source_of_other(branch).is_lost()
             };
             self.has_rival |= any_branch(whole, is_stored);

@@ -42,9 +42,8 @@ pub fn path_of(journal: &Journal, source: Source, site: u64, result: &'static st
     if guess.is_none() && (source.is_lost() || site & STORED != 0) {
         let error = journal.error_hash(began());
         // An argument seldom comes from another thread.
-        let is_argument = source.is_lost() && source != LOST;
         let mut alike = (journal.last_entries(GUESSES))
-            .filter(|it| !is_argument || it.thread == returned::thread())
+            .filter(|it| !source.is_argument() || it.thread == returned::thread())
             .filter(|it| !it.is_handled && error != 0 && journal.error_hash(it.step) == error);
         guess = Some(alike.next().map_or(0, |it| it.step));
     }

@@ -27,8 +27,7 @@ pub fn handed() -> Source {
 /// Comes before a function returns a bare error with this source. Its caller cannot tell that from a new one.
 #[inline]
 pub fn hand_back(source: Source) {
-    let is_argument = source.is_lost() && source != LOST;
-    if source != NONE && !is_argument {
+    if source != NONE && !source.is_argument() {
         returned::count_handed_back();
     }
 }
@@ -79,6 +78,12 @@ impl Source {
     #[inline]
     pub(super) fn is_lost(self) -> bool {
         self.step() == u32::MAX && self != NONE
+    }
+
+    /// Tells whether [`as_argument`](Self::as_argument) made this.
+    #[inline]
+    pub(super) fn is_argument(self) -> bool {
+        self.is_lost() && self != LOST
     }
 
     /// Makes [`LOST`] say which of the function's arguments the value is.

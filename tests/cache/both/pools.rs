@@ -177,32 +177,32 @@ fn a_true_cycle_is_soon_seen_on_top_of_jobs_of_spawn_fifo() {
     assert_eq!(result.unwrap_err().kind(), ErrorKind::Cycle);
 }
 
-#[test]
-fn a_true_cycle_whose_body_needs_every_worker_ends() {
-    #[cached]
-    fn endless() -> Maybe {
+/// Asserts that a cycle which calls `wait` in each lap is reported. Its frames are large, so laps are few.
+fn check_cycle_that_waits(threads: usize, wait: fn()) {
+    #[cached(skip(wait))]
+    fn endless(threads: usize, wait: fn()) -> Maybe {
         let room = std::hint::black_box([0_u8; 30_000]);
-        rayon::broadcast(|_| ());
-        just!(endless());
+        wait();
+        just!(endless(threads, wait));
         std::hint::black_box(&room);
         Ok(())
     }
-    assert_eq!(pool(3).install(endless).unwrap_err().kind(), ErrorKind::Cycle);
+    let error = pool(threads).install(|| endless(threads, wait)).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Cycle);
+}
+
+#[test]
+fn a_true_cycle_whose_body_needs_every_worker_ends() {
+    check_cycle_that_waits(3, || drop(rayon::broadcast(|_| ())));
 }
 
 #[test]
 fn a_true_cycle_whose_body_blocks_on_another_worker_ends() {
-    #[cached]
-    fn endless() -> Maybe {
-        let room = std::hint::black_box([0_u8; 30_000]);
+    check_cycle_that_waits(2, || {
         let (send, receive) = std::sync::mpsc::channel();
         rayon::spawn(move || send.send(()).unwrap());
         receive.recv().unwrap();
-        just!(endless());
-        std::hint::black_box(&room);
-        Ok(())
-    }
-    assert_eq!(pool(2).install(endless).unwrap_err().kind(), ErrorKind::Cycle);
+    });
 }
 
 #[test]
