@@ -16,6 +16,7 @@ use super::bindings::Binding;
 use super::edits::{self, BEFORE, CALL, Edit, RUNTIME, Rank, Slot};
 use super::known::Known;
 use super::macro_rules::{as_written, is_metavariable, stringified};
+use super::mentions::Mentions;
 use super::parse::{self, locate};
 use super::results::layer_argument;
 use super::returns::Returns;
@@ -60,6 +61,8 @@ pub struct Header {
     pub gives_iterator: bool,
     /// It returns a bare error, which may be an earlier one.
     pub gives_error: bool,
+    /// It returns a string, which may be the text of an earlier error.
+    pub gives_text: bool,
     /// It is given an error, or is a method of one.
     pub takes_error: bool,
     /// The `cfg` conditions under which an unknown attribute may replace its failure.
@@ -81,6 +84,8 @@ pub enum Role {
     Plain,
     /// Its value is followed.
     Followed,
+    /// It may give another failure for the one in its item, so its value is followed whatever that is.
+    Replaces,
     /// It is given an error, and its value is followed.
     TakesError,
     /// It is given a result, and its value is followed.
@@ -257,7 +262,9 @@ impl<'a> Body<'a> {
     }
 
     fn give_out(&mut self, value: &mut Expr, returns: Returns) {
-        if self.header.gives_error {
+        if self.header.gives_error
+            || self.header.gives_text && Mentions::of(self, value).has_stored_error
+        {
             self.hand_back(value);
         }
         if self.header.gives_iterator {

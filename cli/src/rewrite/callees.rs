@@ -1,6 +1,6 @@
 //! Which function a call, a future or an iterator runs, as far as its spelling tells.
 
-use errframe_runtime::linked::site::{self, ANYBODY, ASYNC, CLOSURE, NOBODY, OR_CLOSURE};
+use errframe_runtime::linked::site::{self, ANYBODY, ASYNC, CLOSURE, NEXT, NOBODY, OR_CLOSURE};
 use errframe_syntax::tokens::is_punct;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -51,6 +51,16 @@ pub fn called_name(call: &Expr) -> Option<String> {
 pub fn is_timeout(future: &Expr) -> bool {
     matches!(future, Expr::Call(_))
         && called_name(future).is_some_and(|name| name == "timeout" || name == "timeout_at")
+}
+
+/// Tells whether `value` reads as a call that makes one iterator out of several.
+pub fn mixes_items(value: &Expr) -> bool {
+    let is_standard = |it: &TokenTree| is_word(it, &["Iterator", "iter"]);
+    let is_method = match value {
+        Expr::Call(call) => call.func.to_token_stream().into_iter().any(|it| is_standard(&it)),
+        _ => matches!(value, Expr::MethodCall(_)),
+    };
+    is_method && called_name(value).is_some_and(|name| names::mixes_items(&name))
 }
 
 /// Returns `false` for a value that is plainly no `Result`, and none inside an `Option` or a `Poll`.
@@ -203,7 +213,7 @@ impl Body<'_> {
 
     /// Returns the flag for an iterator whose items `callee` makes. One of unknown make may be a `map`.
     pub fn item_flag(callee: u32) -> u64 {
-        if callee == key("next", 1) { OR_CLOSURE } else { 0 }
+        if callee == NEXT { OR_CLOSURE } else { 0 }
     }
 
     /// Returns the key of the function that makes each item of an iterator.
@@ -219,9 +229,8 @@ impl Body<'_> {
             "step_by",
             "take",
         ];
-        let next = key("next", 1);
         let Expr::MethodCall(call) = iterator else {
-            return self.binding_of(iterator).and_then(|it| it.items).unwrap_or(next);
+            return self.binding_of(iterator).and_then(|it| it.items).unwrap_or(NEXT);
         };
         let is_parallel =
             |it: &TokenTree| matches!(it, TokenTree::Ident(it) if word(it).contains("par_"));
@@ -229,9 +238,9 @@ impl Body<'_> {
             // The failure that is kept need not be the last one on this thread.
             _ if iterator.to_token_stream().into_iter().any(|it| is_parallel(&it)) => NOBODY,
             ("filter_map" | "map" | "map_while", Some(function)) => self.function_key(function, 1),
-            ("chain" | "flat_map" | "flatten" | "peekable", _) => NOBODY,
+            ("peekable", _) => NOBODY,
             (name, _) if UNCHANGED.contains(&name) => self.item_key(&call.receiver),
-            _ => next,
+            _ => NEXT,
         }
     }
 }

@@ -22,6 +22,15 @@ fn unnamed_header(key: u32, is_followed: bool) -> Header {
     }
 }
 
+/// Tells whether a closure ignores a part of its item, or may drop an error.
+pub fn may_replace_item(closure: &ExprClosure) -> bool {
+    let has = |tokens, test: fn(&str) -> bool| {
+        has_token(tokens, &|it| matches!(it, TokenTree::Ident(name) if test(&parse::word(name))))
+    };
+    has(closure.inputs.to_token_stream(), |name| name.starts_with('_'))
+        || has(closure.body.to_token_stream(), names::may_drop_error)
+}
+
 impl<'a> Body<'a> {
     /// Begins a closure or an `async` block. It cannot read our slots, since that would be a capture.
     fn inner(&mut self, header: Header, code: &impl ToTokens) -> Body<'a> {
@@ -40,11 +49,8 @@ impl<'a> Body<'a> {
         let role = self.roles.get(&parse::start(closure.inputs_begin.span)).copied();
         let has_signs = returns::has_signs(&closure.body);
         let key = CLOSURE | u32::from(closure.asyncness.is_some());
-        // One that drops the error in its item may give another, which must not pass for that one.
-        let drops_error = |token: &_| matches!(token, TokenTree::Ident(name) if names::drops_error(&parse::word(name)));
-        let is_followed = runs_code(&closure.body)
-            && (role != Some(Role::Plain)
-                || has_token(closure.body.to_token_stream(), &drops_error));
+        let is_followed =
+            role == Some(Role::Replaces) || role != Some(Role::Plain) && runs_code(&closure.body);
         let mut header = unnamed_header(key, is_followed);
         if let (ReturnType::Type(_, declared), Expr::Block(body)) =
             (&closure.output, &*closure.body)

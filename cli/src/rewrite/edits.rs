@@ -28,6 +28,7 @@ pub enum Rank {
     CountFirst,
     Block,
     Guard,
+    Made,
     Braces,
 }
 

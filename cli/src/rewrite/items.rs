@@ -16,7 +16,7 @@ use syn::{Attribute, Block, FnArg, ImplItem, Item, Signature, Type};
 use super::attributes::{forbids_edits, unknown_macros};
 use super::body::{Body, Header, Shared};
 use super::edits::{Edit, RUNTIME};
-use super::known::Known;
+use super::known::{self, Known};
 use super::macro_rules::{self, is_metavariable};
 use super::parse::{self, is_word, last_word, word};
 use super::placement::Unit;
@@ -204,8 +204,10 @@ impl Finder<'_> {
             || signature
                 .inputs
                 .iter()
-                .any(|it| matches!(it, FnArg::Typed(it) if returns::is_error(&it.ty)));
-        header.gives_error = returns::is_error(&declared);
+                .any(|it| matches!(it, FnArg::Typed(it) if known::is_error(&it.ty)));
+        let label = type_label(&declared);
+        header.gives_error = known::is_error(&declared) || self.known.errors.contains(&label);
+        header.gives_text = ["Cow", "String", "str"].contains(&&*label);
         let has =
             |test: &dyn Fn(&str) -> bool| attributes.iter().any(|it| test(&last_word(it.path())));
         if has(&|it| it.ends_with("test") || it == "test_case") {

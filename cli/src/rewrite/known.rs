@@ -2,8 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use errframe_syntax::tokens::is_punct;
+use errframe_syntax::tokens::{has_word, is_punct};
+use errframe_syntax::types::{last_type_argument, peel};
 use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Item, Type, UseRename};
 
@@ -27,6 +29,8 @@ pub struct Known<'a> {
     pub types: HashSet<String>,
     /// Aliases that are spelled as a `Result`.
     pub results: HashSet<String>,
+    /// Aliases of a type that reads as an error.
+    pub errors: HashSet<String>,
     /// The name that each `use … as` stands for.
     renamed: HashMap<String, String>,
     macros: HashMap<String, Jumps>,
@@ -40,6 +44,7 @@ impl<'a> Known<'a> {
             facts,
             types: HashSet::new(),
             results: HashSet::new(),
+            errors: HashSet::new(),
             renamed: HashMap::new(),
             macros: HashMap::new(),
             inlining: HashSet::new(),
@@ -104,6 +109,19 @@ impl<'a> Known<'a> {
     }
 }
 
+/// Tells whether `ty` reads as an error, or as a pointer to one.
+pub fn is_error(ty: &Type) -> bool {
+    match peel(ty) {
+        Type::Reference(to) => is_error(&to.elem),
+        Type::TraitObject(object) => has_word(object.to_token_stream(), "Error"),
+        Type::Path(ty) => match (&*last_word(&ty.path), last_type_argument(&ty.path)) {
+            ("Arc" | "Box" | "Rc", Some(inner)) => is_error(inner),
+            (name, _) => names::is_name_of_error_type(name),
+        },
+        _ => false,
+    }
+}
+
 /// Tells whether a macro's one rule takes any tokens, and repeats them once, outside any group.
 fn inlines(rules: TokenStream) -> bool {
     let rules: Vec<_> = rules.into_iter().filter(|it| !is_punct(it, ';')).collect();
@@ -148,6 +166,7 @@ impl VisitMut for Known<'_> {
             {
                 self.results.insert(word(&it.ident));
             }
+            Item::Type(it) if is_error(&it.ty) => _ = self.errors.insert(word(&it.ident)),
             Item::Union(it) => _ = self.types.insert(word(&it.ident)),
             Item::Macro(syn::ItemMacro { ident: Some(name), mac, .. }) => {
                 let jumps = self.read_rules(mac.tokens.clone());
@@ -165,6 +184,9 @@ impl VisitMut for Known<'_> {
     }
 
     fn visit_use_rename_mut(&mut self, it: &mut UseRename) {
+        if names::is_name_of_error_type(&word(&it.ident)) {
+            self.errors.insert(word(&it.rename));
+        }
         self.renamed.insert(word(&it.rename), word(&it.ident));
     }
 }

@@ -4,7 +4,7 @@ use errframe_syntax::tokens::{has_token, has_word, is_punct};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::{Expr, Pat, PatIdent};
+use syn::{Expr, ExprField, Member, Pat, PatIdent};
 
 use super::bindings::{bare, for_each_name};
 use super::body::Body;
@@ -24,6 +24,8 @@ pub struct Mentions<'a, 'b> {
     pub has_rival: bool,
     /// The error is given away to a function, which may fail anew and return that error.
     pub is_given_away: bool,
+    /// It reads a field such as `self.last_error`.
+    pub has_stored_error: bool,
     /// A function's value is part of it, which may be an earlier error.
     pub is_by_helper: bool,
     /// The sources of the variables that hold such a value. Each is none or lost.
@@ -94,6 +96,7 @@ impl<'a, 'b> Mentions<'a, 'b> {
             is_unclear,
             has_rival,
             is_given_away,
+            has_stored_error: false,
             is_by_helper: false,
             by_helpers: Vec::new(),
         }
@@ -170,6 +173,13 @@ impl<'a, 'b> Mentions<'a, 'b> {
         }
     }
 
+    fn field(&mut self, name: &str) {
+        if names::is_field_of_error(name) {
+            self.has_stored_error = true;
+            self.hunches.push(Source::lost());
+        }
+    }
+
     fn tokens(&mut self, tokens: TokenStream) {
         let tokens = flat(tokens);
         for (index, token) in tokens.iter().enumerate() {
@@ -177,6 +187,11 @@ impl<'a, 'b> Mentions<'a, 'b> {
                 TokenTree::Ident(name) if index == 0 || !is_punct(&tokens[index - 1], '.') => {
                     let is_whole = tokens.get(index + 1).is_none_or(|next| !is_punct(next, '.'));
                     self.name(&word(name), is_whole);
+                }
+                TokenTree::Ident(name)
+                    if !matches!(tokens.get(index + 1), Some(TokenTree::Group(_))) =>
+                {
+                    self.field(&word(name));
                 }
                 TokenTree::Literal(text) => {
                     holes(&text.to_string()).for_each(|it| self.name(&it, true))
@@ -252,6 +267,9 @@ fn mentions_errors_by_name(call: &Expr) -> bool {
 
 impl Visit<'_> for Mentions<'_, '_> {
     fn visit_expr(&mut self, value: &Expr) {
+        if let Expr::Field(ExprField { member: Member::Named(name), .. }) = value {
+            self.field(&word(name));
+        }
         match value {
             Expr::Path(_) => variable(value).iter().for_each(|name| self.name(name, true)),
             Expr::Field(it) if variable(&it.base).is_some() => {

@@ -127,6 +127,17 @@ pub fn drops_error(method: &str) -> bool {
     ["is_err", "is_ok", "map_or", "ok", "unwrap_or", "unwrap_or_default"].contains(&method)
 }
 
+/// It drops the error of its receiver, or lets another function do so.
+pub fn may_drop_error(method: &str) -> bool {
+    drops_error(method)
+        || ["err", "map_or_else", "or", "or_else", "unwrap_or_else"].contains(&method)
+}
+
+/// The iterator that it gives has the values of its closure for items.
+pub fn maps_items(method: &str) -> bool {
+    ["filter_map", "map", "map_while", "scan"].contains(&method)
+}
+
 /// Nothing fails inside it.
 pub fn is_trivial(function: &str) -> bool {
     const NAMES: [&str; 14] = [
@@ -288,6 +299,12 @@ pub fn is_name_of_error(name: &str) -> bool {
     name.rsplit('_').next().is_some_and(|last| WORDS.contains(&last))
 }
 
+/// A field of this name usually holds one earlier error, or its text. Several may be only a count.
+pub fn is_field_of_error(name: &str) -> bool {
+    const WORDS: [&str; 5] = ["cause", "err", "error", "failure", "fault"];
+    name.rsplit('_').next().is_some_and(|last| WORDS.contains(&last))
+}
+
 pub fn is_name_of_error_type(name: &str) -> bool {
     const ENDINGS: [&str; 5] = ["Err", "Error", "Exception", "Failure", "Fault"];
     name == "E" || name == "Report" || ENDINGS.iter().any(|it| name.ends_with(it))
@@ -297,6 +314,11 @@ pub fn is_name_of_error_type(name: &str) -> bool {
 /// again, and may then fail by itself.
 pub fn is_called_again(method: &str) -> bool {
     ["next", "next_back", "write", "write_vectored"].contains(&method)
+}
+
+/// The standard function of this name makes one iterator out of several.
+pub fn mixes_items(function: &str) -> bool {
+    ["chain", "flat_map", "flatten"].contains(&function)
 }
 
 /// A variable of this name usually holds a `Result`.

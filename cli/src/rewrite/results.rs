@@ -1,6 +1,6 @@
 //! Where the path of a result is, by the kind of expression that gives it.
 
-use errframe_runtime::linked::site::{ASYNC, CLOSURE, NOBODY};
+use errframe_runtime::linked::site::{ASYNC, CLOSURE, NEXT, NOBODY};
 use errframe_runtime::linked::site::{
     HANDS_ERROR, HANDS_ITEM, HIDES_ITEM, INDIRECT, INSIDE, OR_CLOSURE, STORED,
 };
@@ -162,10 +162,7 @@ impl Body<'_> {
                 source.flags |=
                     if reads("lines") || reads("read_dir") { INDIRECT } else { INDIRECT | STORED };
                 // A closure that fails has left a record. A function that leaves none is not traced.
-                if source.callee != CLOSURE
-                    && source.callee != NOBODY
-                    && source.callee != callees::key("next", 1)
-                {
+                if ![CLOSURE, NOBODY, NEXT].contains(&source.callee) {
                     source.flags &= !STORED;
                 }
             }

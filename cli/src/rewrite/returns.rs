@@ -2,7 +2,7 @@
 //!
 //! The runtime tests the real type, so a wrong yes costs only build time.
 
-use errframe_syntax::tokens::{has_token, has_word, is_punct};
+use errframe_syntax::tokens::{has_token, is_punct};
 use errframe_syntax::types::{generic_arguments, last_type_argument, may_fail, peel};
 use proc_macro2::TokenTree;
 use quote::ToTokens;
@@ -10,7 +10,6 @@ use syn::spanned::Spanned;
 use syn::{Block, Generics, ImplItem, Item, Stmt, Type};
 
 use super::known::Known;
-use super::names::is_name_of_error_type;
 use super::parse::{flat, is_word, last_word};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -114,19 +113,6 @@ pub fn of(declared: &Type, around: Around<'_>) -> Returns {
 
 pub fn is_name_of_result_type(name: &str) -> bool {
     name.contains("Result") || ["Fallible", "Maybe", "Res"].contains(&name)
-}
-
-/// Tells whether `ty` reads as an error, or as a pointer to one.
-pub fn is_error(ty: &Type) -> bool {
-    match peel(ty) {
-        Type::Reference(to) => is_error(&to.elem),
-        Type::TraitObject(object) => has_word(object.to_token_stream(), "Error"),
-        Type::Path(ty) => match (&*last_word(&ty.path), last_type_argument(&ty.path)) {
-            ("Arc" | "Box" | "Rc", Some(inner)) => is_error(inner),
-            (name, _) => is_name_of_error_type(name),
-        },
-        _ => false,
-    }
 }
 
 /// Tells whether `declared` has the type of its `impl` in it, other than in the path of an associated type.

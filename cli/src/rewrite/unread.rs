@@ -12,7 +12,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use super::attributes::add_unknown_derives;
 use super::callees::usual_name;
 use super::calls::{GIVEN_NAME, for_each_call};
-use super::names::is_capitalized;
+use super::names::{is_capitalized, mixes_items};
 use super::parse::{self, flat, is_word, word};
 use super::returns;
 
@@ -34,6 +34,8 @@ struct Function {
     can_fail: bool,
     /// It calls its namesake, and does not pass a failure of that straight on.
     handles_namesake: bool,
+    /// It returns an iterator that is made of several, which no runtime notes.
+    gives_mixer: bool,
     calls: HashSet<String>,
     /// The macro in whose definition it is.
     maker: Option<String>,
@@ -61,11 +63,12 @@ pub fn suspects(files: &[Unread]) -> Vec<Suspect<'_>> {
         called_by_others.contains(&it.name)
             && it.calls.iter().any(|name| *name != it.name && defined.contains(name))
     };
-    let suspects =
+    let swappers =
         functions().filter(|(_, it)| it.can_fail && (it.handles_namesake || may_use_helper(it)));
-    suspects
-        .map(|(file, it)| Suspect {
-            name: &it.name,
+    let mixers = functions().filter(|(_, it)| it.gives_mixer);
+    (swappers.map(|found| (&*found.1.name, found)).chain(mixers.map(|found| ("next", found))))
+        .map(|(name, (file, it))| Suspect {
+            name,
             maker: it.maker.as_deref(),
             bounds: &file.bounds,
         })
@@ -129,7 +132,17 @@ impl Function {
         let arrow =
             signature.windows(2).position(|it| is_punct(&it[0], '-') && is_punct(&it[1], '>'));
         let can_fail = arrow.is_some_and(|arrow| may_be_result(&signature[arrow + 2..]));
-        Self { name, can_fail, handles_namesake, calls, maker: maker.map(String::from) }
+        let gives_mixer = can_fail
+            && signature.iter().any(|it| is_word(it, &["Chain", "FlatMap", "Flatten", "Iterator"]))
+            && calls.iter().any(|name| mixes_items(name));
+        Self {
+            name,
+            can_fail,
+            handles_namesake,
+            gives_mixer,
+            calls,
+            maker: maker.map(String::from),
+        }
     }
 }
 

@@ -7,13 +7,17 @@ use syn::{Block, Expr, ExprMethodCall, Local, Pat, Stmt};
 
 use super::bindings::{Binding, bare};
 use super::body::{Body, Destination, Role};
-use super::callees::{called_name, variable};
+use super::callees::{called_name, mixes_items, variable};
+use super::closures::may_replace_item;
 use super::edits::{CALL, Edit, RUNTIME, Rank};
 use super::macro_calls::Place;
 use super::parse::{self, word};
 use super::results::{is_unwrap, raw};
 use super::source::{Source, is_place};
 use super::{leaves, names};
+
+/// The local that holds an iterator while the runtime notes its type.
+const MADE: &str = "__errframe_made";
 
 impl VisitMut for Body<'_> {
     fn visit_expr_mut(&mut self, value: &mut Expr) {
@@ -34,6 +38,11 @@ impl VisitMut for Body<'_> {
         {
             let before = format!("{RUNTIME}::resumed(");
             self.edits.push(Edit::wrap(parse::range(panic), Rank::Mark, before, ")".into()));
+        }
+        if mixes_items(value) {
+            // Unlike a `let`, a `match` keeps the temporaries of its value.
+            let after = format!("){{{MADE}=>{{{RUNTIME}::made(&{MADE}).note();{MADE}}}}}");
+            self.edits.push(Edit::wrap(parse::range(value), Rank::Made, "match(".into(), after));
         }
         let scope = self.bindings.len();
         match value {
@@ -222,10 +231,14 @@ impl Body<'_> {
             self.store(call);
         }
         for argument in &mut call.args {
-            if let Expr::Closure(closure) = argument
-                && names::takes_plain_closure(&name)
-            {
-                self.roles.entry(parse::start(closure.inputs_begin.span)).or_insert(Role::Plain);
+            if let Expr::Closure(closure) = argument {
+                let start = parse::start(closure.inputs_begin.span);
+                let is_handed = self.roles.get(&start) == Some(&Role::TakesResult);
+                if names::maps_items(&name) && !is_handed && may_replace_item(closure) {
+                    self.roles.insert(start, Role::Replaces);
+                } else if names::takes_plain_closure(&name) {
+                    self.roles.entry(start).or_insert(Role::Plain);
+                }
             }
             self.visit_expr_mut(argument);
         }

@@ -59,6 +59,16 @@ fn only_functions_that_stay_untraced_are_doubted() {
 }
 
 #[test]
+fn an_iterator_that_untraced_code_mixes_is_doubted() {
+    for (body, expected) in [("rows.skip(1).chain(stored())", &["next"][..]), ("rows.skip(1)", &[])]
+    {
+        let text = format!("fn all(rows: Rows) -> impl Iterator<Item = Row> {{ {body} }}");
+        let files = [leave(&text, 2021).unread];
+        assert_eq!(Vec::from_iter(suspects(&files).iter().map(|it| it.name)), expected);
+    }
+}
+
+#[test]
 fn one_that_cannot_fail_is_not_doubted() {
     for (signature, expected) in [
         ("fn new() -> Self", 0),

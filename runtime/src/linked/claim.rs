@@ -1,12 +1,12 @@
 //! Decides which path belongs to a failure that a function has just been given.
 
-use super::derived;
 use super::journal::{self, Journal};
 use super::returned::{self, Record};
-use super::site::{self, ANYBODY, ASYNC, CLOSURE, POLL, UNSURE};
+use super::site::{self, ANYBODY, ASYNC, CLOSURE, NEXT, NEXT_BACK, POLL, UNSURE};
 use super::site::{INDIRECT, INSIDE, OR_CLOSURE, STORED};
 use super::source::{LOST, Source};
 use super::type_names::{error_in, result_in};
+use super::{derived, mixers};
 
 /// How many of the last failures are searched for a guess.
 const GUESSES: u32 = 64;
@@ -112,11 +112,19 @@ pub fn is_called(record: &Record, height: u32, site: u64) -> bool {
     let is_named = key == callee
         || callee & !ASYNC == ANYBODY && key & ASYNC == callee & ASYNC && key != UNSURE
         || callee & ASYNC != 0 && key == POLL
-        || callee == site::NEXT && key == site::POLL_NEXT
+        || callee == NEXT | ASYNC && key == site::POLL_NEXT
         || callee == POLL && key & ASYNC != 0
         || site & OR_CLOSURE != 0 && key == CLOSURE;
     // The callee is entered before anything else can fail. A future is entered at its first poll.
     is_named
         && !record.is_passed_over
+        && !(takes_items(site) && mixers::may_swap(record.function))
         && (record.entered_at == height || key & ASYNC != 0 || site & INDIRECT != 0)
+}
+
+/// Tells whether `site` takes items from an iterator whose make it does not know.
+#[inline(always)]
+fn takes_items(site: u64) -> bool {
+    matches!(site::callee(site), NEXT | NEXT_BACK)
+        || site & (INDIRECT | OR_CLOSURE) == INDIRECT | OR_CLOSURE
 }

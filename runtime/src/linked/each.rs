@@ -4,6 +4,7 @@ use std::any::type_name;
 
 use super::claim::{path_of, recorded_path};
 use super::journal::Journal;
+use super::mixers;
 use super::raw::is_err;
 use super::site::{INDIRECT, STORED};
 use super::source::{LOST, NONE, Source, now};
@@ -59,7 +60,7 @@ fn makes_errors(iterator: &str) -> bool {
 extern "C" fn source_of(
     before: Source,
     site: u64,
-    iterator: &str,
+    iterator: &'static str,
     failed: Option<&'static str>,
 ) -> Source {
     let Some(result) = failed else {
@@ -67,8 +68,9 @@ extern "C" fn source_of(
         return recorded_path(before, site | INDIRECT, "").unwrap_or(otherwise);
     };
     let site = if makes_errors(iterator) { site } else { site | STORED };
-    // These can drop one iterator's failure and give another's in a single step.
-    let mixes = ["::Chain<", "::Flatten<", "::FlatMap<"].iter().any(|it| iterator.contains(it));
-    let site = if mixes { site & STORED } else { site };
+    // Untraced code may have made it, and so not have noted it.
+    if ["::Chain<", "::Flatten<", "::FlatMap<"].iter().any(|it| iterator.contains(it)) {
+        mixers::note(iterator);
+    }
     Journal::own().map_or(NONE, |journal| path_of(journal, before, site, result))
 }

@@ -22,6 +22,7 @@ mod failing;
 mod function;
 mod guards;
 pub mod journal;
+mod mixers;
 #[allow(unsafe_code)]
 mod raw;
 mod returned;
@@ -38,5 +39,6 @@ pub use self::call::{
 pub use self::each::{Each, each};
 pub use self::function::{Function, unnamed};
 pub use self::guards::{InDestructor, InMacro, InTest, in_destructor, in_test, past};
+pub use self::mixers::made;
 pub use self::raw::{Polled, polled, polled_timeout};
 pub use self::source::{LOST, NONE, Source, count_failures, hand_back, handed, now};

@@ -46,8 +46,10 @@ pub const UNSURE: u32 = 6;
 /// The key of `Future::poll`.
 pub const POLL: u32 = key("poll", 2);
 
-/// The key of an awaited `StreamExt::next`.
-pub(super) const NEXT: u32 = key("next", 1) | ASYNC;
+/// The key of `Iterator::next`, and with [`ASYNC`] of an awaited `StreamExt::next`.
+pub const NEXT: u32 = key("next", 1);
+/// The key of `DoubleEndedIterator::next_back`.
+pub(super) const NEXT_BACK: u32 = key("next_back", 1);
 /// The key of `Stream::poll_next`.
 pub(super) const POLL_NEXT: u32 = key("poll_next", 2);
 

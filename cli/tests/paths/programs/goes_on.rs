@@ -713,3 +713,27 @@ getter!(first_while_locked);
 pub fn through_a_generated_function_that_holds_a_temporary() -> R {
     first_while_locked(&vec![1].into())
 }
+
+fn first_of(mut rows: impl Iterator<Item = R>) -> R {
+    rows.next().unwrap()
+}
+
+/// self first_of next leaf
+pub fn through_a_boxed_iterator() -> R {
+    let rows: Box<dyn Iterator<Item = R>> = Box::new(Rows(0).skip(1));
+    first_of(rows)
+}
+
+/// self next leaf
+pub fn through_a_chain_that_drops_nothing() -> R {
+    for row in std::iter::once(Ok(0)).chain(Rows(0)).chain(Rows(0)) {
+        row?;
+    }
+    Ok(0)
+}
+
+/// self first_of next leaf
+pub fn beside_a_flatten_that_gives_no_results() -> R {
+    assert_eq!(Rows(0).take(3).flatten().chain(Some(Some(1)).flatten()).count(), 2);
+    first_of(Rows(1))
+}

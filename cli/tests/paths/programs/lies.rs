@@ -899,3 +899,135 @@ pub fn replaced_by_a_new_error_that_was_kept() -> R {
     let made = broken_session().refusal(1);
     other().map_err(|_| made)
 }
+
+/// Each case has a type of its own, since an iterator that mixes one casts doubt on it everywhere.
+macro_rules! failing_rows {
+    ($($name:ident)*) => {$(
+        struct $name;
+
+        impl Iterator for $name {
+            type Item = R;
+
+            fn next(&mut self) -> Option<R> {
+                Some(leaf())
+            }
+        }
+    )*};
+}
+
+failing_rows!(Filtered Boxed Gathered Flattened Unmixed);
+
+fn first_failure(rows: impl Iterator<Item = R>) -> R {
+    let all: R<Vec<u8>> = rows.collect();
+    Ok(all?[0])
+}
+
+/// self first_of lost
+pub fn dropped_by_an_iterator_that_then_ends() -> R {
+    first_of(Filtered.take(1).filter(R::is_ok).chain([Err(Fault(4))]))
+}
+
+fn boxed_rows() -> Box<dyn Iterator<Item = R>> {
+    Box::new(Iterator::chain(Boxed.take_while(R::is_ok), [Err(Fault(4))]))
+}
+
+/// self lost
+pub fn dropped_by_a_boxed_iterator() -> R {
+    for row in boxed_rows() {
+        row?;
+    }
+    Ok(0)
+}
+
+/// self first_failure lost
+pub fn dropped_before_collecting() -> R {
+    first_failure(Gathered.take(1).skip(1).chain([Err(Fault(4))]))
+}
+
+/// self first_of lost
+pub fn exchanged_by_a_flat_map() -> R {
+    let stored = vec![Err(Fault(4))];
+    first_of(Flattened.flat_map(move |_| stored.clone()))
+}
+
+/// self first_of lost
+pub fn exchanged_by_a_map_that_ignores_its_item() -> R {
+    let stored = Err(Fault(4));
+    first_of(Unmixed.map(move |_| stored.clone()))
+}
+
+/// self first_of lost
+pub fn exchanged_for_the_other_half_of_a_zip() -> R {
+    first_of(Unmixed.zip([Err(Fault(4))]).map(|(_row, stored)| stored))
+}
+
+/// self first_of lost
+pub fn exchanged_by_a_map_with_a_fallback() -> R {
+    let stored = Err(Fault(4));
+    first_of(Unmixed.map(move |row| row.or(stored.clone())))
+}
+
+struct Upload {
+    last_error: String,
+}
+
+type Problem = Fault;
+
+impl Upload {
+    fn failed() -> Self {
+        Self { last_error: format!("{:?}", leaf()) }
+    }
+
+    fn why(&self) -> String {
+        self.last_error.clone()
+    }
+
+    fn explanation(&self) -> String {
+        format!("upload: {}", self.last_error)
+    }
+}
+
+impl Session {
+    fn problem(&mut self) -> Problem {
+        self.0.take().unwrap_or(Fault(9))
+    }
+}
+
+/// self lost
+pub fn stored_text_that_a_method_hands_back() -> Result<u8, String> {
+    Err(Upload::failed().why())
+}
+
+/// self lost
+pub fn stored_text_that_a_method_formats() -> Result<u8, String> {
+    Err(Upload::failed().explanation())
+}
+
+/// self lost
+pub fn made_from_a_stored_text() -> Result<u8, String> {
+    let upload = Upload::failed();
+    Err(upload.last_error.to_string())
+}
+
+/// self lost
+pub fn handed_back_under_an_alias() -> R {
+    Err(broken_session().problem())
+}
+
+struct Tally {
+    name: String,
+    errors: u8,
+}
+
+impl Tally {
+    fn name(&self) -> String {
+        self.name.clone()
+    }
+}
+
+/// self
+pub fn new_text_that_is_made_from_fields() -> Result<u8, String> {
+    eprintln!("{}", Upload::failed().why());
+    let tally = Tally { name: "upload".into(), errors: 2 };
+    Err(format!("{}: {}", tally.name(), tally.errors))
+}

@@ -1,0 +1,92 @@
+//! The standard iterators that can drop one failure and give another in a single step.
+//!
+//! `rows.filter(Result::is_ok).chain(stored)` is one. To its reader it looks like `rows`, since the last
+//! function that failed is the `next` of that. A `Box<dyn Iterator>` hides its type from the reader too, so
+//! each is noted where it is made.
+
+use std::any::type_name;
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::ptr;
+use std::sync::OnceLock;
+
+use super::function::Function;
+use super::type_names::is_result;
+
+#[allow(clippy::declare_interior_mutable_const)]
+const UNUSED: OnceLock<&str> = OnceLock::new();
+
+/// The names of the types that the process has made. Once it is full, no iterator is trusted.
+static MIXERS: [OnceLock<&str>; 128] = [UNUSED; 128];
+
+/// The type of what a `chain`, a `flatten` or a `flat_map` gave. If that is no iterator, method lookup
+/// goes on to [`NoIterator`].
+pub struct Made<T>(PhantomData<T>);
+
+/// See [`Made`].
+pub struct NoIterator;
+
+/// Returns the type of `_value`.
+#[inline(always)]
+pub fn made<T>(_value: &T) -> Made<T> {
+    Made(PhantomData)
+}
+
+impl<T: Iterator> Made<T> {
+    /// Notes the iterator, if its items are results.
+    #[inline(always)]
+    pub fn note(&self) {
+        if is_result::<T::Item>() {
+            note(type_name::<T>());
+        }
+    }
+}
+
+impl<T> Deref for Made<T> {
+    type Target = NoIterator;
+
+    #[inline(always)]
+    fn deref(&self) -> &NoIterator {
+        &NoIterator
+    }
+}
+
+impl NoIterator {
+    /// Does nothing.
+    #[inline(always)]
+    pub fn note(&self) {}
+}
+
+/// Notes the iterator of this name.
+#[inline(never)]
+pub(super) extern "C" fn note(name: &'static str) {
+    let _ = MIXERS.iter().find(|slot| ptr::eq(*slot.get_or_init(|| name), name));
+}
+
+/// Tells whether a failure of `function`, which makes items, may have been swapped for another.
+#[inline]
+pub(super) fn may_swap(function: &Function) -> bool {
+    MIXERS[0].get().is_some() && is_in_mixer(function)
+}
+
+#[cold]
+#[inline(never)]
+fn is_in_mixer(function: &Function) -> bool {
+    // An iterator's name has the type whose `next` it calls, or the function that wrote its closure.
+    let own_name = function.table.split('\n').nth(1).unwrap_or_default();
+    let holds = |mixer: &str| {
+        let mut words = mixer.split(|it: char| !it.is_alphanumeric() && it != '_');
+        words.any(|word| !word.is_empty() && own_name.split(':').any(|own| own == word))
+    };
+    let hides_type = |mixer: &str| mixer.contains("dyn core::iter::") || mixer.contains("fn(");
+    let mut mixers = MIXERS.iter().map_while(OnceLock::get);
+    MIXERS[MIXERS.len() - 1].get().is_some()
+        || mixers.any(|mixer| hides_type(mixer) || can_drop(mixer) && holds(mixer))
+}
+
+/// A chain of iterators with no other adaptor in it gives every item.
+fn can_drop(mixer: &str) -> bool {
+    mixer.matches("core::iter::").count()
+        > mixer.matches("core::iter::adapters::chain::").count()
+            + mixer.matches("core::iter::sources::once::").count()
+}
