@@ -208,16 +208,17 @@ impl Finder<'_> {
         let label = type_label(&declared);
         header.gives_error = known::is_error(&declared) || self.known.errors.contains(&label);
         header.gives_text = ["Cow", "String", "str"].contains(&&*label);
+        let program = self.known.facts.program;
         let has =
             |test: &dyn Fn(&str) -> bool| attributes.iter().any(|it| test(&last_word(it.path())));
         if has(&|it| it.ends_with("test") || it == "test_case") {
             if !attributes.iter().any(|it| has_word(it.meta.to_token_stream(), "should_panic")) {
                 header.ends = ENDS_TEST;
-                header.first = format!("let __errframe_test = {RUNTIME}::in_test();");
+                header.first = format!("let __errframe_test = {RUNTIME}::in_test({program});");
             }
         } else if name == "main" && prefix.is_empty() && signature.inputs.is_empty() {
             header.ends = ENDS_MAIN;
-            header.first = format!("{RUNTIME}::start();");
+            header.first = format!("{RUNTIME}::start({program});");
         } else if has(&|it| it == "main") {
             header.ends = ENDS_BLOCKING;
         } else if (trait_name == "Drop" || trait_name == "From" && !header.returns.surely_fails())

@@ -47,12 +47,15 @@ pub use self::calls::GIVEN_NAME;
 pub use self::unread::{Unread, suspects};
 
 /// What the rewriter needs to know beside a file's text.
+#[derive(Clone, Copy, Default)]
 pub struct Facts<'a> {
     /// The year of the crate's edition.
     pub edition: u16,
     /// The file's name in a frame.
     pub shown_path: &'a str,
     pub in_workspace: bool,
+    /// The number by which the tool knows the program that the crate is linked as, or 0 for a library.
+    pub program: u32,
 }
 
 /// What has become of a file.

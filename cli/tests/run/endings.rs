@@ -273,3 +273,30 @@ fn a_macro_that_is_called_elsewhere_casts_no_doubt_on_the_program() {
     let report = project.added_by("run -q");
     assert!(functions(&report) == ["main", "fail"] && !report.contains("guess"), "{report}");
 }
+
+#[test]
+fn another_program_in_the_target_folder_casts_no_doubt() {
+    let source = "pub trait Source { fn load(&self) -> Result<(), u8>; }";
+    let swapper = format!(
+        "macro_rules! unread {{ ($($item:item)*) => {{ $($item)* }} }}
+        unread! {{ {source} pub struct Backed<S>(pub S); impl<S: Source> Source for Backed<S> {{
+            fn load(&self) -> Result<(), u8> {{ self.0.load().or(Err(2)) }}
+        }} }}"
+    );
+    let disk = "struct Disk; impl Source for Disk { fn load(&self) -> Result<(), u8> { Err(1) } }";
+    let direct = format!("{source} {disk} fn main() -> Result<(), u8> {{ Disk.load() }}");
+    let backed =
+        format!("use outer::*; {disk} fn main() -> Result<(), u8> {{ Backed(Disk).load() }}");
+    let files = [
+        ("src/main.rs", &*direct),
+        ("examples/backed.rs", &backed),
+        ("outer/Cargo.toml", &manifest("outer", "[dependencies]\nswapper.path = '../swapper'")),
+        ("outer/src/lib.rs", "pub use swapper::*;"),
+        ("swapper/Cargo.toml", &manifest("swapper", "")),
+        ("swapper/src/lib.rs", &swapper),
+    ];
+    let project = Project::new("neighbours", "[dev-dependencies]\nouter.path = 'outer'", &files);
+    assert!(project.tool("run -q --example backed").stderr.contains("a guess"));
+    let report = project.tool("run -q").stderr;
+    assert!(functions(&report) == ["main", "load"] && !report.contains("guess"), "{report}");
+}

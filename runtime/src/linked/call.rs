@@ -22,9 +22,11 @@ pub struct Call {
     pub(super) entered_at: u32,
 }
 
-/// Begins `main`. The journal tells the tool that the program has started, even if nothing fails.
-pub fn start() {
-    Journal::own();
+/// Begins `main`. The journal tells the tool that this `program` has started, even if nothing fails.
+pub fn start(program: u32) {
+    if let Some(journal) = Journal::own() {
+        journal.set_program(program);
+    }
 }
 
 /// Begins a body.

@@ -2,7 +2,7 @@
 
 use std::{mem, thread};
 
-use super::call::Call;
+use super::call::{Call, start};
 use super::endings;
 use super::journal::Journal;
 use super::returned;
@@ -80,8 +80,9 @@ pub struct InTest {
     last_entry_before: u32,
 }
 
-/// Begins a test.
-pub fn in_test() -> InTest {
+/// Begins a test of this `program`.
+pub fn in_test(program: u32) -> InTest {
+    start(program);
     InTest { last_entry_before: Journal::own().map_or(0, Journal::last_entry) }
 }
 

@@ -13,6 +13,8 @@ pub struct Failure {
     pub frames: Vec<Frame>,
     /// What is known of the time before the last frame.
     pub origin: Origin,
+    /// The number that the rewriter gave the program in which it happened, or 0 if that is not known.
+    pub program: u32,
 }
 
 /// How a path begins.
@@ -76,7 +78,7 @@ impl Failure {
             }
             break;
         }
-        (!frames.is_empty()).then_some(Self { frames, origin })
+        (!frames.is_empty()).then_some(Self { frames, origin, program: journal.program() })
     }
 
     pub(super) fn guess(&self) -> Option<&Self> {

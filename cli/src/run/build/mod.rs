@@ -14,9 +14,12 @@ use std::{env, fs, io};
 use check::Check;
 use output::Output;
 use rustc::Rustc;
+use support::Support;
 
+use super::doubts::{self, Crate};
 use super::mirror::{Mirror, has_more_code_than};
-use super::{doubts, launch, settings};
+use super::{launch, settings};
+use crate::rewrite::Facts;
 use crate::say;
 
 /// How often a crate is tried with more files left untraced, before all of it is.
@@ -68,33 +71,34 @@ fn compile(rustc: &Rustc, skipped_by: &[&String]) -> io::Result<bool> {
         format!("{}-{}", rustc.crate_name(), rustc.codegen_option("metadata").unwrap_or_default());
     let folder = rustc.output_folder().join(format!("{id}.errframe"));
     let edition = rustc.value_of("--edition").and_then(|it| it.parse().ok()).unwrap_or(2015);
+    let own = Crate { id: &id, file: rustc.file_name(), dependencies: rustc.dependencies() };
+    let program = if rustc.links() { own.program() } else { 0 };
     // Cargo gives a relative path for the workspace's files, and for no others.
     let (in_workspace, is_traced) = (rustc.root_file().is_relative(), skipped_by.is_empty());
-    let mut mirror = Mirror::new(folder.join("mirror"), edition, in_workspace, is_traced)?;
+    // The first crate of a build has these compiled while it is rewritten.
+    let support = is_traced.then(|| Support::start(rustc));
+    let facts = Facts { edition, in_workspace, program, ..Facts::default() };
+    let mut mirror = Mirror::new(folder.join("mirror"), facts, is_traced)?;
     if !rustc.shows_warnings() && has_more_code_than(rustc.root_file(), LARGE_CRATE_BYTES) {
         files_used_by(rustc, &folder)?.inspect(|files| mirror.keep_to(files));
     }
     mirror.add_code(rustc.root_file());
-    let crates = rustc.crates_in_reach();
     for variable in skipped_by {
-        doubts::save(&id, Some(variable), &crates, &mirror.unread(false))?;
+        doubts::save(&own, Some(variable), &mirror.unread(false))?;
     }
-    if !is_traced {
-        return compile_untraced(rustc);
-    }
+    let Some(mut support) = support else { return compile_untraced(rustc) };
     // A local crate goes on even so, as a macro may declare modules that the mirror does not know yet.
     if !mirror.differs() && !rustc.shows_warnings() {
-        doubts::save(&id, None, &crates, &mirror.unread(false))?;
+        doubts::save(&own, None, &mirror.unread(false))?;
         return compile_untraced(rustc);
     }
     let mut check = Check::start(rustc, &folder.join("check"))?;
-    let traced = |rustc: &Rustc| compile_traced(rustc, &folder, &mut mirror, &mut check);
-    let errors = match support::with_both(rustc, traced)? {
+    let errors = match support.add_to(rustc)? {
         Err(errors) => Some(errors),
-        Ok(true) => None,
-        Ok(false) => Some(folder.join(ERRORS_FILE)),
+        Ok(rustc) if compile_traced(&rustc, &folder, &mut mirror, &mut check)? => None,
+        Ok(_) => Some(folder.join(ERRORS_FILE)),
     };
-    doubts::save(&id, None, &crates, &mirror.unread(errors.is_none()))?;
+    doubts::save(&own, None, &mirror.unread(errors.is_none()))?;
     let Some(errors) = errors else { return Ok(true) };
     let succeeded = check.passed() && compile_untraced(&rustc.clone().without_warnings())?;
     if succeeded {

@@ -54,12 +54,20 @@ impl Rustc {
         &self.arguments[1]
     }
 
-    /// Returns the name of this crate, and those of its dependencies as their own code has them.
-    pub fn crates_in_reach(&self) -> Vec<&str> {
+    /// Returns what the names of the crate's output files have in common, such as `csv-1a2b`.
+    pub fn file_name(&self) -> String {
+        format!(
+            "{}{}",
+            self.crate_name(),
+            self.codegen_option("extra-filename").unwrap_or_default()
+        )
+    }
+
+    /// Returns the same for each of its dependencies.
+    pub fn dependencies(&self) -> Vec<&str> {
         let files = self.values_of("--extern").into_iter().filter_map(|it| it.split_once('='));
         let stems = files.filter_map(|(_, file)| Path::new(file).file_stem()?.to_str());
-        let names = stems.filter_map(|stem| stem.strip_prefix("lib")?.split('-').next());
-        names.chain([self.crate_name()]).collect()
+        stems.map(|stem| stem.strip_prefix("lib").unwrap_or(stem)).collect()
     }
 
     /// Cargo names the root file right after the crate and its edition.
@@ -77,8 +85,7 @@ impl Rustc {
 
     /// Returns the file in which rustc lists what it read.
     pub fn dependency_file(&self) -> PathBuf {
-        let suffix = self.codegen_option("extra-filename").unwrap_or_default();
-        self.output_folder().join(format!("{}{suffix}.d", self.crate_name()))
+        self.output_folder().join(format!("{}.d", self.file_name()))
     }
 
     pub fn compiler(&self) -> &str {

@@ -19,39 +19,53 @@ const SHARED_CODEGEN_OPTIONS: [&str; 4] =
 /// The folder that rustc writes to.
 const OUTPUT: &str = "output";
 
-/// Calls `compile` with `rustc` and both crates at hand. Returns what that gives, or else the file with the
-/// errors that compiling one of the two gave.
-pub fn with_both<T>(
-    rustc: &Rustc,
-    compile: impl FnOnce(&Rustc) -> io::Result<T>,
-) -> io::Result<Result<T, PathBuf>> {
-    let runtime = Library::new(RUNTIME, runtime_options(rustc), rustc);
-    let meanwhile = runtime.clone();
-    let mut unfinished = Some(thread::spawn(move || meanwhile.provide()));
-    let join = |thread: JoinHandle<_>| thread.join().expect("it does not panic");
-    let splice = Library::new(SPLICE, splice_options(rustc), rustc).provide()?;
-    // As in cargo, a crate that links nothing can start on the metadata, which is ready long before the code.
-    let runtime = loop {
-        if let Some(thread) = unfinished.take_if(|it| it.is_finished() || rustc.links()) {
-            break join(thread)?;
-        }
-        if runtime.metadata().exists() {
-            break Ok(runtime.copy_beside_crate(&runtime.metadata())?);
-        }
-        thread::sleep(Duration::from_millis(10));
-    };
-    let outcome = match (runtime, splice) {
-        (Ok(runtime), Ok(splice)) => {
-            let named =
-                |source: Source, file: PathBuf| format!("{}={}", source.crate_name, file.display());
-            let rustc = rustc.clone().with("--extern", named(RUNTIME, runtime));
-            compile(&rustc.with("--extern", named(SPLICE, splice))).map(Ok)
-        }
-        (Err(errors), _) | (_, Err(errors)) => Ok(Err(errors)),
-    };
-    // Once cargo sees this crate done, it may link a program.
-    unfinished.map(join).transpose()?;
-    outcome
+/// A library's file, or else the file with the errors that compiling it gave.
+type Provided = Result<PathBuf, PathBuf>;
+
+/// The two crates, while threads compile them or find that this was done.
+pub struct Support {
+    runtime: Library,
+    runtime_thread: Option<JoinHandle<io::Result<Provided>>>,
+    splice_thread: Option<JoinHandle<io::Result<Provided>>>,
+}
+
+impl Support {
+    pub fn start(rustc: &Rustc) -> Self {
+        let start = |library: Library| Some(thread::spawn(move || library.provide()));
+        let runtime = Library::new(RUNTIME, runtime_options(rustc), rustc);
+        let splice_thread = start(Library::new(SPLICE, splice_options(rustc), rustc));
+        Self { runtime_thread: start(runtime.clone()), runtime, splice_thread }
+    }
+
+    /// Waits until `rustc` can use both, and returns it with them, or else the file with the errors.
+    pub fn add_to(&mut self, rustc: &Rustc) -> io::Result<Result<Rustc, PathBuf>> {
+        let join = |thread: JoinHandle<_>| thread.join().expect("it does not panic");
+        let splice = join(self.splice_thread.take().expect("they are added once"))?;
+        // As in cargo, a crate that links nothing can start on the metadata, which is ready long before the code.
+        let runtime = loop {
+            if let Some(thread) =
+                self.runtime_thread.take_if(|it| it.is_finished() || rustc.links())
+            {
+                break join(thread)?;
+            }
+            if self.runtime.metadata().exists() {
+                break Ok(self.runtime.copy_beside_crate(&self.runtime.metadata())?);
+            }
+            thread::sleep(Duration::from_millis(10));
+        };
+        let with = |rustc: Rustc, source: Source, file: PathBuf| {
+            rustc.with("--extern", format!("{}={}", source.crate_name, file.display()))
+        };
+        Ok(runtime.and_then(|it| Ok(with(with(rustc.clone(), RUNTIME, it), SPLICE, splice?))))
+    }
+}
+
+impl Drop for Support {
+    /// Once cargo sees this crate done, it may link a program. That reports a library that is missing.
+    fn drop(&mut self) {
+        let threads = [self.runtime_thread.take(), self.splice_thread.take()];
+        threads.into_iter().flatten().for_each(|thread| _ = thread.join());
+    }
 }
 
 fn runtime_options(rustc: &Rustc) -> Vec<String> {
@@ -110,8 +124,8 @@ impl Library {
         self.folder.join(OUTPUT).join(format!("lib{}-{}.rmeta", self.source.crate_name, self.id))
     }
 
-    /// Compiles it unless that was done. Returns the library's file, or else the one with the errors.
-    fn provide(&self) -> io::Result<Result<PathBuf, PathBuf>> {
+    /// Compiles it unless that was done.
+    fn provide(&self) -> io::Result<Provided> {
         let Self { source, options, rustc, id, folder } = self;
         fs::create_dir_all(folder)?;
         let lock = fs::File::create(folder.join("lock"))?;

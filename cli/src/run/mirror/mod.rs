@@ -4,6 +4,7 @@
 //! code leads where it led before.
 
 mod mentions;
+mod parallel;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
@@ -18,8 +19,8 @@ pub struct Mirror {
     folder: PathBuf,
     /// Where rustc runs, and so where its relative paths start.
     here: PathBuf,
-    edition: u16,
-    in_workspace: bool,
+    /// What holds for all its files.
+    facts: Facts<'static>,
     /// If not, its files are only listed.
     is_traced: bool,
     /// The real paths of the files that rustc will read, if it has been asked.
@@ -34,27 +35,18 @@ pub struct Mirror {
     redirections: Vec<(PathBuf, String, String)>,
 }
 
+/// A file of code that has yet to be rewritten.
+struct Found {
+    real: PathBuf,
+    shown_path: String,
+    text: String,
+}
+
 impl Mirror {
-    pub fn new(
-        folder: PathBuf,
-        edition: u16,
-        in_workspace: bool,
-        is_traced: bool,
-    ) -> io::Result<Self> {
+    pub fn new(folder: PathBuf, facts: Facts<'static>, is_traced: bool) -> io::Result<Self> {
         let (used, code, data, paths, redirections) = Default::default();
         let here = env::current_dir()?;
-        Ok(Self {
-            folder,
-            here,
-            edition,
-            in_workspace,
-            is_traced,
-            used,
-            code,
-            data,
-            paths,
-            redirections,
-        })
+        Ok(Self { folder, here, facts, is_traced, used, code, data, paths, redirections })
     }
 
     /// Leaves out any file that is added from now on and is not among these.
@@ -79,20 +71,28 @@ impl Mirror {
 
     /// Adds a file of code, and all that it mentions.
     pub fn add_code(&mut self, file: &Path) {
+        let mut found = Vec::new();
+        self.find_code(file, &mut found);
+        found.sort_by_key(|it| it.text.len());
+        let Self { facts, is_traced, .. } = *self;
+        self.code.extend(parallel::map(found, |Found { real, shown_path, text }| {
+            let facts = Facts { shown_path: &shown_path, ..facts };
+            (real, if is_traced { rewrite(&text, &facts) } else { leave(&text, facts.edition) })
+        }));
+    }
+
+    fn find_code(&mut self, file: &Path, found: &mut Vec<Found>) {
         let Some(real) = self.add_path(file).filter(|real| !self.code.contains_key(real)) else {
             return;
         };
         let Ok(text) = fs::read_to_string(&real) else { return };
-        let Self { edition, in_workspace, .. } = *self;
-        let facts = Facts { edition, in_workspace, shown_path: &self.shown_path(file) };
-        let code = if self.is_traced { rewrite(&text, &facts) } else { leave(&text, edition) };
-        self.code.insert(real, code);
+        self.code.insert(real.clone(), Rewritten::default());
         for mention in mentions(file, &text) {
             match mention {
-                Mention::Code(file) => self.add_code(&file),
+                Mention::Code(file) => self.find_code(&file, found),
                 Mention::Data(file) => self.add_data(&file),
                 Mention::Generated { folder, file, env_call, include_call } => {
-                    self.add_code(&file);
+                    self.find_code(&file, found);
                     let folder = format!("{:?}", self.place_of(&folder));
                     let redirected = include_call.replacen(env_call, &folder, 1);
                     let real = fs::canonicalize(file).unwrap_or_default();
@@ -100,6 +100,7 @@ impl Mirror {
                 }
             }
         }
+        found.push(Found { real, shown_path: self.shown_path(file), text });
     }
 
     pub fn add_data(&mut self, file: &Path) {
@@ -132,9 +133,9 @@ impl Mirror {
     pub fn shown_path(&self, file: &Path) -> String {
         let parent = |name| Some(Path::new(&env::var_os(name)?).parent()?.to_owned());
         let generated = parent("OUT_DIR").and_then(|folder| Some(folder.parent()?.to_owned()));
-        let workspace = self.in_workspace.then(|| self.here.clone());
-        let bases =
-            [generated, workspace, parent("CARGO_MANIFEST_DIR").filter(|_| !self.in_workspace)];
+        let Facts { in_workspace, .. } = self.facts;
+        let workspace = in_workspace.then(|| self.here.clone());
+        let bases = [generated, workspace, parent("CARGO_MANIFEST_DIR").filter(|_| !in_workspace)];
         let shown = bases.iter().flatten().find_map(|base| file.strip_prefix(base).ok());
         shown.unwrap_or(file).display().to_string()
     }
@@ -148,7 +149,7 @@ impl Mirror {
     }
 
     fn as_it_is(&self, real: &Path) -> Rewritten {
-        leave(&fs::read_to_string(real).unwrap_or_default(), self.edition)
+        leave(&fs::read_to_string(real).unwrap_or_default(), self.facts.edition)
     }
 
     /// Returns what stays untraced in each file, when the crate is compiled from this mirror or else without it.

@@ -33,6 +33,7 @@ const TEXT_WORDS: usize = 1 << 20;
 const LAST_ENTRY: usize = 0;
 const LAST_STEP: usize = 16;
 const TEXT_USED: usize = 32;
+const PROGRAM: usize = 40;
 const ENTRY_RING: usize = 48;
 const STEP_INDEX: usize = ENTRY_RING + 2 * ENTRIES as usize;
 const TEXT_INDEX: usize = STEP_INDEX + (1 << INDEX_BITS);
@@ -110,6 +111,16 @@ impl Journal {
     pub fn open(path: &Path) -> io::Result<Option<Self>> {
         let file = OpenOptions::new().read(true).write(true).open(path)?;
         Ok(Mapping::of(&file).map(Self))
+    }
+
+    /// Returns the number by which the tool knows the program, or 0 if that has not said.
+    pub fn program(&self) -> u32 {
+        self.word(PROGRAM).load(Relaxed) as u32
+    }
+
+    /// A library's `main` gives 0, which changes nothing.
+    pub(super) fn set_program(&self, program: u32) {
+        self.word(PROGRAM).fetch_max(program as u64, Relaxed);
     }
 
     #[inline]
