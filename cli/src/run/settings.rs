@@ -16,7 +16,7 @@ pub const USERS_WRAPPER: &str = "ERRFRAME_RUSTC_WRAPPER";
 pub const GIVE_UP_FILE: &str = "ERRFRAME_GIVE_UP_FILE";
 
 /// Cargo does not say which crates it builds for build scripts and procedural macros, but it gives
-/// them a profile of their own. This harmless number of codegen units marks that profile.
+/// them a profile of their own. This number of codegen units marks that profile.
 pub const BUILD_TIME_CODEGEN_UNITS: u32 = 251;
 
 /// Returns the variable that is set if this package or crate is to be left untraced.

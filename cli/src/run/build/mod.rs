@@ -36,7 +36,7 @@ const ERRORS_FILE: &str = "errors.txt";
 pub fn stand_in(words: &[OsString]) -> io::Result<ExitCode> {
     let texts = words.iter().map(|word| word.to_str().map(String::from)).collect::<Option<_>>();
     let Some(rustc) = texts.and_then(Rustc::from_cargo).filter(|it| !runs_at_build_time(it)) else {
-        launch::exit_as(rustc::wrapped(words).status()?);
+        launch::exit_as(rustc::wrapped(&without_mark(words)).status()?);
     };
     let package = env::var("CARGO_PKG_NAME").unwrap_or_default();
     let mut variables = [&package, rustc.crate_name()].map(settings::skip_variable).to_vec();
@@ -58,6 +58,16 @@ fn runs_at_build_time(rustc: &Rustc) -> bool {
     rustc.codegen_option("codegen-units") == Some(&settings::BUILD_TIME_CODEGEN_UNITS.to_string())
         || rustc.values_of("--crate-type").contains(&"proc-macro")
         || rustc.crate_name().starts_with("build_script_")
+}
+
+/// Takes out the number that marks a crate for build time. Given any, rustc would not merge small units.
+fn without_mark(words: &[OsString]) -> Vec<OsString> {
+    let (mark, mut words) =
+        (format!("codegen-units={}", settings::BUILD_TIME_CODEGEN_UNITS), words.to_vec());
+    if let Some(index) = words.windows(2).position(|pair| pair[0] == "-C" && pair[1] == *mark) {
+        words.drain(index..index + 2);
+    }
+    words
 }
 
 fn compile_untraced(rustc: &Rustc) -> io::Result<bool> {

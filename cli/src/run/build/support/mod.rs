@@ -1,14 +1,17 @@
-//! Compiles the two crates that rewritten code needs, with the user's own compiler.
+//! Provides the two crates that rewritten code needs, as the user's own compiler makes them.
 
+mod recipe;
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 use std::{env, fs, io};
 
 use errframe_runtime::{RUNTIME, SPLICE, Source};
 
+use self::recipe::{ERRORS, OUTPUT, RUNTIME_OPTIONS, SPLICE_OPTIONS};
 use super::rustc::Rustc;
 use crate::run::settings;
 
@@ -16,8 +19,14 @@ use crate::run::settings;
 const SHARED_CODEGEN_OPTIONS: [&str; 4] =
     ["code-model", "relocation-model", "target-cpu", "target-feature"];
 
-/// The folder that rustc writes to.
-const OUTPUT: &str = "output";
+/// What the compiler that built this tool says of itself.
+const INSTALLED_WITH: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/compiler"));
+
+/// What that compiler made of each crate with these options, or nothing.
+static INSTALLED: [(&[&str], &[u8]); 2] = [
+    (&RUNTIME_OPTIONS, include_bytes!(concat!(env!("OUT_DIR"), "/__errframe_runtime"))),
+    (&SPLICE_OPTIONS, include_bytes!(concat!(env!("OUT_DIR"), "/__errframe_splice"))),
+];
 
 /// A library's file, or else the file with the errors that compiling it gave.
 type Provided = Result<PathBuf, PathBuf>;
@@ -69,11 +78,7 @@ impl Drop for Support {
 }
 
 fn runtime_options(rustc: &Rustc) -> Vec<String> {
-    // In one unit it takes the least work, and leaves the other cores to cargo.
-    let mut runtime =
-        ["--crate-type=rlib", "--emit=metadata,link", "-Copt-level=3", "-Ccodegen-units=1"]
-            .map(String::from)
-            .to_vec();
+    let mut runtime = RUNTIME_OPTIONS.map(String::from).to_vec();
     for option in ["--target", "--sysroot", "-Z"] {
         runtime
             .extend(rustc.values_of(option).into_iter().flat_map(|it| [option.into(), it.into()]));
@@ -85,10 +90,7 @@ fn runtime_options(rustc: &Rustc) -> Vec<String> {
 }
 
 fn splice_options(rustc: &Rustc) -> Vec<String> {
-    let mut splice = ["--crate-type=proc-macro", "--extern=proc_macro", "-Cprefer-dynamic"]
-        .map(String::from)
-        .to_vec();
-    splice.push("-Copt-level=1".into());
+    let mut splice = SPLICE_OPTIONS.map(String::from).to_vec();
     if rustc.value_of("--target").is_none() {
         splice.extend(rustc.codegen_option("linker").map(|linker| format!("-Clinker={linker}")));
     }
@@ -112,7 +114,7 @@ impl Library {
         // A compiler that is found through `PATH` is updated together with its cargo.
         let cargo = env::var("CARGO").unwrap_or_default();
         let programs = [rustc.compiler(), &cargo].map(|it| (it, changed_at(it.as_ref())));
-        (source.files, &options, programs).hash(&mut hasher);
+        (source.files, &options, programs, env::var_os(settings::TOOL)).hash(&mut hasher);
         let id = format!("{:016x}", hasher.finish());
         let folder = PathBuf::from(env::var_os(settings::FOLDER).unwrap_or_default());
         let folder = folder.join("support").join(format!("{}-{id}", source.crate_name));
@@ -121,7 +123,12 @@ impl Library {
 
     /// Returns the file that rustc puts in place, whole, before it generates code.
     fn metadata(&self) -> PathBuf {
-        self.folder.join(OUTPUT).join(format!("lib{}-{}.rmeta", self.source.crate_name, self.id))
+        self.output("lib", ".rmeta")
+    }
+
+    fn output(&self, prefix: &str, suffix: &str) -> PathBuf {
+        let Self { source, id, folder, .. } = self;
+        folder.join(OUTPUT).join(format!("{prefix}{}-{id}{suffix}", source.crate_name))
     }
 
     /// Compiles it unless that was done.
@@ -130,41 +137,34 @@ impl Library {
         fs::create_dir_all(folder)?;
         let lock = fs::File::create(folder.join("lock"))?;
         fs4::FileExt::lock(&lock)?;
-        let (built, errors) = (folder.join("done"), folder.join("errors.txt"));
+        let (built, errors) = (folder.join("done"), folder.join(ERRORS));
         if !built.exists() {
-            for (name, text) in source.files {
-                let file = folder.join("src").join(name);
-                fs::create_dir_all(file.parent().unwrap_or(folder))?;
-                fs::write(file, text)?;
-            }
-            let status = Command::new(rustc.compiler())
-                .args(["--crate-name", source.crate_name, "--edition", source.edition])
-                .args([
-                    "--cap-lints=allow",
-                    &format!("-Cmetadata={id}"),
-                    &format!("-Cextra-filename=-{id}"),
-                ])
-                .args(options)
-                .arg(folder.join("src").join(source.files[0].0))
-                .arg("--out-dir")
-                .arg(folder.join(OUTPUT))
-                // This is part of a crate's identity, and crates may hold the metadata of an interrupted try.
-                .current_dir(folder)
-                .stdout(Stdio::null())
-                .stderr(fs::File::create(&errors)?)
-                .status()?;
-            if !status.success() {
+            if !self.unpack()? && !recipe::compile(rustc.compiler(), *source, options, id, folder)?
+            {
                 return Ok(Err(errors));
             }
             fs::File::create(&built)?;
         }
-        for entry in fs::read_dir(folder.join(OUTPUT))? {
-            let file = entry?.path();
-            if file.extension().is_some_and(|it| it == "rlib" || it == env::consts::DLL_EXTENSION) {
-                return self.copy_beside_crate(&file).map(Ok);
-            }
+        recipe::library_in(folder)?
+            .map_or(Ok(Err(errors)), |it| self.copy_beside_crate(&it).map(Ok))
+    }
+
+    /// Writes out the library that came with this tool, and returns whether that is what rustc would make.
+    fn unpack(&self) -> io::Result<bool> {
+        let fits =
+            INSTALLED.iter().find(|(options, bytes)| self.options == *options && !bytes.is_empty());
+        let Some((_, bytes)) = fits else { return Ok(false) };
+        if recipe::version(self.rustc.compiler())? != INSTALLED_WITH {
+            return Ok(false);
         }
-        Ok(Err(errors))
+        let (prefix, suffix) = if self.options == RUNTIME_OPTIONS {
+            ("lib", ".rlib")
+        } else {
+            (DLL_PREFIX, DLL_SUFFIX)
+        };
+        let file = self.output(prefix, suffix);
+        fs::create_dir_all(self.folder.join(OUTPUT))?;
+        fs::write(file, bytes).map(|()| true)
     }
 
     /// Beside the crate that needs it, every later call of rustc or rustdoc finds `file` with no option.
