@@ -56,6 +56,8 @@ pub struct Facts<'a> {
     pub in_workspace: bool,
     /// The number by which the tool knows the program that the crate is linked as, or 0 for a library.
     pub program: u32,
+    /// The compiler leaves out what is under `#[cfg(test)]`.
+    pub skips_tests: bool,
 }
 
 /// What has become of a file.
@@ -69,10 +71,11 @@ pub struct Rewritten {
 pub fn rewrite(text: &str, facts: &Facts<'_>) -> Rewritten {
     let (preamble, code) = parse::split_preamble(text);
     with_tokens(code, facts.edition, |tokens| {
-        let mut items = parse::items(tokens.clone());
+        let used = if facts.skips_tests { parse::without_tests(&tokens) } else { tokens.clone() };
+        let mut items = parse::items(used.clone());
         let known = known::Known::in_file(&mut items, facts);
         let items::Found { units, read, macro_calls } = items::find(&mut items, &known);
-        let mut unread = Unread::in_file(tokens.clone(), &read);
+        let mut unread = Unread::in_file(used, &read);
         unread.macro_calls = macro_calls;
         let code = placement::apply(code, tokens, units, facts.edition);
         Rewritten { text: code.map(|code| format!("{preamble}{code}")), unread }

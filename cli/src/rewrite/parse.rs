@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use errframe_syntax::tokens::is_punct;
-use proc_macro2::{Group, Ident, Spacing, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::Item;
 use syn::parse::Parser;
@@ -47,6 +47,23 @@ fn escape_later_keywords(tokens: TokenStream) -> TokenStream {
         escaped.extend([token]);
     }
     escaped
+}
+
+/// Takes out each `#[cfg(test)] mod name { … }`, which is often half of a file.
+pub fn without_tests(tokens: &TokenStream) -> TokenStream {
+    let mut kept = Vec::new();
+    for token in tokens.clone() {
+        kept.push(token);
+        if let [before @ .., _, TokenTree::Group(condition), keyword, _, TokenTree::Group(_)] = &kept[..]
+            && is_word(keyword, &["mod"])
+            && condition.to_string().replace(' ', "") == "[cfg(test)]"
+            // An earlier attribute would be left to the next item.
+            && !matches!(before.last(), Some(TokenTree::Group(it)) if it.delimiter() == Delimiter::Bracket)
+        {
+            kept.truncate(before.len());
+        }
+    }
+    kept.into_iter().collect()
 }
 
 /// Returns the items among `tokens`. What is no item that `syn` knows stays untraced.

@@ -13,8 +13,12 @@ fn every_file_keeps_its_lines_and_stays_rust() {
         {
             let Ok(text) = fs::read_to_string(&path) else { continue };
             read += 1;
-            let facts =
-                Facts { edition: 2021, shown_path: "file.rs", in_workspace: true, program: 0 };
+            let facts = Facts {
+                edition: 2021,
+                shown_path: "file.rs",
+                in_workspace: true,
+                ..Facts::default()
+            };
             let Some(rewritten) = rewrite(&text, &facts).text else { continue };
             changed += 1;
             assert_eq!(rewritten.lines().count(), text.lines().count(), "{path:?}");

@@ -51,7 +51,8 @@ fn only_functions_that_stay_untraced_are_doubted() {
         "{plain} macro_rules! own {{ () => {{ {generated} }} }} unknown! {{ {given} }}
         #[macro_export] macro_rules! public {{ () => {{ {exported} {named} }} }}"
     );
-    let facts = Facts { edition: 2021, shown_path: "main.rs", in_workspace: true, program: 0 };
+    let facts =
+        Facts { edition: 2021, shown_path: "main.rs", in_workspace: true, ..Facts::default() };
     let files = [rewrite(&text, &facts).unread];
     let doubted = Vec::from_iter(suspects(&files).into_iter().map(|it| (it.name, it.maker)));
     let made = [("exported", Some("public")), (GIVEN_NAME, Some("public"))];

@@ -40,7 +40,8 @@ pub struct Program(TempDir);
 
 impl Program {
     pub fn traced(text: &str, edition: u16, flags: &[&str]) -> Self {
-        let facts = Facts { edition, shown_path: "main.rs", in_workspace: true, program: 0 };
+        let facts =
+            Facts { edition, shown_path: "main.rs", in_workspace: true, ..Facts::default() };
         let text = rewrite(text, &facts).text.expect("something to trace");
         let libraries = ["--extern", RUNTIME.crate_name, "--extern", SPLICE.crate_name, "-L"];
         let folder = [LIBRARIES.to_str().unwrap()];

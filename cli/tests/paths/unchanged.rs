@@ -37,7 +37,8 @@ fn the_first_edition_is_traced() {
 
 #[test]
 fn a_function_with_a_module_in_another_file_is_left_alone() {
-    let facts = Facts { edition: 2021, shown_path: "lib.rs", in_workspace: true, program: 0 };
+    let facts =
+        Facts { edition: 2021, shown_path: "lib.rs", in_workspace: true, ..Facts::default() };
     assert!(rewrite("fn f() -> Result<u8, u8> { mod inner {} g() }", &facts).text.is_some());
     assert!(rewrite("fn f() -> Result<u8, u8> { mod inner; g() }", &facts).text.is_none());
 }

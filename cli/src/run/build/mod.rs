@@ -87,9 +87,13 @@ fn compile(rustc: &Rustc, skipped_by: &[&String]) -> io::Result<bool> {
     let (in_workspace, is_traced) = (rustc.root_file().is_relative(), skipped_by.is_empty());
     // The first crate of a build has these compiled while it is rewritten.
     let support = is_traced.then(|| Support::start(rustc));
-    let facts = Facts { edition, in_workspace, program, ..Facts::default() };
-    let mut mirror = Mirror::new(folder.join("mirror"), facts, is_traced)?;
-    if !rustc.shows_warnings() && has_more_code_than(rustc.root_file(), LARGE_CRATE_BYTES) {
+    let cfgs = rustc.cfgs();
+    let is_large =
+        !rustc.shows_warnings() && has_more_code_than(rustc.root_file(), &cfgs, LARGE_CRATE_BYTES);
+    let skips_tests = !cfgs.iter().any(|it| it == "test");
+    let facts = Facts { edition, in_workspace, program, skips_tests, ..Facts::default() };
+    let mut mirror = Mirror::new(folder.join("mirror"), facts, cfgs, is_traced)?;
+    if is_large {
         files_used_by(rustc, &folder)?.inspect(|files| mirror.keep_to(files));
     }
     mirror.add_code(rustc.root_file());

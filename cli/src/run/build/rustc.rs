@@ -50,6 +50,12 @@ impl Rustc {
         self.values_of("-C").into_iter().find_map(|it| it.strip_prefix(name)?.strip_prefix('='))
     }
 
+    /// Returns the conditions that the command turns on, as `test` or `feature="std"`.
+    pub fn cfgs(&self) -> Vec<String> {
+        let test = self.arguments.iter().any(|it| it == "--test").then_some("test");
+        self.values_of("--cfg").into_iter().chain(test).map(|it| it.replace(' ', "")).collect()
+    }
+
     pub fn crate_name(&self) -> &str {
         &self.arguments[1]
     }

@@ -4,6 +4,7 @@
 //! little, as with a name that a macro makes, the compiler fails and is asked for the true list.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -16,13 +17,16 @@ pub enum Mention<'a> {
     Generated { folder: PathBuf, file: PathBuf, env_call: &'a str, include_call: &'a str },
 }
 
-pub fn mentions<'a>(file: &Path, text: &'a str) -> Vec<Mention<'a>> {
+/// `cfgs` are the conditions that cargo has turned on, as `test` or `feature="std"`.
+pub fn mentions<'a>(file: &Path, text: &'a str, cfgs: &[String]) -> Vec<Mention<'a>> {
     let beside = file.parent().unwrap_or(file);
     // Where a module's file is depends on how this one was reached, so each place is tried.
     let mut folders = vec![beside.to_owned(), file.with_extension("")];
     let mut found = Vec::new();
     let words = ["mod", "path", "include"].into_iter().flat_map(|word| text.match_indices(word));
     let mut starts: Vec<_> = words.map(|(start, _)| start).collect();
+    let unused = turned_off(text, cfgs);
+    starts.retain(|start| !unused.iter().any(|bytes| bytes.contains(start)));
     starts.sort_unstable();
     for at in starts.into_iter().map(|start| Cursor(&text[start..])) {
         if let Some((name, after)) = at.skip("mod").and_then(Cursor::name) {
@@ -49,15 +53,29 @@ pub fn mentions<'a>(file: &Path, text: &'a str) -> Vec<Mention<'a>> {
     found
 }
 
-/// Tells whether `root` and the code that it leads to, under any `cfg`, come to more than so many bytes.
-pub fn has_more_code_than(root: &Path, bytes: usize) -> bool {
+/// Returns the bytes of each `mod name;` whose attributes begin with a plain condition that is off.
+fn turned_off(text: &str, cfgs: &[String]) -> Vec<Range<usize>> {
+    let declaration = |(start, opening): (usize, &str)| {
+        let (condition, rest) = text[start + opening.len()..].split_once(")]")?;
+        let condition = condition.replace(' ', "");
+        let is_cargos =
+            ["docsrs", "test"].contains(&&*condition) || condition.starts_with("feature=");
+        let end = text.len() - rest.len() + rest.find([';', '{'])?;
+        (is_cargos && !cfgs.contains(&condition) && text[end..].starts_with(';'))
+            .then_some(start..end)
+    };
+    text.match_indices("\n#[cfg(").filter_map(declaration).collect()
+}
+
+/// Tells whether `root` and the code that it may lead to come to more than so many bytes.
+pub fn has_more_code_than(root: &Path, cfgs: &[String], bytes: usize) -> bool {
     let (mut unread, mut seen, mut total) = (vec![root.to_owned()], BTreeSet::new(), 0);
     while let Some(file) = unread.pop().filter(|_| total <= bytes) {
         if fs::canonicalize(&file).is_ok_and(|real| seen.insert(real))
             && let Ok(text) = fs::read_to_string(&file)
         {
             total += text.len();
-            unread.extend(mentions(&file, &text).into_iter().filter_map(|it| match it {
+            unread.extend(mentions(&file, &text, cfgs).into_iter().filter_map(|it| match it {
                 Mention::Code(file) | Mention::Generated { file, .. } => Some(file),
                 Mention::Data(_) => None,
             }));

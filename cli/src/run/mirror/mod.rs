@@ -21,6 +21,8 @@ pub struct Mirror {
     here: PathBuf,
     /// What holds for all its files.
     facts: Facts<'static>,
+    /// The conditions that cargo has turned on.
+    cfgs: Vec<String>,
     /// If not, its files are only listed.
     is_traced: bool,
     /// The real paths of the files that rustc will read, if it has been asked.
@@ -43,10 +45,15 @@ struct Found {
 }
 
 impl Mirror {
-    pub fn new(folder: PathBuf, facts: Facts<'static>, is_traced: bool) -> io::Result<Self> {
+    pub fn new(
+        folder: PathBuf,
+        facts: Facts<'static>,
+        cfgs: Vec<String>,
+        is_traced: bool,
+    ) -> io::Result<Self> {
         let (used, code, data, paths, redirections) = Default::default();
         let here = env::current_dir()?;
-        Ok(Self { folder, here, facts, is_traced, used, code, data, paths, redirections })
+        Ok(Self { folder, here, facts, cfgs, is_traced, used, code, data, paths, redirections })
     }
 
     /// Leaves out any file that is added from now on and is not among these.
@@ -87,7 +94,7 @@ impl Mirror {
         };
         let Ok(text) = fs::read_to_string(&real) else { return };
         self.code.insert(real.clone(), Rewritten::default());
-        for mention in mentions(file, &text) {
+        for mention in mentions(file, &text, &self.cfgs) {
             match mention {
                 Mention::Code(file) => self.find_code(&file, found),
                 Mention::Data(file) => self.add_data(&file),
