@@ -4,6 +4,7 @@ import os
 import resource
 import shutil
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -66,17 +67,24 @@ def build(package: Package, parent: Path, tool: str, rounds: int) -> None:
             main.write_text(head + start + rest)
         return timed([program, *arguments], folder)
 
-    ratios(f"{package.program}: clean build", clean, tool, 1)
+    ratios(f"{package.program}: clean build", clean, tool, rounds)
     ratios(f"{package.program}: rebuild after one edit", edited, tool, rounds)
 
 
 def parse_job(package: Package, folder: Path, data: Path, tool: str, rounds: int) -> None:
-    """Times a release build, with the start of cargo and of the tool."""
+    """Times a release build: with the start of cargo and of the tool, and then the program alone."""
     def run(program: str) -> Seconds:
         return timed([program, "run", "--release", "--bin", package.program, str(data)], folder)
 
+    def alone(program: str) -> Seconds:
+        built = folder / "target" / ("" if program == CARGO else "errframe") / "release" / package.program
+        with tempfile.TemporaryDirectory() as journals:
+            return timed(["env", f"ERRFRAME_JOURNALS={journals}", str(built), str(data)], folder)
+
     run(CARGO), run(tool)
-    ratios(f"{package.program}: parsing {data.stat().st_size >> 20} MB", run, tool, rounds)
+    name = f"{package.program}: parsing {data.stat().st_size >> 20} MB"
+    ratios(f"{name}, the whole command", run, tool, rounds)
+    ratios(f"{name}, the program alone", alone, tool, rounds)
 
 
 def memory(folder: Path, tool: str) -> None:

@@ -1,6 +1,6 @@
 //! Where the path of a result is, by the kind of expression that gives it.
 
-use errframe_runtime::linked::site::{ASYNC, CLOSURE, NEXT, NOBODY};
+use errframe_runtime::linked::site::{ASYNC, CLOSURE, DOWNCAST, NEXT, NOBODY};
 use errframe_runtime::linked::site::{
     HANDS_ERROR, HANDS_ITEM, HIDES_ITEM, INDIRECT, INSIDE, OR_CLOSURE, STORED,
 };
@@ -13,6 +13,7 @@ use super::edits::{BEFORE, CALL, Edit, RUNTIME, Rank, Slot};
 use super::errors::Mapped;
 use super::helpers::{unless_another_fails, unless_handed_back};
 use super::leaves;
+use super::mentions::Mentions;
 use super::names::{self, Adaptor};
 use super::parse::{self, word};
 use super::source::{Source, is_place};
@@ -126,7 +127,11 @@ impl Body<'_> {
         }
         let receiver = matches!(call, Expr::MethodCall(_)).then_some(head);
         for (index, argument) in receiver.into_iter().chain(arguments).enumerate() {
-            if let Some(passed) = self.source_of_argument(argument) {
+            let passed = match receiver {
+                Some(error) if source.callee == DOWNCAST => Mentions::of(self, error).named(),
+                _ => self.source_of_argument(argument),
+            };
+            if let Some(passed) = passed {
                 let site = self.site(source.callee, 0);
                 source.text =
                     format!("{}.or_argument({index},{},{site})", source.text, passed.text);
@@ -234,7 +239,7 @@ impl Body<'_> {
         }
         let is_layered = is_layered || call.method == "transpose";
         let mut source = self.source_of(&mut call.receiver, is_layered);
-        let is_kept = !is_place(&call.receiver);
+        let (is_kept, is_conversion) = (!is_place(&call.receiver), call.method == "into");
         // Such a place is seldom a `Result`.
         let is_doubtful = matches!(adaptor, Adaptor::Explains | Adaptor::Perhaps);
         if !is_kept && is_doubtful && source.is_lost() {
@@ -291,6 +296,10 @@ impl Body<'_> {
         }
         match adaptor {
             _ if matches!(mapped, Mapped::GivenAway) => return unless_another_fails(source, value),
+            // Its receiver may be a failure of a type that is no `Result`.
+            Adaptor::Passes if is_kept && is_conversion => {
+                return Source { text: source.text + ".or_lost()", ..source };
+            }
             Adaptor::Passes | Adaptor::Explains => return source,
             Adaptor::Recovers => {}
             Adaptor::Chains => own.text = format!("{}.or({})", source.text, own.text),

@@ -53,7 +53,11 @@ fn a_build_that_was_stopped_before_the_runtime_had_its_code_goes_on() {
     let project =
         Project::new("stopped", "[dependencies]\nstopped-part = '1'", &[("src/main.rs", main)]);
     project.publish("stopped-part", "2021", &[("src/lib.rs", FAIL)]);
-    let run = || functions(&project.tool("run -q --target-dir own").stderr).join(" ");
+    let run = || {
+        // With this flag the runtime that came with the tool does not fit, so one is compiled.
+        let mut command = project.command(TOOL, "run -q --target-dir own");
+        functions(&Run::of(command.env("RUSTFLAGS", "-Ccode-model=small")).stderr).join(" ")
+    };
     assert_eq!(run(), "main fail");
 
     let folder = glob::Pattern::escape(project.folder.to_str().unwrap());
@@ -65,6 +69,30 @@ fn a_build_that_was_stopped_before_the_runtime_had_its_code_goes_on() {
     }
     project.write("src/main.rs", &format!("{main} // changed"));
     assert_eq!(run(), "main fail");
+}
+
+#[test]
+fn the_compiler_that_built_the_tool_need_not_compile_its_runtime() {
+    let project = Project::program("installed", "fn main() -> Result<(), u8> { fail(1) }");
+    assert_eq!(functions(&project.tool("run -q --target-dir own").stderr), ["main", "fail"]);
+    let folders = project.folder.join("own/errframe/support").read_dir().unwrap().flatten();
+    assert_eq!(Vec::from_iter(folders.map(|it| it.path().join("src").exists())), [false, false]);
+}
+
+#[test]
+fn a_module_is_rewritten_only_under_the_feature_that_has_it() {
+    let main = "#[cfg(feature = \"far\")]\nmod far;\n#[cfg(test)]\nmod tests;
+        #[cfg(feature = \"far\")] use far::fail;
+        #[cfg(not(feature = \"far\"))] fn fail(_: u8) -> Result<(), u8> { Ok(()) }
+        fn main() -> Result<(), u8> { fail(1) }";
+    let tests = "#[test] fn fails() -> Result<(), u8> { super::main() }";
+    let files = [("src/main.rs", main), ("src/far.rs", FAIL), ("src/tests.rs", tests)];
+    let project = Project::new("featured", "[features]\nfar = []", &files);
+    assert!(project.tool("run -q --target-dir own").status.success());
+    let folder = glob::Pattern::escape(project.folder.to_str().unwrap());
+    assert_eq!(glob::glob(&format!("{folder}/own/**/mirror/**/*.rs")).unwrap().count(), 1);
+    let report = project.tool("test -q --target-dir own --features far").stderr;
+    assert_eq!(functions(&report), ["fails", "main", "fail"]);
 }
 
 #[test]

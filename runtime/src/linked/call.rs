@@ -39,8 +39,11 @@ pub fn enter(function: &'static Function) -> Call {
 /// with an error of its own. `BufWriter::write` does so after `Interrupted`.
 #[inline]
 pub fn enter_again(function: &'static Function) -> Call {
-    returned::pass_over(function.key);
-    enter(function)
+    let call = enter(function);
+    if call.entered_at != 0 {
+        returned::pass_over(function.key);
+    }
+    call
 }
 
 /// Runs statements before a value, as a block would, but keeps the value's temporaries alive.

@@ -55,9 +55,9 @@ pub fn path_of(journal: &Journal, source: Source, site: u64, result: &'static st
 #[cold]
 #[inline(never)]
 pub extern "C" fn given_back(call: Source, argument: Source, passed: Source, site: u64) -> Source {
+    let is_argument = |it: &Record| it.source == argument || it.function.key == site::DOWNCAST;
     let is_given_back = |height| {
-        returned::only_above(height)
-            .filter(|it| it.source == argument && is_called(it, height, site))
+        returned::only_above(height).filter(|it| is_argument(it) && is_called(it, height, site))
     };
     let Some((record, journal)) = call.height().and_then(is_given_back).zip(Journal::own()) else {
         return call;

@@ -46,6 +46,8 @@ pub const UNSURE: u32 = 6;
 /// The key of `Future::poll`.
 pub const POLL: u32 = key("poll", 2);
 
+/// The key of a `downcast`, which fails with the error that it was called on.
+pub const DOWNCAST: u32 = key("downcast", 1);
 /// The key of `Iterator::next`, and with [`ASYNC`] of an awaited `StreamExt::next`.
 pub const NEXT: u32 = key("next", 1);
 /// The key of `DoubleEndedIterator::next_back`.

@@ -737,3 +737,18 @@ pub fn beside_a_flatten_that_gives_no_results() -> R {
     assert_eq!(Rows(0).take(3).flatten().chain(Some(Some(1)).flatten()).count(), 2);
     first_of(Rows(1))
 }
+
+#[derive(Debug)]
+pub struct Report(Fault);
+
+impl Report {
+    fn downcast(self) -> Result<u8, Self> {
+        self.0.downcast().map_err(Report)
+    }
+}
+
+/// self leaf
+pub fn not_downcast_by_a_wrapper() -> Result<u8, Report> {
+    let Err(report) = leaf().map_err(Report) else { return Ok(0) };
+    report.downcast()
+}

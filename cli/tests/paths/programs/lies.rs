@@ -1031,3 +1031,16 @@ pub fn new_text_that_is_made_from_fields() -> Result<u8, String> {
     let tally = Tally { name: "upload".into(), errors: 2 };
     Err(format!("{}: {}", tally.name(), tally.errors))
 }
+
+struct Parsed(Option<Fault>);
+
+impl From<Parsed> for R {
+    fn from(parsed: Parsed) -> R {
+        parsed.0.map_or(Ok(0), Err)
+    }
+}
+
+/// self lost
+pub fn converted_from_a_type_that_is_no_result() -> R {
+    std::convert::identity(Parsed(leaf().err())).into()
+}
