@@ -81,7 +81,7 @@ fn the_compiler_that_built_the_tool_need_not_compile_its_runtime() {
 
 #[test]
 fn a_module_is_rewritten_only_under_the_feature_that_has_it() {
-    let main = "#[cfg(feature = \"far\")]\nmod far;\n#[cfg(test)]\nmod tests;
+    let main = "//! Fails far away.\n#[cfg(feature = \"far\")]\nmod far;\n#[cfg(test)]\nmod tests;
         #[cfg(feature = \"far\")] use far::fail;
         #[cfg(not(feature = \"far\"))] fn fail(_: u8) -> Result<(), u8> { Ok(()) }
         fn main() -> Result<(), u8> { fail(1) }";
