@@ -35,6 +35,8 @@ mod threads {
     pub(super) use rayon_core::current_thread_index as index_in_pool;
     pub(super) use std::thread::{Builder, Thread, current, park, sleep};
     pub(super) use std::thread_local;
+
+    pub(super) use crate::raw::stack_bounds;
 }
 
 pub use builder::CacheBuilder;

@@ -15,6 +15,7 @@
 //! from inside a sealed trial is taken for a cycle.
 
 use core::cell::Cell;
+use core::ops::Range;
 use core::ptr;
 use core::time::Duration;
 use std::sync::{Arc, Weak};
@@ -23,19 +24,24 @@ use std::time::Instant;
 use rayon_core::Yield;
 
 use super::stack::{ActiveRun, Id, Stack, Trial, with_stack};
-use super::threads::{index_in_pool, sleep, thread_local};
+use super::threads::{index_in_pool, sleep, stack_bounds, thread_local};
 
-/// A trial is isolated once so many have begun, or so much stack is used, since the last that was.
+/// A trial is isolated once so many have begun since the last that was, or one share of the stack is used.
 const TRIALS_TO_ISOLATE: usize = 64;
-const BYTES_TO_ISOLATE: usize = 256 << 10;
+
+/// The stack of a rayon worker, unless its pool says otherwise.
+const USUAL_STACK_BYTES: usize = 2 << 20;
+
+/// The last of these is kept free, since a key that repeats there had better get `Cycle` than crash.
+const SHARES_OF_STACK: usize = 8;
 
 /// It may need a job that is kept waiting, so it is isolated only for this long, and for a few times as long
 /// as those trials took, in which a slow cycle comes round.
 const LEAST_PATIENCE: Duration = Duration::from_millis(500);
 const PATIENCE_FACTOR: u32 = 8;
 
-/// Trials that have nearly used a worker's usual stack are taken for a cycle, which is better than a crash.
-const MAX_BYTES: usize = 1792 << 10;
+/// A body that outlasts so many seals needs what they shut out, so more would only hold up the pool.
+const MAX_SEALS: usize = 2;
 
 const SHORTEST_NAP: Duration = Duration::from_micros(50);
 const LONGEST_NAP: Duration = Duration::from_millis(20);
@@ -43,6 +49,7 @@ const LONGEST_NAP: Duration = Duration::from_millis(20);
 thread_local! {
     /// A broadcast goes to every worker, so one serves all the trials that begin before it runs.
     static HAS_BROADCAST: Cell<bool> = const { Cell::new(false) };
+    static BOUNDS: Range<usize> = stack_bounds();
 }
 
 /// Tells whether the trials on this worker show that a run of `key` needs the current call.
@@ -50,16 +57,37 @@ pub(super) fn proves_cycle(key: Id) -> bool {
     let here = stack_address();
     let bytes_since = |trial: &Trial| trial.start.map_or(0, |(address, _)| address.abs_diff(here));
     with_stack(|stack| {
-        let used = stack.runs.iter_mut().find_map(ActiveRun::trial).map_or(0, |it| bytes_since(it));
-        // A sealed trial takes one more lap, and another lies beneath the first trial.
-        let is_proof = |it: &Trial| it.is_sealed() || used + 2 * bytes_since(it) > MAX_BYTES;
-        used > MAX_BYTES || isolated_trials(stack, key).any(|it| is_proof(it))
+        let room = bounds(here).map_or_else(
+            || {
+                let first = stack.runs.iter_mut().find_map(ActiveRun::trial);
+                USUAL_STACK_BYTES.saturating_sub(first.map_or(0, |it| bytes_since(it)))
+            },
+            |bounds| here - bounds.start,
+        );
+        let room = room.saturating_sub(share(here));
+        // A sealed trial takes one more lap.
+        let is_proof = |it: &Trial| it.is_sealed() || bytes_since(it) > room;
+        // A cycle that no seal can show would take far too long to fill a large stack.
+        let is_endless = |first: &Trial| bytes_since(first) > USUAL_STACK_BYTES;
+        room == 0
+            || trials(stack, key).any(|it| it.is_isolated() && is_proof(it))
+            || trials(stack, key).nth_back(TRIALS_TO_ISOLATE).is_some()
+                && trials(stack, key).next().is_some_and(|it| is_endless(it))
     })
 }
 
-fn isolated_trials(stack: &mut Stack, key: Id) -> impl DoubleEndedIterator<Item = &mut Trial> {
-    let of_key = stack.runs.iter_mut().filter(move |run| run.key == key);
-    of_key.filter_map(ActiveRun::trial).filter(|trial| trial.is_isolated())
+/// Returns those of the stack that `here` is on, if the system knows them.
+fn bounds(here: usize) -> Option<Range<usize>> {
+    BOUNDS.try_with(Range::clone).ok().filter(|bounds| bounds.contains(&here))
+}
+
+/// Returns the bytes in one share of the stack, which a larger one than usual does not increase.
+fn share(here: usize) -> usize {
+    bounds(here).map_or(USUAL_STACK_BYTES, |it| it.len().min(USUAL_STACK_BYTES)) / SHARES_OF_STACK
+}
+
+fn trials(stack: &mut Stack, key: Id) -> impl DoubleEndedIterator<Item = &mut Trial> {
+    stack.runs.iter_mut().filter(move |run| run.key == key).filter_map(ActiveRun::trial)
 }
 
 fn stack_address() -> usize {
@@ -88,14 +116,15 @@ fn isolate_if_due(run: Id, key: Id, trial: &mut Trial) {
     });
     // An isolated trial of this key has been asked for it again, and this one takes over from that.
     let unconvinced = with_stack(|stack| {
-        let trial = isolated_trials(stack, key).rfind(|it| it.seal.is_none())?;
+        let trial = trials(stack, key).rfind(|it| it.is_isolated() && it.seal.is_none())?;
         trial.patience = Duration::ZERO;
-        trial.start
+        let start = trial.start;
+        let seals = trials(stack, key).filter(|it| it.seal.is_some()).count();
+        start.filter(|_| seals < MAX_SEALS)
     });
     let (address, began) = unconvinced.or(oldest).unwrap_or((here, now));
-    trial.was_isolated = unconvinced.is_some()
-        || count >= TRIALS_TO_ISOLATE
-        || address.abs_diff(here) > BYTES_TO_ISOLATE;
+    trial.was_isolated =
+        unconvinced.is_some() || count >= TRIALS_TO_ISOLATE || address.abs_diff(here) > share(here);
     if !trial.was_isolated {
         return;
     }

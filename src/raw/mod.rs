@@ -13,6 +13,8 @@ mod same_type;
 mod set_once;
 mod spare_blocks;
 #[cfg(feature = "cache")]
+mod stack_bounds;
+#[cfg(feature = "cache")]
 mod tagged;
 mod value;
 
@@ -27,6 +29,8 @@ pub(crate) use self::same_type::{
 };
 pub(crate) use self::set_once::SetOnce;
 pub(crate) use self::spare_blocks::new_string;
+#[cfg(feature = "cache")]
+pub(crate) use self::stack_bounds::stack_bounds;
 #[cfg(feature = "cache")]
 pub(crate) use self::tagged::Tagged;
 pub(crate) use self::value::Value;

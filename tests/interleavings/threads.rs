@@ -11,6 +11,11 @@ pub(super) fn index_in_pool() -> Option<usize> {
     IS_WORKER.with(|is_worker| is_worker.get().then_some(0))
 }
 
+/// Shuttle's threads have stacks that the system does not know.
+pub(super) fn stack_bounds() -> std::ops::Range<usize> {
+    0..0
+}
+
 fn take_turns<G>(try_lock: impl Fn() -> Option<G>) -> G {
     loop {
         sleep(Duration::ZERO);

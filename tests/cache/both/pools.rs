@@ -193,7 +193,15 @@ fn check_cycle_that_waits(threads: usize, wait: fn()) {
 
 #[test]
 fn a_true_cycle_whose_body_needs_every_worker_ends() {
-    check_cycle_that_waits(3, || drop(rayon::broadcast(|_| ())));
+    static HELD_UP: Count = Count::new();
+    check_cycle_that_waits(3, || {
+        // Only a seal puts jobs in this worker's queue.
+        if rayon_core::current_thread_has_pending_tasks() == Some(true) {
+            HELD_UP.add();
+        }
+        rayon::broadcast(|_| ());
+    });
+    assert_eq!(HELD_UP.get(), 2);
 }
 
 #[test]
@@ -304,4 +312,47 @@ fn a_true_cycle_that_comes_back_as_another_job_ends_before_the_stack_does() {
     }
     let (own, other) = (pool(1), pool(1));
     assert_eq!(own.install(|| endless(&own, &other)).unwrap_err().kind(), ErrorKind::Cycle);
+}
+
+fn pool_with_stack(bytes: usize) -> rayon::ThreadPool {
+    rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(bytes).build().unwrap()
+}
+
+#[test]
+fn a_deep_recursion_on_top_of_another_is_no_cycle_on_a_large_stack() {
+    #[cached]
+    fn chain(n: u32) -> Maybe<u32> {
+        let room = std::hint::black_box([0_u8; 10_000]);
+        let below = if n > 0 {
+            chain(n - 1)
+        } else {
+            rayon::yield_now();
+            Ok(0)
+        };
+        std::hint::black_box(&room);
+        Ok(below? + 1)
+    }
+    let (first, second) = pool_with_stack(64 << 20).join(|| chain(400), || chain(400));
+    assert_eq!([first.unwrap(), second.unwrap()], [401, 401]);
+}
+
+#[test]
+fn a_true_cycle_ends_on_a_stack_of_any_size() {
+    static RUNS: Count = Count::new();
+    #[cached(skip(wait))]
+    fn endless(bytes: usize, wait: fn()) -> Maybe {
+        let room = std::hint::black_box([0_u8; 5_000]);
+        assert!(RUNS.add() < 1000);
+        wait();
+        just!(endless(bytes, wait));
+        std::hint::black_box(&room);
+        Ok(())
+    }
+    // No seal can show a cycle that waits for a broadcast.
+    for (bytes, wait) in
+        [(256 << 10, (|| ()) as fn()), (64 << 20, || drop(rayon::broadcast(|_| ())))]
+    {
+        let error = pool_with_stack(bytes).install(|| endless(bytes, wait)).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Cycle);
+    }
 }
