@@ -13,7 +13,7 @@ use syn::visit_mut::VisitMut;
 use syn::{Block, Expr};
 
 use super::bindings::Binding;
-use super::edits::{self, BEFORE, CALL, Edit, RUNTIME, Rank, Slot};
+use super::edits::{self, BEFORE, CALL, Edit, ITEM, RUNTIME, Rank, Slot};
 use super::known::Known;
 use super::macro_rules::{as_written, is_metavariable, stringified};
 use super::mentions::Mentions;
@@ -55,6 +55,10 @@ pub struct Header {
     pub ends: u64,
     /// A statement that comes before all others, whether or not there are sites.
     pub first: String,
+    /// The statement that fills [`ITEM`], if a site needs that.
+    pub item: String,
+    /// A statement that comes after that one, whether or not there are sites.
+    pub last: String,
     /// The header of an `async` block that it returns.
     pub future: Option<Box<Header>>,
     /// It returns an iterator of results.
@@ -84,8 +88,6 @@ pub enum Role {
     Plain,
     /// Its value is followed.
     Followed,
-    /// It may give another failure for the one in its item, so its value is followed whatever that is.
-    Replaces,
     /// It is given an error, and its value is followed.
     TakesError,
     /// It is given a result, and its value is followed.
@@ -163,6 +165,11 @@ impl<'a> Body<'a> {
         let names =
             |local| edits.iter().any(|it| it.before.contains(local) || it.after.contains(local));
         let mut prelude = self.header.first.clone();
+        // This takes the item's record off the stack, so it comes before the height is noted.
+        if names(ITEM) {
+            prelude += &self.header.item;
+        }
+        prelude += &self.header.last;
         if names(CALL) {
             prelude += &self.entry();
         }
@@ -221,13 +228,15 @@ impl<'a> Body<'a> {
                 Some(declared) => format!("type_name::<{declared}>"),
                 None => "unnamed".into(),
             };
-        let is_called_again = !trait_name.is_empty()
-            && self.header.key & !site::ASYNC != site::CLOSURE
-            && name.rsplit("::").next().is_some_and(names::is_called_again);
+        let is_of_trait = !trait_name.is_empty() && self.header.key & !site::ASYNC != site::CLOSURE;
+        let method = name.rsplit("::").next().filter(|_| is_of_trait);
+        let is_next = matches!(method, Some("next" | "next_back"));
+        let iterator = if is_next { "type_name::<Self>" } else { "unnamed" };
+        let is_called_again = method.is_some_and(names::is_called_again);
         let enter = if is_called_again { "enter_again" } else { "enter" };
         format!(
             "{constant}let {CALL}={RUNTIME}::{enter}(&{RUNTIME}::Function{{module: {RUNTIME}::module_path!(),\
-         table: {table},key:{key},returns: {RUNTIME}::{returns}}});"
+         table: {table},key:{key},returns: {RUNTIME}::{returns},iterator: {RUNTIME}::{iterator}}});"
         )
     }
 

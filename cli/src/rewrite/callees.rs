@@ -61,6 +61,17 @@ pub fn mixes_items(value: &Expr) -> bool {
         _ => matches!(value, Expr::MethodCall(_)),
     };
     is_method && called_name(value).is_some_and(|name| names::mixes_items(&name))
+        || maps_mixed_items(value)
+}
+
+/// Tells whether `value` reads as `paths.chain(more).map(File::open)`, where a function that leaves no record
+/// may fail after another failure was dropped.
+fn maps_mixed_items(value: &Expr) -> bool {
+    let Expr::MethodCall(call) = value else { return false };
+    let mixes = |it| matches!(it, TokenTree::Ident(name) if names::mixes_items(&word(&name)));
+    call.method == "map"
+        && matches!(call.args.first(), Some(Expr::Path(it)) if !is_capitalized(&last_word(&it.path)))
+        && call.receiver.to_token_stream().into_iter().any(mixes)
 }
 
 /// Returns `false` for a value that is plainly no `Result`, and none inside an `Option` or a `Poll`.

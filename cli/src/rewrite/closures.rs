@@ -1,15 +1,15 @@
 //! Closures and `async` blocks, each of which is a body of its own.
 
 use errframe_runtime::linked::site::{ASYNC, CLOSURE};
-use errframe_syntax::tokens::has_token;
-use proc_macro2::TokenTree;
 use quote::ToTokens;
-use syn::{Expr, ExprAsync, ExprClosure, Generics, ReturnType};
+use syn::{Expr, ExprAsync, ExprClosure, ExprMethodCall, Generics, Pat, ReturnType};
 
-use super::bindings::Binding;
+use super::bindings::{Binding, bare, elements};
 use super::body::{Body, Header, Role};
-use super::callees::runs_code;
-use super::edits::RUNTIME;
+use super::callees::{called_name, runs_code, variable};
+use super::edits::{Edit, ITEM, RUNTIME, Rank};
+use super::macro_rules::is_metavariable;
+use super::results::raw;
 use super::returns::{self, Around, Returns};
 use super::source::Source;
 use super::{names, parse};
@@ -22,13 +22,40 @@ fn unnamed_header(key: u32, is_followed: bool) -> Header {
     }
 }
 
-/// Tells whether a closure ignores a part of its item, or may drop an error.
-pub fn may_replace_item(closure: &ExprClosure) -> bool {
-    let has = |tokens, test: fn(&str) -> bool| {
-        has_token(tokens, &|it| matches!(it, TokenTree::Ident(name) if test(&parse::word(name))))
-    };
-    has(closure.inputs.to_token_stream(), |name| name.starts_with('_'))
-        || has(closure.body.to_token_stream(), names::may_drop_error)
+/// How the adaptor of an iterator uses a closure.
+#[derive(Default)]
+pub struct Adapted {
+    /// The argument that is an item, and the site of the call that makes it.
+    item: Option<(String, String)>,
+    /// Its value is an item for the next reader, who must not take an earlier failure for that.
+    makes_item: bool,
+    /// That item is in an `Option`.
+    is_optional: bool,
+    /// It only looks at an item.
+    tests_item: bool,
+}
+
+/// Returns the variable that a closure's argument at `position` binds to an item of `iterator`.
+fn item_name(closure: &ExprClosure, position: usize, iterator: &Expr) -> Option<String> {
+    let mut pattern = closure.inputs.get(position)?;
+    if called_name(iterator).is_some_and(|it| it == "enumerate") {
+        pattern = elements(pattern, 2)?[1];
+    }
+    let Pat::Ident(name) = bare(pattern) else { return None };
+    let is_variable = |it: &String| !names::is_capitalized(it) && !is_metavariable(it);
+    Some(parse::word(&name.ident)).filter(is_variable)
+}
+
+/// Tells whether the `body` of a closure can give a failure, other than that of its `item` as it is.
+fn may_give_other_failure(body: &Expr, item: Option<&str>) -> bool {
+    let mut root = body;
+    while let Expr::MethodCall(call) = root
+        && (call.method == "map" || call.method == "transpose")
+    {
+        root = &call.receiver;
+    }
+    (item.is_none() || variable(root).as_deref() != item)
+        && !called_name(body).is_some_and(|it| names::gives_plain_value(&it))
 }
 
 impl<'a> Body<'a> {
@@ -45,12 +72,35 @@ impl<'a> Body<'a> {
         inner
     }
 
-    pub fn closure(&mut self, closure: &mut ExprClosure) {
+    /// Is asked before the receiver is walked, since the closure that makes the items is then followed.
+    pub fn adapted_closure(&mut self, call: &ExprMethodCall) -> Adapted {
+        let method = parse::word(&call.method);
+        let Some(Expr::Closure(closure)) = call.args.last() else { return Adapted::default() };
+        let role = self.roles.get(&parse::start(closure.inputs_begin.span));
+        if closure.asyncness.is_some() || role == Some(&Role::TakesResult) {
+            return Adapted::default();
+        }
+        let item =
+            names::position_of_item(&method).and_then(|it| item_name(closure, it, &call.receiver));
+        Adapted {
+            makes_item: names::maps_items(&method)
+                && may_give_other_failure(&closure.body, item.as_deref()),
+            is_optional: method != "map",
+            tests_item: names::tests_items(&method),
+            item: item.map(|name| {
+                let maker = self.item_key(&call.receiver);
+                (name, self.site(maker, 0))
+            }),
+        }
+    }
+
+    pub fn closure(&mut self, closure: &mut ExprClosure, adapted: Adapted) {
         let role = self.roles.get(&parse::start(closure.inputs_begin.span)).copied();
         let has_signs = returns::has_signs(&closure.body);
         let key = CLOSURE | u32::from(closure.asyncness.is_some());
-        let is_followed =
-            role == Some(Role::Replaces) || role != Some(Role::Plain) && runs_code(&closure.body);
+        let is_followed = adapted.makes_item
+            || role != Some(Role::Plain) && runs_code(&closure.body)
+            || role == Some(Role::Followed) && adapted.item.is_some();
         let mut header = unnamed_header(key, is_followed);
         if let (ReturnType::Type(_, declared), Expr::Block(body)) =
             (&closure.output, &*closure.body)
@@ -75,16 +125,32 @@ impl<'a> Body<'a> {
         };
         if matches!(role, Some(Role::TakesError | Role::TakesResult)) {
             header.first = format!("let __errframe_handed={RUNTIME}::handed();");
+        } else if adapted.tests_item && runs_code(&closure.body) {
+            header.first = format!("let __errframe_hidden={RUNTIME}::hiding();");
+        } else if let Some((name, site)) = &adapted.item {
+            header.item = format!("let {ITEM}={RUNTIME}::item(&{},{site});", raw(name));
+        }
+        if adapted.makes_item && adapted.is_optional {
+            header.last = format!("{RUNTIME}::replace_item();");
         }
         let mut inner = self.inner(header, &closure.body);
         for (index, input) in closure.inputs.iter().enumerate() {
             inner.bind(input, &if index == 0 { first.clone() } else { Binding::unknown() });
+        }
+        let item = adapted.item.map(|(name, _)| name);
+        if let Some(item) = inner.bindings.iter_mut().rfind(|it| Some(&it.name) == item.as_ref()) {
+            item.result = Source::named(format!("{ITEM}.source"));
         }
         let edits = match (&closure.output, &mut *closure.body) {
             _ if closure.constness.is_some() => Vec::new(),
             (ReturnType::Type(..), Expr::Block(body)) => inner.finish_block(&mut body.block),
             (_, body) => inner.finish_expression(body),
         };
+        if item.is_some() && edits.iter().any(|it| it.before.contains(ITEM)) {
+            let before = format!("{{{RUNTIME}::expect_item();");
+            let range = parse::extent(closure);
+            self.inner_edits.push(Edit::wrap(range, Rank::BeforeClosure, before, "}".into()));
+        }
         self.inner_edits.extend(edits);
     }
 

@@ -9,6 +9,8 @@ pub const RUNTIME: &str = "::__errframe_runtime";
 pub const CALL: &str = "__errframe_call";
 /// The local that holds the height of the stack before the latest call.
 pub const BEFORE: &str = "__errframe_before";
+/// The local that holds the source of a closure's item.
+pub const ITEM: &str = "__errframe_item";
 
 /// The order of edits at one place: the first is the earliest statement, or the outermost wrapper.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,6 +20,7 @@ pub enum Rank {
     AfterLet,
     BeforeStatement,
     ClosureBody,
+    BeforeClosure,
     Branch,
     Mark,
     Count,

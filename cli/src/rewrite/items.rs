@@ -225,7 +225,7 @@ impl Finder<'_> {
             && callees::runs_code_in(block.to_token_stream())
         {
             header.returns = Returns::Plain;
-            header.first = format!("let __errframe_hidden = {RUNTIME}::in_destructor();");
+            header.first = format!("let __errframe_hidden = {RUNTIME}::hiding();");
         }
         header
     }

@@ -127,10 +127,37 @@ pub fn drops_error(method: &str) -> bool {
     ["is_err", "is_ok", "map_or", "ok", "unwrap_or", "unwrap_or_default"].contains(&method)
 }
 
-/// It drops the error of its receiver, or lets another function do so.
-pub fn may_drop_error(method: &str) -> bool {
-    drops_error(method)
-        || ["err", "map_or_else", "or", "or_else", "unwrap_or_else"].contains(&method)
+/// Returns which argument of its closure is the item, if the method is an iterator's that hands items over.
+pub fn position_of_item(method: &str) -> Option<usize> {
+    match method {
+        "filter_map" | "find_map" | "flat_map" | "for_each" | "map" | "map_while"
+        | "try_for_each" => Some(0),
+        "fold" | "scan" | "try_fold" => Some(1),
+        _ => None,
+    }
+}
+
+/// Its closure looks at each item on its way through an iterator.
+pub fn tests_items(method: &str) -> bool {
+    ["filter", "inspect", "skip_while", "take_while"].contains(&method)
+}
+
+/// What it gives is no `Result`, nor an `Option` of one.
+pub fn gives_plain_value(function: &str) -> bool {
+    const NAMES: [&str; 11] = [
+        "as_bytes",
+        "as_slice",
+        "as_str",
+        "display",
+        "into_iter",
+        "iter",
+        "len",
+        "ok",
+        "to_string",
+        "to_vec",
+        "trim",
+    ];
+    NAMES.contains(&function)
 }
 
 /// The iterator that it gives has the values of its closure for items.

@@ -128,7 +128,9 @@ impl Body<'_> {
         let receiver = matches!(call, Expr::MethodCall(_)).then_some(head);
         for (index, argument) in receiver.into_iter().chain(arguments).enumerate() {
             let passed = match receiver {
-                Some(error) if source.callee == DOWNCAST => Mentions::of(self, error).named(),
+                Some(error) if source.callee == DOWNCAST && !runs_code(error) => {
+                    Mentions::of(self, error).named()
+                }
                 _ => self.source_of_argument(argument),
             };
             if let Some(passed) = passed {

@@ -34,7 +34,7 @@ struct Function {
     can_fail: bool,
     /// It calls its namesake, and does not pass a failure of that straight on.
     handles_namesake: bool,
-    /// It returns an iterator that is made of several, which no runtime notes.
+    /// It may return an iterator that is made of several, which no runtime notes.
     gives_mixer: bool,
     calls: HashSet<String>,
     /// The macro in whose definition it is.
@@ -132,9 +132,7 @@ impl Function {
         let arrow =
             signature.windows(2).position(|it| is_punct(&it[0], '-') && is_punct(&it[1], '>'));
         let can_fail = arrow.is_some_and(|arrow| may_be_result(&signature[arrow + 2..]));
-        let gives_mixer = can_fail
-            && signature.iter().any(|it| is_word(it, &["Chain", "FlatMap", "Flatten", "Iterator"]))
-            && calls.iter().any(|name| mixes_items(name));
+        let gives_mixer = can_fail && calls.iter().any(|name| mixes_items(name));
         Self {
             name,
             can_fail,

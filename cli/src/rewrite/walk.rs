@@ -1,5 +1,7 @@
 //! The walk through a body, in the order in which names come into scope.
 
+use std::mem::take;
+
 use errframe_syntax::tokens::unary_call;
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
@@ -8,7 +10,7 @@ use syn::{Block, Expr, ExprMethodCall, Local, Pat, Stmt};
 use super::bindings::{Binding, bare};
 use super::body::{Body, Destination, Role};
 use super::callees::{called_name, mixes_items, variable};
-use super::closures::may_replace_item;
+use super::closures::Adapted;
 use super::edits::{CALL, Edit, RUNTIME, Rank};
 use super::macro_calls::Place;
 use super::parse::{self, word};
@@ -56,7 +58,7 @@ impl VisitMut for Body<'_> {
             Expr::Binary(it) => {
                 [&mut it.left, &mut it.right].into_iter().for_each(|it| self.operand(it))
             }
-            Expr::Closure(it) => self.closure(it),
+            Expr::Closure(it) => self.closure(it, Adapted::default()),
             Expr::Const(_) | Expr::TryBlock(_) => {}
             Expr::Field(it) => self.operand(&mut it.base),
             Expr::ForLoop(it) => self.for_loop(it),
@@ -222,6 +224,7 @@ impl Body<'_> {
         } else if name == "unwrap_or_else" {
             self.handled(&call.receiver);
         }
+        let mut adapted = self.adapted_closure(call);
         if names::overwrites(&name) || name == "take" && call.args.is_empty() {
             self.changed_operand(&mut call.receiver);
         } else {
@@ -230,17 +233,17 @@ impl Body<'_> {
         if names::stores(&name) {
             self.store(call);
         }
-        for argument in &mut call.args {
-            if let Expr::Closure(closure) = argument {
-                let start = parse::start(closure.inputs_begin.span);
-                let is_handed = self.roles.get(&start) == Some(&Role::TakesResult);
-                if names::maps_items(&name) && !is_handed && may_replace_item(closure) {
-                    self.roles.insert(start, Role::Replaces);
-                } else if names::takes_plain_closure(&name) {
-                    self.roles.entry(start).or_insert(Role::Plain);
-                }
+        let count = call.args.len();
+        for (index, argument) in call.args.iter_mut().enumerate() {
+            if let Expr::Closure(closure) = argument
+                && names::takes_plain_closure(&name)
+            {
+                self.roles.entry(parse::start(closure.inputs_begin.span)).or_insert(Role::Plain);
             }
-            self.visit_expr_mut(argument);
+            match argument {
+                Expr::Closure(it) if index + 1 == count => self.closure(it, take(&mut adapted)),
+                _ => self.visit_expr_mut(argument),
+            }
         }
     }
 

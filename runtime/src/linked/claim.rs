@@ -3,7 +3,7 @@
 use super::journal::{self, Journal};
 use super::returned::{self, Record};
 use super::site::{self, ANYBODY, ASYNC, CLOSURE, NEXT, NEXT_BACK, POLL, UNSURE};
-use super::site::{INDIRECT, INSIDE, OR_CLOSURE, STORED};
+use super::site::{INDIRECT, INSIDE, OR_CLOSURE, STORED, UNMIXED};
 use super::source::{LOST, Source};
 use super::type_names::{error_in, result_in};
 use super::{derived, mixers};
@@ -55,13 +55,16 @@ pub fn path_of(journal: &Journal, source: Source, site: u64, result: &'static st
 #[cold]
 #[inline(never)]
 pub extern "C" fn given_back(call: Source, argument: Source, passed: Source, site: u64) -> Source {
-    let is_argument = |it: &Record| it.source == argument || it.function.key == site::DOWNCAST;
+    let Some(journal) = Journal::own() else { return call };
+    // A `downcast` may take its error apart and put it together again, which cannot be followed.
+    let is_argument = |it: &Record| {
+        it.source == argument
+            || it.function.key == site::DOWNCAST && journal.was_lost(it.path.step())
+    };
     let is_given_back = |height| {
         returned::only_above(height).filter(|it| is_argument(it) && is_called(it, height, site))
     };
-    let Some((record, journal)) = call.height().and_then(is_given_back).zip(Journal::own()) else {
-        return call;
-    };
+    let Some(record) = call.height().and_then(is_given_back) else { return call };
     // The callee did not know the path, and has announced one that begins with a loss.
     returned::pop();
     journal.withdraw(record.path.entry());
@@ -94,8 +97,17 @@ fn is_of_callee(record: &Record, height: u32, site: u64, result: &str) -> bool {
         }
         result_in(returns) == result_in(result)
     };
+    // An untraced function in a `map` may fail after the iterator beneath it has dropped a failure.
+    let is_other_error = || {
+        let errors = error_in(record.returns()).zip(error_in(result));
+        site::callee(site) == NEXT && errors.is_some_and(|(given, taken)| given != taken)
+    };
     is_called(record, height, site)
-        && (site & INDIRECT != 0 || result.is_empty() || is_same_type(record.returns()))
+        && if site & INDIRECT != 0 {
+            !is_other_error()
+        } else {
+            result.is_empty() || is_same_type(record.returns())
+        }
 }
 
 /// Tells whether `record` is of a function whose failure the callee, which is derived, has passed on.
@@ -118,7 +130,7 @@ pub fn is_called(record: &Record, height: u32, site: u64) -> bool {
     // The callee is entered before anything else can fail. A future is entered at its first poll.
     is_named
         && !record.is_passed_over
-        && !(takes_items(site) && mixers::may_swap(record.function))
+        && !(takes_items(site) && site & UNMIXED == 0 && mixers::may_swap(record.function))
         && (record.entered_at == height || key & ASYNC != 0 || site & INDIRECT != 0)
 }
 

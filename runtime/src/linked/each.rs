@@ -1,4 +1,4 @@
-//! The iterator of a `for` loop whose items are results.
+//! The items of an iterator, where they are results: in a `for` loop, and in the closure of an adaptor.
 
 use std::any::type_name;
 
@@ -6,7 +6,8 @@ use super::claim::{path_of, recorded_path};
 use super::journal::Journal;
 use super::mixers;
 use super::raw::is_err;
-use super::site::{INDIRECT, STORED};
+use super::returned;
+use super::site::{CLOSURE, INDIRECT, NEXT, STORED, UNMIXED};
 use super::source::{LOST, NONE, Source, now};
 use super::type_names::is_result;
 
@@ -28,6 +29,9 @@ impl<I: Iterator> Iterator for Each<I> {
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         let before = now();
+        if is_result::<I::Item>() {
+            returned::expect_item();
+        }
         let item = self.items.next()?;
         let source = if is_err(&item) {
             source_of(before, self.site, type_name::<I>(), Some(type_name::<I::Item>()))
@@ -72,5 +76,53 @@ extern "C" fn source_of(
     if ["::Chain<", "::Flatten<", "::FlatMap<"].iter().any(|it| iterator.contains(it)) {
         mixers::note(iterator);
     }
+    let is_unmixed = returned::fresh().is_some_and(|it| mixers::is_unmixed(iterator, it.function));
+    let site = if is_unmixed { site | UNMIXED } else { site };
     Journal::own().map_or(NONE, |journal| path_of(journal, before, site, result))
+}
+
+/// Lives while the closure of an adaptor such as `map` has an item.
+pub struct Item {
+    /// Where the item's path is, if it is a failure.
+    pub source: Source,
+    is_result: bool,
+}
+
+/// Begins such a closure. `site` says which function makes the items.
+#[inline]
+pub fn item<T>(item: &T, site: u64) -> Item {
+    let is_result = is_result::<T>();
+    let source = if is_err(item) {
+        source_of_item(site, type_name::<T>())
+    } else if is_result {
+        NONE
+    } else {
+        LOST
+    };
+    Item { source, is_result }
+}
+
+/// The closure cannot note the height before the call that made its item, so it takes only a fresh record.
+#[inline(never)]
+extern "C" fn source_of_item(site: u64, result: &'static str) -> Source {
+    let before = if returned::fresh().is_some() { Source::top() } else { LOST };
+    Journal::own().map_or(LOST, |journal| path_of(journal, before, site | STORED, result))
+}
+
+impl Drop for Item {
+    /// What the closure has handled is not its next item. Its own failure may be the next closure's.
+    #[inline]
+    fn drop(&mut self) {
+        if self.is_result && returned::fresh().is_some_and(|it| it.function.key != CLOSURE) {
+            returned::expect_item();
+        }
+    }
+}
+
+/// Begins a closure that gives its item in an `Option`, where a failure that leaves cannot always be seen.
+#[inline]
+pub fn replace_item() {
+    if returned::height() != 0 {
+        [NEXT, CLOSURE].into_iter().for_each(returned::pass_over);
+    }
 }

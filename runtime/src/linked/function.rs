@@ -11,9 +11,11 @@ pub struct Function {
     pub key: u32,
     /// Gives the name of its return type.
     pub returns: fn() -> &'static str,
+    /// For the `next` or `next_back` of an iterator, gives the name of that type.
+    pub iterator: fn() -> &'static str,
 }
 
-/// Stands for the name of a return type that is not written.
+/// Stands for the name of a type that is not written.
 pub fn unnamed() -> &'static str {
     ""
 }

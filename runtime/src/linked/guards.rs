@@ -51,16 +51,17 @@ extern "C" fn jump(call: Call, source: Source, site: u64, handed_back: u32) {
     }
 }
 
-/// Hides what fails in a destructor or a conversion, which run while another failure is leaving.
-pub struct InDestructor(u32);
+/// Hides what fails in a body that runs while another failure is on its way: a destructor, a conversion, or
+/// the test of a `filter`.
+pub struct Hiding(u32);
 
 /// Begins such a body.
 #[inline]
-pub fn in_destructor() -> InDestructor {
-    InDestructor(returned::height())
+pub fn hiding() -> Hiding {
+    Hiding(returned::height())
 }
 
-impl Drop for InDestructor {
+impl Drop for Hiding {
     #[inline]
     fn drop(&mut self) {
         if returned::height() != self.0 {

@@ -19,7 +19,7 @@ const UNUSED: OnceLock<&str> = OnceLock::new();
 /// The names of the types that the process has made. Once it is full, no iterator is trusted.
 static MIXERS: [OnceLock<&str>; 128] = [UNUSED; 128];
 
-/// The type of what a `chain`, a `flatten` or a `flat_map` gave. If that is no iterator, method lookup
+/// The type of what a call such as `chain` or `flatten` gave. If that is no iterator, method lookup
 /// goes on to [`NoIterator`].
 pub struct Made<T>(PhantomData<T>);
 
@@ -72,16 +72,37 @@ pub(super) fn may_swap(function: &Function) -> bool {
 #[cold]
 #[inline(never)]
 fn is_in_mixer(function: &Function) -> bool {
-    // An iterator's name has the type whose `next` it calls, or the function that wrote its closure.
-    let own_name = function.table.split('\n').nth(1).unwrap_or_default();
-    let holds = |mixer: &str| {
-        let mut words = mixer.split(|it: char| !it.is_alphanumeric() && it != '_');
-        words.any(|word| !word.is_empty() && own_name.split(':').any(|own| own == word))
-    };
-    let hides_type = |mixer: &str| mixer.contains("dyn core::iter::") || mixer.contains("fn(");
     let mut mixers = MIXERS.iter().map_while(OnceLock::get);
     MIXERS[MIXERS.len() - 1].get().is_some()
-        || mixers.any(|mixer| hides_type(mixer) || can_drop(mixer) && holds(mixer))
+        || mixers.any(|mixer| hides_type(mixer) || can_drop(mixer) && holds(mixer, function))
+}
+
+/// Tells whether the iterator of this name has its items from `function`, with no mixer between.
+pub(super) fn is_unmixed(iterator: &str, function: &Function) -> bool {
+    let mut mixers = MIXERS.iter().map_while(OnceLock::get);
+    MIXERS[0].get().is_some()
+        && MIXERS[MIXERS.len() - 1].get().is_none()
+        && holds(iterator, function)
+        && !hides_type(iterator)
+        && !mixers.any(|mixer| iterator.contains(mixer))
+}
+
+/// Any trait of a program's own may extend `Iterator`.
+fn hides_type(iterator: &str) -> bool {
+    let is_other = |it: &str| it.starts_with("std::") || it.starts_with("core::error::");
+    iterator.contains("fn(") || !iterator.split("dyn ").skip(1).all(is_other)
+}
+
+/// An iterator's name has the type whose `next` it calls, or the function that wrote its closure.
+fn holds(iterator: &str, function: &Function) -> bool {
+    match (function.iterator)().split('<').next().unwrap_or_default() {
+        "" => {
+            let own_name = function.table.split('\n').nth(1).and_then(|it| it.rsplit(':').next());
+            let mut words = iterator.split(|it: char| !it.is_alphanumeric() && it != '_');
+            words.any(|word| Some(word) == own_name)
+        }
+        own_type => iterator.contains(own_type),
+    }
 }
 
 /// A chain of iterators with no other adaptor in it gives every item.

@@ -36,9 +36,10 @@ pub use std::{cfg, concat, module_path, stringify};
 pub use self::call::{
     Call, Layer, caught, enter, enter_again, handled, mark, resumed, second, start,
 };
-pub use self::each::{Each, each};
+pub use self::each::{Each, Item, each, item, replace_item};
 pub use self::function::{Function, unnamed};
-pub use self::guards::{InDestructor, InMacro, InTest, in_destructor, in_test, past};
+pub use self::guards::{Hiding, InMacro, InTest, hiding, in_test, past};
 pub use self::mixers::made;
 pub use self::raw::{Polled, polled, polled_timeout};
+pub use self::returned::expect_item;
 pub use self::source::{LOST, NONE, Source, count_failures, hand_back, handed, now};

@@ -38,6 +38,8 @@ struct Stack {
     pushed: Cell<u32>,
     /// Each with the height at which it was pushed.
     records: [Cell<Option<(u32, Record)>>; KEPT as usize],
+    /// The top record is the last one pushed, and no closure has begun to wait for an item since.
+    is_top_fresh: Cell<bool>,
     handed: Cell<Source>,
     /// How often a function has returned a bare error that was an earlier one.
     handed_back: Cell<u32>,
@@ -52,7 +54,7 @@ const UNUSED: Cell<Option<(u32, Record)>> = Cell::new(None);
 thread_local! {
     // It has no destructor, so it allocates nothing and works while the thread's other locals are dropped.
     static STACK: Stack = const {
-        Stack { height: Cell::new(0), pushed: Cell::new(0), records: [UNUSED; KEPT as usize], handed: Cell::new(LOST), handed_back: Cell::new(0), blocking: Cell::new(None) }
+        Stack { height: Cell::new(0), pushed: Cell::new(0), records: [UNUSED; KEPT as usize], is_top_fresh: Cell::new(false), handed: Cell::new(LOST), handed_back: Cell::new(0), blocking: Cell::new(None) }
     };
 }
 
@@ -73,6 +75,7 @@ pub fn push(record: Record) {
         stack.records[(height % KEPT) as usize].set(Some((height, record)));
         stack.height.set(height.wrapping_add(1));
         stack.pushed.set(stack.pushed.get().wrapping_add(1));
+        stack.is_top_fresh.set(true);
     });
 }
 
@@ -92,6 +95,19 @@ pub fn only_above(height: u32) -> Option<Record> {
 #[inline(always)]
 pub fn pop() {
     STACK.with(|stack| stack.height.set(stack.height.get().wrapping_sub(1)));
+    expect_item();
+}
+
+/// Says that no record so far is of the next item that an iterator gives.
+#[inline]
+pub fn expect_item() {
+    STACK.with(|stack| stack.is_top_fresh.set(false));
+}
+
+/// Returns the top record, if it was pushed since [`expect_item`].
+#[inline]
+pub fn fresh() -> Option<Record> {
+    if STACK.with(|stack| stack.is_top_fresh.get()) { at(height().wrapping_sub(1)) } else { None }
 }
 
 /// Marks the top record as passed over, if it is of a function with this `key`.
@@ -110,6 +126,9 @@ pub fn pop_to(height: u32) -> impl Iterator<Item = Record> + Clone {
     // A coroutine with a stack of its own may come back to a lower one.
     let count = (top.wrapping_sub(height) as i32).max(0) as u32;
     STACK.with(|stack| stack.height.set(top.wrapping_sub(count)));
+    if count != 0 {
+        expect_item();
+    }
     (1..count.min(KEPT) + 1).map_while(move |depth| at(top.wrapping_sub(depth)))
 }
 

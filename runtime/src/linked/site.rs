@@ -2,7 +2,9 @@
 //! is called there in the high half, then the flags, then the site's row in its function's table.
 
 /// The bits of the row.
-pub const ROW: u64 = (1 << 18) - 1;
+pub const ROW: u64 = (1 << 17) - 1;
+/// The type of the iterator shows that it mixes no others.
+pub(super) const UNMIXED: u64 = 1 << 17;
 /// The result was inside what the callee gave, so a function that returned it bare was another one.
 pub const INSIDE: u64 = 1 << 18;
 /// The failure leaves an `async fn` that an attribute such as `#[tokio::main]` has made a blocking one.

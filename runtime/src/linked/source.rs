@@ -46,6 +46,11 @@ pub fn count_failures<T>(value: T, count: &mut Source) -> T {
 }
 
 impl Source {
+    /// Stands for a call during which only the top record was pushed.
+    pub(super) fn top() -> Self {
+        Self(returned::height().wrapping_sub(1) as u64)
+    }
+
     pub(super) fn path(step: u32, entry: u32) -> Self {
         Self((step as u64) << 32 | entry as u64)
     }

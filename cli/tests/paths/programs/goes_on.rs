@@ -752,3 +752,56 @@ pub fn not_downcast_by_a_wrapper() -> Result<u8, Report> {
     let Err(report) = leaf().map_err(Report) else { return Ok(0) };
     report.downcast()
 }
+
+/// self self next leaf
+pub fn through_a_closure_that_asks_its_item() -> R<Vec<u8>> {
+    Rows(0).map(|row| Ok(row? + 1)).collect()
+}
+
+/// self self self next leaf
+pub fn through_two_closures_that_change_their_items() -> Result<Vec<u8>, Wrapped> {
+    let numbered = Rows(0).enumerate().map(|(_, row)| row.and_then(|_| fine()));
+    numbered.map(|row| row.map_err(Wrapped::from)).collect()
+}
+
+/// self first_of self next leaf
+pub fn through_a_closure_whose_error_is_called_err() -> R {
+    first_of(Rows(1).map(|row| row.map_err(|err| err)))
+}
+
+/// self self next leaf
+pub fn through_a_fold_that_asks_its_item() -> R {
+    Rows(0).try_fold(0, |sum, row| Ok(sum + row?))
+}
+
+/// self first_of next leaf
+pub fn through_a_filter_that_handles_a_failure() -> R {
+    first_of(Rows(1).inspect(|_| drop(other())))
+}
+
+struct Iter;
+
+impl Iterator for Iter {
+    type Item = R;
+
+    fn next(&mut self) -> Option<R> {
+        Some(leaf())
+    }
+}
+
+/// self first_of next leaf
+pub fn beside_a_flat_map_over_a_namesake() -> R {
+    [[1]].iter().flat_map(|row| row.map(R::Ok)).sum::<R>()?;
+    first_of(Iter)
+}
+
+// This comes last, since it casts doubt on every iterator whose type is not seen.
+/// self next leaf
+pub fn in_a_loop_beside_a_chain_that_hides_its_type() -> R {
+    let boxed: Box<dyn Iterator<Item = R>> = Box::new(std::iter::empty());
+    first_of(boxed.chain([Ok(1)]))?;
+    for row in Rows(0) {
+        row?;
+    }
+    Ok(0)
+}

@@ -1044,3 +1044,130 @@ impl From<Parsed> for R {
 pub fn converted_from_a_type_that_is_no_result() -> R {
     std::convert::identity(Parsed(leaf().err())).into()
 }
+
+fn stored_rows() -> std::array::IntoIter<R, 1> {
+    [Err(Fault(4))].into_iter()
+}
+
+struct Renamed;
+
+type Alias = Renamed;
+
+impl Iterator for Alias {
+    type Item = R;
+
+    fn next(&mut self) -> Option<R> {
+        Some(leaf())
+    }
+}
+
+/// self first_of lost
+pub fn dropped_by_a_chain_over_an_alias() -> R {
+    first_of(Renamed.take_while(R::is_ok).chain(stored_rows()))
+}
+
+/// self first_of lost
+pub fn exchanged_for_the_first_half_of_a_zip() -> R {
+    first_of(stored_rows().zip(Unmixed).map(|pair| pair.0))
+}
+
+/// self first_of lost
+pub fn exchanged_by_a_map_that_reads_its_item() -> R {
+    let mut stored = vec![Err(Fault(4))];
+    first_of(Unmixed.map(move |row| {
+        drop(row);
+        stored.remove(0)
+    }))
+}
+
+/// self first_of lost
+pub fn exchanged_by_a_scan() -> R {
+    first_of(Unmixed.scan(vec![Err(Fault(4))], |stored, _| stored.pop()))
+}
+
+/// self first_failure lost
+pub fn handled_in_the_test_of_a_filter() -> R {
+    first_failure(stored_rows().filter(|_| Unmixed.next().is_some()))
+}
+
+/// self self lost
+pub fn gathered_before_a_closure_asks_for_them() -> R<Vec<u8>> {
+    let rows: Vec<R> = stored_rows().chain(Filtered.take(1)).collect();
+    let more: Vec<R> = Unmixed.take(1).collect();
+    rows.into_iter().map(|row| Ok(row? + more.len() as u8)).collect()
+}
+
+/// self self lost
+pub fn handled_by_a_closure_before_its_next_item() -> R<Vec<u8>> {
+    let rows = [Ok(0), Err(Fault(4))];
+    rows.into_iter().map(|row| Ok(row? + Unmixed.take(1).count() as u8)).collect()
+}
+
+/// self self lost
+pub fn handled_by_a_loop_before_its_next_item() -> R {
+    for row in [Ok(0), Err(Fault(4))].into_iter().map(|row| row.map(|it| it + 1)) {
+        row?;
+        Unmixed.next();
+    }
+    Ok(0)
+}
+
+fn first_number(numbers: impl Iterator<Item = Result<u8, std::num::ParseIntError>>) -> R {
+    let all: Result<Vec<u8>, _> = numbers.collect();
+    Ok(all.map_err(|it| Fault(it.to_string().len() as u8))?[0])
+}
+
+/// self first_number lost
+pub fn dropped_before_a_function_that_fails_otherwise() -> R {
+    let words = Unmixed.take(1).flatten().map(|_| "1").chain(["x"]);
+    first_number(words.map(str::parse))
+}
+
+struct Refusals;
+
+impl Iterator for Refusals {
+    type Item = std::io::Result<&'static str>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(Err(std::io::ErrorKind::Other.into()))
+    }
+}
+
+fn contents(files: impl Iterator<Item = std::io::Result<String>>) -> std::io::Result<String> {
+    files.collect()
+}
+
+/// self contents lost
+pub fn dropped_before_a_function_that_fails_alike() -> std::io::Result<String> {
+    contents(Refusals.map_while(Result::ok).chain(["/no/such/file"]).map(std::fs::read_to_string))
+}
+
+struct Spare(u8);
+
+impl Spare {
+    fn after(fault: &Fault) -> Self {
+        Self(fault.0)
+    }
+
+    fn downcast(self) -> R {
+        other()
+    }
+}
+
+/// self downcast other
+pub fn a_downcast_that_fails_anew() -> R {
+    let Err(fault) = leaf() else { return Ok(0) };
+    let fallback = Spare::after(&fault);
+    fallback.downcast()
+}
+
+// This comes last, since it casts doubt on every iterator.
+trait Source: Iterator<Item = R> {}
+
+impl Source for Unmixed {}
+
+/// self first_of lost
+pub fn dropped_by_a_chain_over_a_boxed_subtrait() -> R {
+    let rows: Box<dyn Source> = Box::new(Unmixed);
+    first_of(rows.take_while(R::is_ok).chain(stored_rows()))
+}

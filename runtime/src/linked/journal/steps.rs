@@ -120,20 +120,27 @@ impl Journal {
         halves(self.step_words(step)[3].load(Relaxed)).0 >> 28 >= BEGAN
     }
 
+    /// Tells whether the path that ends in `step` has been lost on its way.
+    pub(crate) fn was_lost(&self, step: u32) -> bool {
+        self.steps_back(step).any(|it| it.kind == LOST)
+    }
+
     /// Returns the steps of a path, from its last one back to the first that is not yet overwritten.
-    pub fn path(&self, mut step: u32) -> Vec<Step> {
-        let mut steps = Vec::new();
-        while step != 0 && steps.len() < STEPS as usize {
+    pub fn path(&self, step: u32) -> Vec<Step> {
+        self.steps_back(step).collect()
+    }
+
+    fn steps_back(&self, mut step: u32) -> impl Iterator<Item = Step> + '_ {
+        (0..STEPS).map_while(move |_| {
             let words = self.step_words(step);
             let link = words[0].load(Acquire);
             let place = halves(words[3].load(Acquire)).0;
             let (table, result) = halves(words[4].load(Acquire));
-            if halves(link).0 != step || words[0].load(Acquire) != link {
-                break;
+            if step == 0 || halves(link).0 != step || words[0].load(Acquire) != link {
+                return None;
             }
-            steps.push(Step { kind: place >> 28, row: place & ((1 << 28) - 1), table, result });
             step = halves(link).1;
-        }
-        steps
+            Some(Step { kind: place >> 28, row: place & ((1 << 28) - 1), table, result })
+        })
     }
 }
