@@ -13,6 +13,8 @@
 //! Other broadcasts still get by, and so do the jobs of `spawn_fifo`. So if the key comes again, one more
 //! trial is *sealed*, which shuts those out too but also holds up the pool's idle workers. Only a call
 //! from inside a sealed trial is taken for a cycle.
+//!
+//! A body may need a job that is kept waiting. The worker then gives up after a while, which is a *setback*.
 
 use core::cell::Cell;
 use core::ops::Range;
@@ -20,6 +22,7 @@ use core::ptr;
 use core::time::Duration;
 use std::sync::{Arc, Weak};
 use std::time::Instant;
+use std::vec::Vec;
 
 use rayon_core::Yield;
 
@@ -35,13 +38,23 @@ const USUAL_STACK_BYTES: usize = 2 << 20;
 /// The last of these is kept free, since a key that repeats there had better get `Cycle` than crash.
 const SHARES_OF_STACK: usize = 8;
 
-/// It may need a job that is kept waiting, so it is isolated only for this long, and for a few times as long
-/// as those trials took, in which a slow cycle comes round.
-const LEAST_PATIENCE: Duration = Duration::from_millis(500);
-const PATIENCE_FACTOR: u32 = 8;
+/// A cycle that no seal can show would take far too long to fill a large stack.
+const MAX_REPEATS: usize = 4096;
 
-/// A body that outlasts so many seals needs what they shut out, so more would only hold up the pool.
-const MAX_SEALS: usize = 2;
+/// A trial is isolated only for this long, and for a few laps, in which a slow cycle comes round.
+const LEAST_PATIENCE: Duration = Duration::from_millis(500);
+const PATIENT_LAPS: u32 = 8;
+
+/// Any one lap may include the time for which another worker held up the pool. So the shortest of
+/// this many counts, and until there are so many a lap is taken to be short.
+const LAPS_TO_TRUST: usize = 4;
+const LONGEST_UNTRUSTED_LAP: Duration = Duration::from_millis(250);
+
+/// After each setback a worker lets four times as much pile up, and is twice as patient. After so many it
+/// seals, or isolates, no more until it has forgotten them.
+const SETBACKS_TO_STOP_SEALING: u32 = 2;
+const SETBACKS_TO_STOP_ISOLATING: u32 = 4;
+const SETBACK_MEMORY: Duration = Duration::from_secs(60);
 
 const SHORTEST_NAP: Duration = Duration::from_micros(50);
 const LONGEST_NAP: Duration = Duration::from_millis(20);
@@ -50,40 +63,65 @@ thread_local! {
     /// A broadcast goes to every worker, so one serves all the trials that begin before it runs.
     static HAS_BROADCAST: Cell<bool> = const { Cell::new(false) };
     static BOUNDS: Range<usize> = stack_bounds();
+    /// How many this worker has had, and when the last was.
+    static SETBACKS: Cell<Option<(u32, Instant)>> = const { Cell::new(None) };
 }
 
 /// Tells whether the trials on this worker show that a run of `key` needs the current call.
 pub(super) fn proves_cycle(key: Id) -> bool {
     let here = stack_address();
-    let bytes_since = |trial: &Trial| trial.start.map_or(0, |(address, _)| address.abs_diff(here));
     with_stack(|stack| {
-        let room = bounds(here).map_or_else(
-            || {
-                let first = stack.runs.iter_mut().find_map(ActiveRun::trial);
-                USUAL_STACK_BYTES.saturating_sub(first.map_or(0, |it| bytes_since(it)))
-            },
-            |bounds| here - bounds.start,
-        );
-        let room = room.saturating_sub(share(here));
+        let room = room(stack, here);
         // A sealed trial takes one more lap.
-        let is_proof = |it: &Trial| it.is_sealed() || bytes_since(it) > room;
-        // A cycle that no seal can show would take far too long to fill a large stack.
-        let is_endless = |first: &Trial| bytes_since(first) > USUAL_STACK_BYTES;
-        room == 0
+        let is_proof = |it: &Trial| it.is_sealed() || it.bytes_to(here) > room;
+        let repeats = trials(stack, key).count();
+        repeats >= if room == 0 { 1 } else { MAX_REPEATS }
             || trials(stack, key).any(|it| it.is_isolated() && is_proof(it))
-            || trials(stack, key).nth_back(TRIALS_TO_ISOLATE).is_some()
-                && trials(stack, key).next().is_some_and(|it| is_endless(it))
     })
 }
 
-/// Returns those of the stack that `here` is on, if the system knows them.
-fn bounds(here: usize) -> Option<Range<usize>> {
-    BOUNDS.try_with(Range::clone).ok().filter(|bounds| bounds.contains(&here))
+/// Returns the bytes of stack that may still be used.
+fn room(stack: &mut Stack, here: usize) -> usize {
+    let bounds = BOUNDS.try_with(Range::clone).unwrap_or_default();
+    let left = if bounds.contains(&here) {
+        here - bounds.start
+    } else if bounds.is_empty() {
+        let first = stack.runs.iter_mut().find_map(ActiveRun::trial);
+        USUAL_STACK_BYTES.saturating_sub(first.map_or(0, |it| it.bytes_to(here)))
+    } else {
+        // The program has moved to a stack of its own, as `stacker` does.
+        usize::MAX
+    };
+    left.saturating_sub(share())
 }
 
 /// Returns the bytes in one share of the stack, which a larger one than usual does not increase.
-fn share(here: usize) -> usize {
-    bounds(here).map_or(USUAL_STACK_BYTES, |it| it.len().min(USUAL_STACK_BYTES)) / SHARES_OF_STACK
+fn share() -> usize {
+    let bytes =
+        BOUNDS.try_with(Range::len).ok().filter(|bytes| (1..USUAL_STACK_BYTES).contains(bytes));
+    bytes.unwrap_or(USUAL_STACK_BYTES) / SHARES_OF_STACK
+}
+
+fn setbacks() -> u32 {
+    let last = SETBACKS.try_with(Cell::get).ok().flatten();
+    last.filter(|(_, when)| when.elapsed() < SETBACK_MEMORY).map_or(0, |(count, _)| count)
+}
+
+/// Counts a setback if the time of `trial` has run out. Trials that were held together count as one.
+fn note_setback(trial: &mut Trial) {
+    let has_run_out = !trial.is_isolated() || trial.seal.is_some() && !trial.is_sealed();
+    if let Some(before) = trial.setbacks.take_if(|_| has_run_out) {
+        _ = SETBACKS.try_with(|it| it.set(Some((setbacks().max(before + 1), Instant::now()))));
+    }
+}
+
+/// Returns how long `key` takes to come again. The trials that `began` then stand in while few laps are known.
+fn lap(stack: &mut Stack, key: Id, began: Instant, now: Instant) -> Duration {
+    let starts: Vec<_> =
+        trials(stack, key).filter_map(|it| Some(it.start?.1)).chain([now]).collect();
+    let shortest = starts.windows(2).map(|pair| pair[1] - pair[0]).min();
+    let trusted = shortest.filter(|_| starts.len() > LAPS_TO_TRUST);
+    trusted.unwrap_or((now - began).min(LONGEST_UNTRUSTED_LAP))
 }
 
 fn trials(stack: &mut Stack, key: Id) -> impl DoubleEndedIterator<Item = &mut Trial> {
@@ -109,26 +147,33 @@ pub(super) fn enter(run: &mut ActiveRun) {
 fn isolate_if_due(run: Id, key: Id, trial: &mut Trial) {
     let Some(worker) = index_in_pool() else { return };
     let (here, now) = *trial.start.insert((stack_address(), Instant::now()));
-    let (count, oldest) = with_stack(|stack| {
+    let (count, oldest, room) = with_stack(|stack| {
+        stack.runs.iter_mut().filter_map(ActiveRun::trial).for_each(note_setback);
         let trials = stack.runs.iter_mut().rev().filter_map(ActiveRun::trial);
         let since_isolation = trials.take_while(|it| !it.was_isolated).filter_map(|it| it.start);
-        since_isolation.fold((1, None), |(count, _), start| (count + 1, Some(start)))
+        let (count, oldest) =
+            since_isolation.fold((1, None), |(count, _), it| (count + 1, Some(it)));
+        (count, oldest, room(stack, here))
     });
+    let setbacks = setbacks();
     // An isolated trial of this key has been asked for it again, and this one takes over from that.
     let unconvinced = with_stack(|stack| {
         let trial = trials(stack, key).rfind(|it| it.is_isolated() && it.seal.is_none())?;
-        trial.patience = Duration::ZERO;
-        let start = trial.start;
-        let seals = trials(stack, key).filter(|it| it.seal.is_some()).count();
-        start.filter(|_| seals < MAX_SEALS)
+        (trial.patience, trial.setbacks) = (Duration::ZERO, None);
+        trial.start.filter(|_| setbacks < SETBACKS_TO_STOP_SEALING)
     });
     let (address, began) = unconvinced.or(oldest).unwrap_or((here, now));
-    trial.was_isolated =
-        unconvinced.is_some() || count >= TRIALS_TO_ISOLATE || address.abs_diff(here) > share(here);
+    // Near the end of the stack, a pile may not grow for long.
+    let tolerance = if room < 2 * share() { 1 } else { 4_usize.pow(setbacks) };
+    let is_due = count >= TRIALS_TO_ISOLATE * 4_usize.pow(setbacks)
+        || address.abs_diff(here) > share() * tolerance;
+    trial.was_isolated = unconvinced.is_some() || is_due && setbacks < SETBACKS_TO_STOP_ISOLATING;
     if !trial.was_isolated {
         return;
     }
-    trial.patience = LEAST_PATIENCE + (now - began) * PATIENCE_FACTOR;
+    let lap = with_stack(|stack| lap(stack, key, began, now));
+    trial.patience = LEAST_PATIENCE * 2_u32.pow(setbacks) + lap * PATIENT_LAPS;
+    trial.setbacks = Some(setbacks);
     let holders = if unconvinced.is_some() {
         run_fifo_jobs();
         trial.seal = Some(Arc::new(Instant::now() + trial.patience));
@@ -162,7 +207,8 @@ fn run_fifo_jobs() {
 /// many cycles would gather.
 pub(super) fn leave(run: &mut ActiveRun) {
     let Some(trial) = run.trial() else { return };
-    (trial.patience, trial.seal) = (Duration::ZERO, None);
+    note_setback(trial);
+    (trial.patience, trial.seal, trial.setbacks) = (Duration::ZERO, None, None);
     let Some(queued) = trial.queued.take() else { return };
     while Arc::strong_count(&queued) > 1 && rayon_core::yield_local() == Some(Yield::Executed) {}
 }

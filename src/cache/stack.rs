@@ -109,6 +109,8 @@ pub(super) struct Trial {
     pub(super) was_isolated: bool,
     /// How much longer its worker will keep other jobs waiting.
     pub(super) patience: Duration,
+    /// While it is isolated, how many setbacks its worker had had before.
+    pub(super) setbacks: Option<u32>,
     /// Is shared with the jobs that hold the worker's queue, until they have run.
     pub(super) queued: Option<Arc<()>>,
     /// When its seal runs out. Other workers wait no longer than that, or than this lives.
@@ -116,6 +118,11 @@ pub(super) struct Trial {
 }
 
 impl Trial {
+    /// Returns the bytes of stack between its start and `address`.
+    pub(super) fn bytes_to(&self, address: usize) -> usize {
+        self.start.map_or(0, |(start, _)| start.abs_diff(address))
+    }
+
     /// Tells whether its worker has kept other jobs off it so far.
     pub(super) fn is_isolated(&self) -> bool {
         !self.patience.is_zero()

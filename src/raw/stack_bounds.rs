@@ -6,6 +6,12 @@ use core::ops::Range;
 
 #[cfg(all(target_os = "linux", not(miri)))]
 pub(crate) fn stack_bounds() -> Range<usize> {
+    // For the main thread, musl tells only the part that has been used so far.
+    // SAFETY: it takes nothing and cannot fail.
+    #[cfg(target_env = "musl")]
+    if unsafe { libc::gettid() }.cast_unsigned() == std::process::id() {
+        return 0..0;
+    }
     let mut attributes = core::mem::MaybeUninit::uninit();
     let (mut lowest, mut bytes) = (core::ptr::null_mut(), 0);
     // SAFETY: the attributes are read and destroyed only if the first call has filled them in.

@@ -342,7 +342,7 @@ fn a_true_cycle_ends_on_a_stack_of_any_size() {
     #[cached(skip(wait))]
     fn endless(bytes: usize, wait: fn()) -> Maybe {
         let room = std::hint::black_box([0_u8; 5_000]);
-        assert!(RUNS.add() < 1000);
+        assert!(RUNS.add() < 4200);
         wait();
         just!(endless(bytes, wait));
         std::hint::black_box(&room);
@@ -355,4 +355,70 @@ fn a_true_cycle_ends_on_a_stack_of_any_size() {
         let error = pool_with_stack(bytes).install(|| endless(bytes, wait)).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Cycle);
     }
+}
+
+#[test]
+fn recursions_that_need_every_worker_give_their_values() {
+    #[cached]
+    fn chain(key: u32, n: u32) -> Maybe<u32> {
+        if n == 0 {
+            rayon::broadcast(|_| std::thread::sleep(MILLISECOND));
+            return Ok(0);
+        }
+        Ok(chain(key, n - 1)? + 1)
+    }
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(4).stack_size(16 << 20).build().unwrap();
+    let total: Maybe<u32> =
+        pool.install(|| (0..256).into_par_iter().map(|it| chain(it % 4, 9)).sum());
+    assert_eq!(total.unwrap(), 256 * 9);
+}
+
+#[test]
+fn a_pile_that_cannot_be_held_is_no_cycle_on_a_large_stack() {
+    #[cached]
+    fn value() -> Maybe<u8> {
+        let room = std::hint::black_box([0_u8; 10_000]);
+        rayon::broadcast(|_| ());
+        std::hint::black_box(&room);
+        Ok(7)
+    }
+    let ask = || assert_eq!(value().unwrap(), 7);
+    pool_with_stack(64 << 20).scope(|scope| (0..250).for_each(|_| scope.spawn(|_| ask())));
+}
+
+#[test]
+fn a_worker_soon_stops_holding_back_jobs_in_vain() {
+    static HELD_UP: Count = Count::new();
+    #[cached]
+    fn endless() -> Maybe {
+        // The queue is empty at once, unless the worker is held.
+        let jobs = (0..).take_while(|_| rayon::yield_local() == Some(rayon::Yield::Executed));
+        if jobs.count() > 2 {
+            assert!(HELD_UP.add() < 5);
+        }
+        endless()
+    }
+    assert_eq!(pool_with_stack(64 << 20).install(endless).unwrap_err().kind(), ErrorKind::Cycle);
+    assert!(HELD_UP.get() > 0);
+}
+
+#[test]
+fn one_repeat_near_the_end_of_the_stack_is_no_cycle() {
+    #[cached]
+    fn value() -> Maybe<u8> {
+        rayon::yield_now();
+        Ok(7)
+    }
+    fn ask_twice_below(top: usize) -> (Maybe<u8>, Maybe<u8>) {
+        let room = std::hint::black_box([0_u8; 1000]);
+        let is_deep = top - room.as_ptr().addr() > 1850 << 10;
+        let values = if is_deep { rayon::join(value, value) } else { ask_twice_below(top) };
+        std::hint::black_box(&room);
+        values
+    }
+    let (first, second) = pool_with_stack(2 << 20).install(|| {
+        let top = 0_u8;
+        ask_twice_below((&raw const top).addr())
+    });
+    assert_eq!([first.unwrap(), second.unwrap()], [7, 7]);
 }
