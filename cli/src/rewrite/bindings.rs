@@ -31,6 +31,8 @@ pub struct Binding {
     pub future: Option<u32>,
     /// The key of the function that makes its items.
     pub items: Option<u32>,
+    /// If those are pairs with a number, which half is not that.
+    pub numbered_half: Option<usize>,
     /// What is known of each element, if it is a tuple.
     pub parts: Vec<Binding>,
     /// If the value is an `Ok`, `result` is the source of the result inside it.
@@ -50,6 +52,7 @@ impl Binding {
             slots_at: None,
             future: None,
             items: None,
+            numbered_half: None,
             parts: Vec::new(),
             is_nested: false,
         }
@@ -196,7 +199,10 @@ impl Body<'_> {
                 if !item.is_error {
                     item.error = Source::lost();
                 }
-                self.bind(inner, &Binding { future: None, items: None, ..item });
+                self.bind(
+                    inner,
+                    &Binding { future: None, items: None, numbered_half: None, ..item },
+                );
             }
             (Pat::Or(cases), _)
                 if cases.cases.iter().all(|it| variant(it).is_some_and(|it| it.0 == "Err")) =>
@@ -260,6 +266,7 @@ impl Body<'_> {
                 self.source_of_variable(&binding.name, &mut init.expr);
             let is_chain = matches!(&*init.expr, Expr::MethodCall(_));
             binding.items = is_chain.then(|| self.item_key(&init.expr));
+            binding.numbered_half = self.numbered_half(&init.expr).filter(|_| is_chain);
             binding.future = Some(self.future_key(&init.expr));
             leaves::of(&mut init.expr, &mut |leaf| {
                 self.send(leaf, Destination::Slot(Slot::Result(at)))
@@ -295,7 +302,7 @@ impl Body<'_> {
         };
         let (error, is_error) = self.source_of_variable(&name, &mut assignment.right);
         let Some(binding) = self.binding_of_mut(&assignment.left) else { return };
-        (binding.future, binding.items) = (None, None);
+        (binding.future, binding.items, binding.numbered_half) = (None, None, None);
         let Some(at) = binding.slots_at else {
             if !is_error || error.text != binding.error.text {
                 *binding = Binding { name, is_error: binding.is_error, ..Binding::unknown() };

@@ -4,8 +4,8 @@ use errframe_runtime::linked::site::{self, ANYBODY, ASYNC, CLOSURE, NEXT, NOBODY
 use errframe_syntax::tokens::is_punct;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::Expr;
 use syn::visit::{self, Visit};
+use syn::{Expr, ExprMethodCall};
 
 use super::body::{Body, Role};
 use super::edits::RUNTIME;
@@ -62,6 +62,19 @@ pub fn mixes_items(value: &Expr) -> bool {
     };
     is_method && called_name(value).is_some_and(|name| names::mixes_items(&name))
         || maps_mixed_items(value)
+        || copies_mapped_items(value)
+}
+
+/// Tells whether `value` reads as `rows.zip(&stored).map(|pair| pair.1).cloned()`, which gives a stored failure
+/// after another was dropped.
+fn copies_mapped_items(value: &Expr) -> bool {
+    let Expr::MethodCall(call) = value else { return false };
+    (call.method == "cloned" || call.method == "copied")
+        && call
+            .receiver
+            .to_token_stream()
+            .into_iter()
+            .any(|it| is_word(&it, &["filter_map", "map"]))
 }
 
 /// Tells whether `value` reads as `paths.chain(more).map(File::open)`, where a function that leaves no record
@@ -142,6 +155,17 @@ pub fn variable(value: &Expr) -> Option<String> {
         .get_ident()
         .map(word)
         .filter(|name| !is_capitalized(name) && !is_metavariable(name) && path.qself.is_none())
+}
+
+/// Returns the iterator whose items `call` pairs with numbers, and which half of each pair they are.
+fn numbered(call: &ExprMethodCall) -> Option<(&Expr, usize)> {
+    let is_range = |it: &Expr| matches!(it, Expr::Paren(it) if matches!(*it.expr, Expr::Range(_)));
+    match (&*word(&call.method), call.args.first()) {
+        ("enumerate", None) => Some((&call.receiver, 1)),
+        ("zip", Some(Expr::Range(_))) => Some((&call.receiver, 0)),
+        ("zip", Some(items)) if is_range(&call.receiver) => Some((items, 1)),
+        _ => None,
+    }
 }
 
 impl Body<'_> {
@@ -229,17 +253,6 @@ impl Body<'_> {
 
     /// Returns the key of the function that makes each item of an iterator.
     pub fn item_key(&mut self, iterator: &Expr) -> u32 {
-        const UNCHANGED: [&str; 9] = [
-            "by_ref",
-            "enumerate",
-            "filter",
-            "fuse",
-            "inspect",
-            "into_iter",
-            "skip",
-            "step_by",
-            "take",
-        ];
         let Expr::MethodCall(call) = iterator else {
             return self.binding_of(iterator).and_then(|it| it.items).unwrap_or(NEXT);
         };
@@ -250,8 +263,19 @@ impl Body<'_> {
             _ if iterator.to_token_stream().into_iter().any(|it| is_parallel(&it)) => NOBODY,
             ("filter_map" | "map" | "map_while", Some(function)) => self.function_key(function, 1),
             ("peekable", _) => NOBODY,
-            (name, _) if UNCHANGED.contains(&name) => self.item_key(&call.receiver),
-            _ => NEXT,
+            (name, _) if names::keeps_items(name) => self.item_key(&call.receiver),
+            _ => numbered(call).map_or(NEXT, |(items, _)| self.item_key(items)),
+        }
+    }
+
+    /// If the items of an iterator are pairs with a number, returns which half is not that.
+    pub fn numbered_half(&self, iterator: &Expr) -> Option<usize> {
+        match iterator {
+            Expr::MethodCall(call) if names::keeps_items(&word(&call.method)) => {
+                self.numbered_half(&call.receiver)
+            }
+            Expr::MethodCall(call) => numbered(call).map(|(_, half)| half),
+            _ => self.binding_of(iterator)?.numbered_half,
         }
     }
 }

@@ -1,6 +1,9 @@
 //! Closures and `async` blocks, each of which is a body of its own.
 
-use errframe_runtime::linked::site::{ASYNC, CLOSURE};
+use std::fmt::Write;
+use std::ops::Range;
+
+use errframe_runtime::linked::site::{ASYNC, CLOSURE, NEXT};
 use quote::ToTokens;
 use syn::{Expr, ExprAsync, ExprClosure, ExprMethodCall, Generics, Pat, ReturnType};
 
@@ -25,8 +28,10 @@ fn unnamed_header(key: u32, is_followed: bool) -> Header {
 /// How the adaptor of an iterator uses a closure.
 #[derive(Default)]
 pub struct Adapted {
-    /// The argument that is an item, and the site of the call that makes it.
+    /// The argument that is an item, and the runtime's arguments that say what makes it.
     item: Option<(String, String)>,
+    /// For a lazy closure whose iterator is of unknown make: the `static` that learns its type, and the call.
+    upstream: Option<(String, Range<usize>)>,
     /// Its value is an item for the next reader, who must not take an earlier failure for that.
     makes_item: bool,
     /// That item is in an `Option`.
@@ -35,13 +40,17 @@ pub struct Adapted {
     tests_item: bool,
 }
 
-/// Returns the variable that a closure's argument at `position` binds to an item of `iterator`.
-fn item_name(closure: &ExprClosure, position: usize, iterator: &Expr) -> Option<String> {
+/// Returns the variable that a closure's argument at `position` binds to an item, or to its `half`.
+fn item_name(closure: &ExprClosure, position: usize, half: Option<usize>) -> Option<String> {
     let mut pattern = closure.inputs.get(position)?;
-    if called_name(iterator).is_some_and(|it| it == "enumerate") {
-        pattern = elements(pattern, 2)?[1];
+    if let Some(half) = half {
+        pattern = elements(pattern, 2)?[half];
     }
     let Pat::Ident(name) = bare(pattern) else { return None };
+    // A result that is changed may be another, and under `cfg` the closure may not be there to wrap.
+    if name.mutability.is_some() || !closure.attrs.is_empty() {
+        return None;
+    }
     let is_variable = |it: &String| !names::is_capitalized(it) && !is_metavariable(it);
     Some(parse::word(&name.ident)).filter(is_variable)
 }
@@ -80,8 +89,10 @@ impl<'a> Body<'a> {
         if closure.asyncness.is_some() || role == Some(&Role::TakesResult) {
             return Adapted::default();
         }
-        let item =
-            names::position_of_item(&method).and_then(|it| item_name(closure, it, &call.receiver));
+        let half = self.numbered_half(&call.receiver);
+        let item = names::position_of_item(&method).and_then(|it| item_name(closure, it, half));
+        let is_lazy = names::maps_items(&method) || method == "flat_map";
+        let mut upstream = None;
         Adapted {
             makes_item: names::maps_items(&method)
                 && may_give_other_failure(&closure.body, item.as_deref()),
@@ -89,8 +100,16 @@ impl<'a> Body<'a> {
             tests_item: names::tests_items(&method),
             item: item.map(|name| {
                 let maker = self.item_key(&call.receiver);
-                (name, self.site(maker, 0))
+                let mut known = String::from("None");
+                if is_lazy && maker == NEXT {
+                    let name = format!("__ERRFRAME_UPSTREAM_{}", parse::start(call.method.span()));
+                    known = format!("Some(&{name})");
+                    upstream = Some((name, parse::range(call)));
+                }
+                let site = self.site(maker, Self::item_flag(maker));
+                (name, format!("{site},{is_lazy},{RUNTIME}::Option::{known}"))
             }),
+            upstream,
         }
     }
 
@@ -127,8 +146,8 @@ impl<'a> Body<'a> {
             header.first = format!("let __errframe_handed={RUNTIME}::handed();");
         } else if adapted.tests_item && runs_code(&closure.body) {
             header.first = format!("let __errframe_hidden={RUNTIME}::hiding();");
-        } else if let Some((name, site)) = &adapted.item {
-            header.item = format!("let {ITEM}={RUNTIME}::item(&{},{site});", raw(name));
+        } else if let Some((name, maker)) = &adapted.item {
+            header.item = format!("let {ITEM}={RUNTIME}::item(&{},{maker});", raw(name));
         }
         if adapted.makes_item && adapted.is_optional {
             header.last = format!("{RUNTIME}::replace_item();");
@@ -150,6 +169,14 @@ impl<'a> Body<'a> {
             let before = format!("{{{RUNTIME}::expect_item();");
             let range = parse::extent(closure);
             self.inner_edits.push(Edit::wrap(range, Rank::BeforeClosure, before, "}".into()));
+            if let Some((name, call)) = adapted.upstream {
+                _ = write!(
+                    self.header.first,
+                    "static {name}: {RUNTIME}::Upstream={RUNTIME}::upstream();"
+                );
+                let (before, after) = (format!("{RUNTIME}::adapted("), format!(",&{name})"));
+                self.inner_edits.push(Edit::wrap(call, Rank::Made, before, after));
+            }
         }
         self.inner_edits.extend(edits);
     }

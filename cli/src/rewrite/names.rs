@@ -165,6 +165,12 @@ pub fn maps_items(method: &str) -> bool {
     ["filter_map", "map", "map_while", "scan"].contains(&method)
 }
 
+/// The iterator that it gives has some of its receiver's items, each as soon as that is made.
+pub fn keeps_items(method: &str) -> bool {
+    ["by_ref", "filter", "fuse", "inspect", "into_iter", "skip", "step_by", "take"]
+        .contains(&method)
+}
+
 /// Nothing fails inside it.
 pub fn is_trivial(function: &str) -> bool {
     const NAMES: [&str; 14] = [

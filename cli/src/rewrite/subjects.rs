@@ -129,15 +129,12 @@ impl Body<'_> {
         self.edits.extend(edits.map(|edit| Edit { serves: Some(slot), ..edit }));
         self.visit_expr_mut(&mut it.expr);
         let item = Binding::result(Source::slot(slot));
-        match bare(&it.pat) {
-            Pat::Tuple(pair)
-                if pair.elems.len() == 2
-                    && called_name(&it.expr).is_some_and(|it| it == "enumerate") =>
-            {
-                self.bind(&pair.elems[0], &Binding::unknown());
-                self.bind(&pair.elems[1], &item);
+        match elements(&it.pat, 2).zip(self.numbered_half(&it.expr)) {
+            Some((pair, half)) => {
+                self.bind(pair[1 - half], &Binding::unknown());
+                self.bind(pair[half], &item);
             }
-            other => self.bind(other, &item),
+            None => self.bind(bare(&it.pat), &item),
         }
         self.visit_block_mut(&mut it.body);
         self.bindings.truncate(scope);

@@ -43,8 +43,8 @@ impl VisitMut for Body<'_> {
         }
         if mixes_items(value) {
             // Unlike a `let`, a `match` keeps the temporaries of its value.
-            let after = format!("){{{MADE}=>{{{RUNTIME}::made(&{MADE}).note();{MADE}}}}}");
-            self.edits.push(Edit::wrap(parse::range(value), Rank::Made, "match(".into(), after));
+            let after = format!("){{{MADE}=>{{{RUNTIME}::made(&{MADE}).note();{MADE}}}}})");
+            self.edits.push(Edit::wrap(parse::range(value), Rank::Made, "(match(".into(), after));
         }
         let scope = self.bindings.len();
         match value {

@@ -19,7 +19,7 @@ fn check(cases: &str, edition: u16, flags: &[&str]) {
     for (name, path) in expected.clone() {
         let expected = path.replace("self", name);
         // A case that panics by itself never gives `main` its failure.
-        let caller = if name.contains("resumed") { "" } else { "main " };
+        let caller = if name.starts_with("panics") { "" } else { "main " };
         let expected = format!("{caller}{expected}");
         let found =
             found.iter().rfind(|it| it.0 == name).map(|it| outline(&it.1)).unwrap_or_default();

@@ -10,6 +10,7 @@ use super::returned;
 use super::site::{CLOSURE, INDIRECT, NEXT, STORED, UNMIXED};
 use super::source::{LOST, NONE, Source, now};
 use super::type_names::is_result;
+use super::upstream::Upstream;
 
 /// Gives each item with its source.
 pub struct Each<I> {
@@ -86,34 +87,45 @@ pub struct Item {
     /// Where the item's path is, if it is a failure.
     pub source: Source,
     is_result: bool,
+    /// The closure runs only when the adaptor is read.
+    is_lazy: bool,
 }
 
-/// Begins such a closure. `site` says which function makes the items.
+/// Begins such a closure. `site` says which function makes the items. Where that is any `next`, a lazy
+/// closure needs its `upstream` to tell which.
 #[inline]
-pub fn item<T>(item: &T, site: u64) -> Item {
+pub fn item<T>(item: &T, site: u64, is_lazy: bool, upstream: Option<&Upstream>) -> Item {
     let is_result = is_result::<T>();
     let source = if is_err(item) {
-        source_of_item(site, type_name::<T>())
+        source_of_item(site, type_name::<T>(), upstream)
     } else if is_result {
         NONE
     } else {
         LOST
     };
-    Item { source, is_result }
+    Item { source, is_result, is_lazy }
 }
 
 /// The closure cannot note the height before the call that made its item, so it takes only a fresh record.
 #[inline(never)]
-extern "C" fn source_of_item(site: u64, result: &'static str) -> Source {
-    let before = if returned::fresh().is_some() { Source::top() } else { LOST };
+extern "C" fn source_of_item(
+    site: u64,
+    result: &'static str,
+    upstream: Option<&Upstream>,
+) -> Source {
+    let own =
+        returned::fresh().filter(|record| upstream.is_none_or(|it| it.holds(record.function)));
+    let before = if own.is_some() { Source::top() } else { LOST };
     Journal::own().map_or(LOST, |journal| path_of(journal, before, site | STORED, result))
 }
 
 impl Drop for Item {
-    /// What the closure has handled is not its next item. Its own failure may be the next closure's.
+    /// What the closure has handled is not its next item. A lazy one's own failure may be the next closure's.
     #[inline]
     fn drop(&mut self) {
-        if self.is_result && returned::fresh().is_some_and(|it| it.function.key != CLOSURE) {
+        if self.is_result
+            && returned::fresh().is_some_and(|it| !self.is_lazy || it.function.key != CLOSURE)
+        {
             returned::expect_item();
         }
     }

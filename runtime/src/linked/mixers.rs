@@ -94,7 +94,7 @@ fn hides_type(iterator: &str) -> bool {
 }
 
 /// An iterator's name has the type whose `next` it calls, or the function that wrote its closure.
-fn holds(iterator: &str, function: &Function) -> bool {
+pub(super) fn holds(iterator: &str, function: &Function) -> bool {
     match (function.iterator)().split('<').next().unwrap_or_default() {
         "" => {
             let own_name = function.table.split('\n').nth(1).and_then(|it| it.rsplit(':').next());

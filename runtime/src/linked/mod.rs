@@ -29,8 +29,10 @@ mod returned;
 pub mod site;
 mod source;
 pub mod type_names;
+mod upstream;
 
 pub use std::any::type_name;
+pub use std::option::Option;
 pub use std::{cfg, concat, module_path, stringify};
 
 pub use self::call::{
@@ -43,3 +45,4 @@ pub use self::mixers::made;
 pub use self::raw::{Polled, polled, polled_timeout};
 pub use self::returned::expect_item;
 pub use self::source::{LOST, NONE, Source, count_failures, hand_back, handed, now};
+pub use self::upstream::{Upstream, adapted, upstream};

@@ -16,6 +16,12 @@ pub(super) fn is_result<T>() -> bool {
     ])
 }
 
+/// Tells whether `T` is one of the standard iterators, as [`is_result`] does.
+#[inline(always)]
+pub(super) fn is_adaptor<T>() -> bool {
+    matches!(type_name::<T>().as_bytes(), [b'c', b'o', b'r', b'e', b':', b':', b'i', b't', ..])
+}
+
 /// Tells whether `name` is that of a `Poll`, or of an `Option` of a `Result`.
 #[inline]
 pub(super) fn may_hold_result(name: &str) -> bool {
@@ -40,13 +46,25 @@ pub(super) fn result_in(mut name: &str) -> Option<&str> {
 /// Returns the error type of the `Result` in `name`.
 pub fn error_in(name: &str) -> Option<&str> {
     let arguments = result_in(name)?.strip_prefix(RESULT)?.strip_suffix('>')?;
+    split_first(arguments).map(|(_, error)| error)
+}
+
+/// Returns the iterator that the `adaptor` of this name was made of.
+pub(super) fn receiver_in(adaptor: &str) -> Option<&str> {
+    split_first(adaptor.split_once('<')?.1).map(|(receiver, _)| receiver)
+}
+
+/// Returns the first of several generic arguments, and the others.
+fn split_first(arguments: &str) -> Option<(&str, &str)> {
     let (mut depth, mut previous) = (0, b' ');
     for (index, byte) in arguments.bytes().enumerate() {
         match byte {
             b'<' | b'(' | b'[' => depth += 1,
             b'>' if previous == b'-' => {}
             b'>' | b')' | b']' => depth -= 1,
-            b',' if depth == 0 => return Some(arguments[index + 1..].trim_start()),
+            b',' if depth == 0 => {
+                return Some((&arguments[..index], arguments[index + 1..].trim_start()));
+            }
             _ => {}
         }
         previous = byte;

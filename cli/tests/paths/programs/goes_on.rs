@@ -587,7 +587,7 @@ pub fn in_an_item_that_must_be_there() -> R {
 }
 
 /// self leaf
-pub fn out_of_a_panic_that_is_caught_and_resumed() -> R {
+pub fn panics_and_is_caught_and_resumed() -> R {
     match std::panic::catch_unwind(|| leaf().unwrap()) {
         Ok(value) => Ok(value),
         Err(panic) => std::panic::resume_unwind(panic),
@@ -777,6 +777,46 @@ pub fn through_a_fold_that_asks_its_item() -> R {
 /// self first_of next leaf
 pub fn through_a_filter_that_handles_a_failure() -> R {
     first_of(Rows(1).inspect(|_| drop(other())))
+}
+
+fn mapped_rows() -> impl Iterator<Item = R> {
+    (0..2).map(|_| leaf())
+}
+
+/// self first_of self mapped_rows leaf
+pub fn through_a_closure_over_the_closure_of_another_function() -> R {
+    first_of(mapped_rows().map(|row| row.and_then(|_| fine())))
+}
+
+/// self self mapped_rows leaf
+pub fn through_a_fold_over_the_closure_of_another_function() -> R {
+    mapped_rows().try_fold(0, |sum, row| Ok(sum + row?))
+}
+
+/// self first_of next leaf
+pub fn through_a_closure_over_items_that_were_numbered_earlier() -> R {
+    let numbered = Rows(0).enumerate();
+    first_of(numbered.skip(1).map(|(index, row)| row.map(|it| it + index as u8)))
+}
+
+/// self first_of next leaf
+pub fn through_a_closure_over_a_zip_with_a_range() -> R {
+    first_of(Rows(1).zip(1..).map(|(row, line)| row.map(|it| it + line)))
+}
+
+/// self next leaf
+pub fn through_a_loop_over_a_range_with_a_zip() -> R {
+    for (_, row) in (1..).zip(Rows(0)) {
+        row?;
+    }
+    Ok(0)
+}
+
+/// self first_of self self other
+pub fn from_a_closure_that_fails_anew_after_another_iterator() -> R {
+    let rows = [Err(Fault(4))].into_iter().map(|row: R| row.or_else(|_| other()));
+    Rows(1).next();
+    first_of(rows)
 }
 
 struct Iter;

@@ -1112,6 +1112,60 @@ pub fn handled_by_a_loop_before_its_next_item() -> R {
     Ok(0)
 }
 
+/// self lost
+pub fn panics_after_a_loop_has_handled_another_iterators_failure() -> R {
+    let numbers = [Ok(0_u8), Err(Fault(4))].into_iter().map(|row| row.unwrap());
+    for _ in numbers {
+        Unmixed.any(|row| row.is_err());
+    }
+    Ok(0)
+}
+
+/// self lost
+pub fn panics_after_a_loop_has_handled_a_closures_failure() -> R {
+    let rows = [Ok(0_u8), Err(Fault(4))].into_iter().filter(|_| true);
+    for _ in rows.map(|row| row.unwrap()) {
+        (0..1).map(|_| leaf()).any(|row| row.is_err());
+    }
+    Ok(0)
+}
+
+/// self self lost
+pub fn handled_in_a_closure_of_a_fold_before_its_next_item() -> R {
+    [Ok(0), Err(Fault(4))].into_iter().try_fold(0, |_, row| {
+        let number = row?;
+        (0..1).map(|_| leaf()).any(|row| row.is_err());
+        Ok(number)
+    })
+}
+
+fn overwrite(result: &mut R) {
+    *result = other();
+}
+
+/// self self lost
+pub fn replaced_in_a_closure_through_a_reference() -> R {
+    Unmixed.try_fold(0, |_, mut row| {
+        overwrite(&mut row);
+        Ok(row? + 1)
+    })
+}
+
+struct Zipped;
+
+impl Iterator for Zipped {
+    type Item = R;
+
+    fn next(&mut self) -> Option<R> {
+        Some(leaf())
+    }
+}
+
+/// self first_of lost
+pub fn exchanged_for_a_copy_of_a_stored_one() -> R {
+    first_of(Zipped.zip(&[Err(Fault(4))]).map(|(_, stored)| stored).cloned())
+}
+
 fn first_number(numbers: impl Iterator<Item = Result<u8, std::num::ParseIntError>>) -> R {
     let all: Result<Vec<u8>, _> = numbers.collect();
     Ok(all.map_err(|it| Fault(it.to_string().len() as u8))?[0])

@@ -150,6 +150,14 @@ fn sendable() -> impl Future<Output = R> + Send {
     }
 }
 
+fn is_flat(nested: Option<Option<u8>>) -> bool {
+    nested.flatten() == Some(1)
+}
+
+fn under_cfg() -> R {
+    [R::Ok(1)].into_iter().map(#[cfg(all())] |it| Ok(it? + 1), #[cfg(any())] |it| Ok(it? + 2)).sum()
+}
+
 mod bare {
     #![no_implicit_prelude]
 
@@ -171,7 +179,7 @@ mod bare {
 fn main() {
     println!("{:?} {:?}", drops(Noisy("argument"), true), drops(Noisy("argument"), false));
     println!("{:?} {:?} {:?} {:?}", places(), coerces(&vec![1]), infers(), variants());
-    println!("{:?} {:?}", bare::passes(), ends_in_statements());
+    println!("{:?} {:?} {} {:?}", bare::passes(), ends_in_statements(), is_flat(None), under_cfg());
     drop(sendable());
     for panics in [index, overflow, unwrap, assertion] {
         panic::set_hook(Box::new(|panic| println!("{panic}")));

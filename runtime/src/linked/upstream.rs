@@ -1,0 +1,51 @@
+//! Which iterators give a lazy closure its items.
+//!
+//! Between two items of `lines.map(|line| line.unwrap())` the reader runs, and may handle the failure of some
+//! other iterator. The closure must not take that for its item's, and it cannot see the type of `lines`.
+
+use std::any::type_name;
+use std::ptr;
+use std::sync::OnceLock;
+
+use super::function::Function;
+use super::mixers;
+use super::site::CLOSURE;
+use super::type_names::{is_adaptor, receiver_in};
+
+#[allow(clippy::declare_interior_mutable_const)]
+const UNUSED: OnceLock<&str> = OnceLock::new();
+
+/// The names of the first adaptors that were made of one closure. A generic function may make several.
+pub struct Upstream([OnceLock<&'static str>; 4]);
+
+/// Returns what the `static` for one closure starts as.
+pub const fn upstream() -> Upstream {
+    Upstream([UNUSED; 4])
+}
+
+/// Wraps the call that makes an adaptor of the closure.
+#[inline]
+pub fn adapted<T>(adaptor: T, upstream: &Upstream) -> T {
+    if is_adaptor::<T>() {
+        upstream.note(type_name::<T>());
+    }
+    adaptor
+}
+
+impl Upstream {
+    #[inline(never)]
+    extern "C" fn note(&self, name: &'static str) {
+        let _ = self.0.iter().find(|slot| ptr::eq(*slot.get_or_init(|| name), name));
+    }
+
+    /// Tells whether `function` makes items for the closure.
+    pub(super) fn holds(&self, function: &Function) -> bool {
+        const CALLERS: [&str; 5] =
+            ["::Map<", "::FilterMap<", "::MapWhile<", "::Scan<", "::FromFn<"];
+        let mut receivers = self.0.iter().map_while(OnceLock::get).filter_map(|it| receiver_in(it));
+        receivers.any(|receiver| {
+            mixers::holds(receiver, function)
+                && (function.key != CLOSURE || CALLERS.iter().any(|it| receiver.contains(it)))
+        })
+    }
+}
