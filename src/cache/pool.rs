@@ -14,7 +14,9 @@
 //! trial is *sealed*, which shuts those out too but also holds up the pool's idle workers. Only a call
 //! from inside a sealed trial is taken for a cycle.
 //!
-//! A body may need a job that is kept waiting. The worker then gives up after a while, which is a *setback*.
+//! A body may need a job that is kept waiting. So the worker gives up after a while, and then *rests*: it
+//! holds jobs back only for an instant, and lets a pile grow as it would with no cache. The body may also be
+//! only slow, so the *last* isolation before the stack runs out is a very long one.
 
 use core::cell::Cell;
 use core::ops::Range;
@@ -45,16 +47,19 @@ const MAX_REPEATS: usize = 4096;
 const LEAST_PATIENCE: Duration = Duration::from_millis(500);
 const PATIENT_LAPS: u32 = 8;
 
-/// Any one lap may include the time for which another worker held up the pool. So the shortest of
-/// this many counts, and until there are so many a lap is taken to be short.
-const LAPS_TO_TRUST: usize = 4;
-const LONGEST_UNTRUSTED_LAP: Duration = Duration::from_millis(250);
+/// This much is enough for a cycle whose bodies do not wait.
+const PATIENCE_AT_REST: Duration = Duration::from_millis(2);
 
-/// After each setback a worker lets four times as much pile up, and is twice as patient. After so many it
-/// seals, or isolates, no more until it has forgotten them.
-const SETBACKS_TO_STOP_SEALING: u32 = 2;
-const SETBACKS_TO_STOP_ISOLATING: u32 = 4;
-const SETBACK_MEMORY: Duration = Duration::from_secs(60);
+/// Each trial of a pile may have queued work on another pool, ahead of the last one's.
+const LAST_PATIENCE_FOR_EACH_TRIAL: Duration = Duration::from_millis(250);
+
+/// A rest is so many times as long as the isolation that failed, for each worker that could do the same.
+const REST_FACTOR: u32 = 4;
+
+/// Any one lap may include the time for which another worker held up the pool. So the shortest of
+/// this many counts, and until there are so many only a short one is believed.
+const LAPS_TO_TRUST: usize = 3;
+const LONGEST_UNTRUSTED_LAP: Duration = Duration::from_millis(250);
 
 const SHORTEST_NAP: Duration = Duration::from_micros(50);
 const LONGEST_NAP: Duration = Duration::from_millis(20);
@@ -63,8 +68,7 @@ thread_local! {
     /// A broadcast goes to every worker, so one serves all the trials that begin before it runs.
     static HAS_BROADCAST: Cell<bool> = const { Cell::new(false) };
     static BOUNDS: Range<usize> = stack_bounds();
-    /// How many this worker has had, and when the last was.
-    static SETBACKS: Cell<Option<(u32, Instant)>> = const { Cell::new(None) };
+    static END_OF_REST: Cell<Option<Instant>> = const { Cell::new(None) };
 }
 
 /// Tells whether the trials on this worker show that a run of `key` needs the current call.
@@ -102,26 +106,27 @@ fn share() -> usize {
     bytes.unwrap_or(USUAL_STACK_BYTES) / SHARES_OF_STACK
 }
 
-fn setbacks() -> u32 {
-    let last = SETBACKS.try_with(Cell::get).ok().flatten();
-    last.filter(|(_, when)| when.elapsed() < SETBACK_MEMORY).map_or(0, |(count, _)| count)
+fn end_of_rest() -> Option<Instant> {
+    END_OF_REST.try_with(Cell::get).ok().flatten()
 }
 
-/// Counts a setback if the time of `trial` has run out. Trials that were held together count as one.
-fn note_setback(trial: &mut Trial) {
+/// Begins a rest if the time of `trial` has run out.
+fn rest_if_in_vain(trial: &mut Trial) {
     let has_run_out = !trial.is_isolated() || trial.seal.is_some() && !trial.is_sealed();
-    if let Some(before) = trial.setbacks.take_if(|_| has_run_out) {
-        _ = SETBACKS.try_with(|it| it.set(Some((setbacks().max(before + 1), Instant::now()))));
+    if let Some(spent) = trial.granted.take_if(|_| has_run_out) {
+        let workers = rayon_core::current_num_threads().max(2) as u32;
+        let end = Instant::now().checked_add(spent.saturating_mul(REST_FACTOR * workers));
+        _ = END_OF_REST.try_with(|it| it.set(end.max(it.get())));
     }
 }
 
 /// Returns how long `key` takes to come again. The trials that `began` then stand in while few laps are known.
-fn lap(stack: &mut Stack, key: Id, began: Instant, now: Instant) -> Duration {
+fn lap(stack: &mut Stack, key: Id, began: Instant, now: Instant) -> Option<Duration> {
     let starts: Vec<_> =
         trials(stack, key).filter_map(|it| Some(it.start?.1)).chain([now]).collect();
     let shortest = starts.windows(2).map(|pair| pair[1] - pair[0]).min();
     let trusted = shortest.filter(|_| starts.len() > LAPS_TO_TRUST);
-    trusted.unwrap_or((now - began).min(LONGEST_UNTRUSTED_LAP))
+    trusted.or(Some(now - began).filter(|it| *it < LONGEST_UNTRUSTED_LAP))
 }
 
 fn trials(stack: &mut Stack, key: Id) -> impl DoubleEndedIterator<Item = &mut Trial> {
@@ -147,36 +152,46 @@ pub(super) fn enter(run: &mut ActiveRun) {
 fn isolate_if_due(run: Id, key: Id, trial: &mut Trial) {
     let Some(worker) = index_in_pool() else { return };
     let (here, now) = *trial.start.insert((stack_address(), Instant::now()));
-    let (count, oldest, room) = with_stack(|stack| {
-        stack.runs.iter_mut().filter_map(ActiveRun::trial).for_each(note_setback);
-        let trials = stack.runs.iter_mut().rev().filter_map(ActiveRun::trial);
-        let since_isolation = trials.take_while(|it| !it.was_isolated).filter_map(|it| it.start);
+    let (count, oldest, is_last) = with_stack(|stack| {
+        stack.runs.iter_mut().filter_map(ActiveRun::trial).for_each(rest_if_in_vain);
+        let all = stack.runs.iter_mut().rev().filter_map(ActiveRun::trial);
+        let since_isolation = all.take_while(|it| !it.was_isolated).filter_map(|it| it.start);
         let (count, oldest) =
             since_isolation.fold((1, None), |(count, _), it| (count + 1, Some(it)));
-        (count, oldest, room(stack, here))
+        // Any sooner, and a pile that would have ended by itself could be held up for minutes.
+        let is_near_end = room(stack, here) < share() / 4
+            || trials(stack, key).count() + TRIALS_TO_ISOLATE >= MAX_REPEATS;
+        let mut all = stack.runs.iter_mut().filter_map(ActiveRun::trial);
+        (count, oldest, is_near_end && !all.any(|it| it.is_last))
     });
-    let setbacks = setbacks();
     // An isolated trial of this key has been asked for it again, and this one takes over from that.
     let unconvinced = with_stack(|stack| {
         let trial = trials(stack, key).rfind(|it| it.is_isolated() && it.seal.is_none())?;
-        (trial.patience, trial.setbacks) = (Duration::ZERO, None);
-        trial.start.filter(|_| setbacks < SETBACKS_TO_STOP_SEALING)
+        (trial.patience, trial.granted) = (Duration::ZERO, None);
+        Some((trial.start?, trial.is_last))
     });
-    let (address, began) = unconvinced.or(oldest).unwrap_or((here, now));
-    // Near the end of the stack, a pile may not grow for long.
-    let tolerance = if room < 2 * share() { 1 } else { 4_usize.pow(setbacks) };
-    let is_due = count >= TRIALS_TO_ISOLATE * 4_usize.pow(setbacks)
-        || address.abs_diff(here) > share() * tolerance;
-    trial.was_isolated = unconvinced.is_some() || is_due && setbacks < SETBACKS_TO_STOP_ISOLATING;
-    if !trial.was_isolated {
+    let (address, began) = unconvinced.map(|it| it.0).or(oldest).unwrap_or((here, now));
+    let is_due = count >= TRIALS_TO_ISOLATE || address.abs_diff(here) > share();
+    if !is_due && !is_last && unconvinced.is_none() {
         return;
     }
     let lap = with_stack(|stack| lap(stack, key, began, now));
-    trial.patience = LEAST_PATIENCE * 2_u32.pow(setbacks) + lap * PATIENT_LAPS;
-    trial.setbacks = Some(setbacks);
+    if lap.is_none() && !is_last && unconvinced.is_none() {
+        return;
+    }
+    let laps = lap.unwrap_or(LONGEST_UNTRUSTED_LAP) * PATIENT_LAPS;
+    let is_urgent = is_last || unconvinced.is_some_and(|(_, was_last)| was_last);
+    let is_resting = !is_urgent && end_of_rest().is_some_and(|end| now < end);
+    trial.patience = if is_resting { PATIENCE_AT_REST } else { LEAST_PATIENCE + laps };
+    (trial.was_isolated, trial.granted) = (true, Some(trial.patience));
+    if is_last && unconvinced.is_none() {
+        let pile = with_stack(|stack| stack.runs.iter_mut().filter_map(ActiveRun::trial).count());
+        trial.patience += LAST_PATIENCE_FOR_EACH_TRIAL * pile as u32;
+        trial.is_last = true;
+    }
     let holders = if unconvinced.is_some() {
         run_fifo_jobs();
-        trial.seal = Some(Arc::new(Instant::now() + trial.patience));
+        trial.seal = Some(Arc::new(Instant::now() + trial.patience.max(laps)));
         // Each other worker can steal one and then waits, so this worker's queue is never empty.
         rayon_core::current_num_threads()
     } else {
@@ -207,8 +222,8 @@ fn run_fifo_jobs() {
 /// many cycles would gather.
 pub(super) fn leave(run: &mut ActiveRun) {
     let Some(trial) = run.trial() else { return };
-    note_setback(trial);
-    (trial.patience, trial.seal, trial.setbacks) = (Duration::ZERO, None, None);
+    rest_if_in_vain(trial);
+    (trial.patience, trial.seal, trial.granted) = (Duration::ZERO, None, None);
     let Some(queued) = trial.queued.take() else { return };
     while Arc::strong_count(&queued) > 1 && rayon_core::yield_local() == Some(Yield::Executed) {}
 }

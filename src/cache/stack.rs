@@ -109,8 +109,10 @@ pub(super) struct Trial {
     pub(super) was_isolated: bool,
     /// How much longer its worker will keep other jobs waiting.
     pub(super) patience: Duration,
-    /// While it is isolated, how many setbacks its worker had had before.
-    pub(super) setbacks: Option<u32>,
+    /// The patience that it began with, until its worker knows whether that was spent in vain.
+    pub(super) granted: Option<Duration>,
+    /// It was isolated because the stack was about to run out.
+    pub(super) is_last: bool,
     /// Is shared with the jobs that hold the worker's queue, until they have run.
     pub(super) queued: Option<Arc<()>>,
     /// When its seal runs out. Other workers wait no longer than that, or than this lives.

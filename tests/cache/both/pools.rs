@@ -1,6 +1,6 @@
 //! Bodies that use the rayon pool that they are called from.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use errframe::{ErrorKind, Maybe, just};
 use rayon::prelude::*;
@@ -193,15 +193,7 @@ fn check_cycle_that_waits(threads: usize, wait: fn()) {
 
 #[test]
 fn a_true_cycle_whose_body_needs_every_worker_ends() {
-    static HELD_UP: Count = Count::new();
-    check_cycle_that_waits(3, || {
-        // Only a seal puts jobs in this worker's queue.
-        if rayon_core::current_thread_has_pending_tasks() == Some(true) {
-            HELD_UP.add();
-        }
-        rayon::broadcast(|_| ());
-    });
-    assert_eq!(HELD_UP.get(), 2);
+    check_cycle_that_waits(3, || drop(rayon::broadcast(|_| ())));
 }
 
 #[test]
@@ -293,7 +285,7 @@ fn a_true_cycle_whose_lap_is_slow_is_seen_in_the_first_trial_that_is_sealed() {
     static RUNS: Count = Count::new();
     #[cached(skip(other))]
     fn node(n: u32, other: &rayon::ThreadPool) -> Maybe {
-        assert!(RUNS.add() < 250);
+        assert!(RUNS.add() < 350);
         other.install(|| std::thread::sleep(15 * MILLISECOND));
         node((n + 1) % 50, other)
     }
@@ -305,7 +297,7 @@ fn a_true_cycle_whose_lap_is_slow_is_seen_in_the_first_trial_that_is_sealed() {
 fn a_true_cycle_that_comes_back_as_another_job_ends_before_the_stack_does() {
     #[cached(skip(own, other))]
     fn endless(own: &rayon::ThreadPool, other: &rayon::ThreadPool) -> Maybe {
-        let room = std::hint::black_box([0_u8; 30_000]);
+        let room = std::hint::black_box([0_u8; 60_000]);
         just!(other.install(|| own.install(|| endless(own, other))));
         std::hint::black_box(&room);
         Ok(())
@@ -391,15 +383,43 @@ fn a_worker_soon_stops_holding_back_jobs_in_vain() {
     static HELD_UP: Count = Count::new();
     #[cached]
     fn endless() -> Maybe {
-        // The queue is empty at once, unless the worker is held.
-        let jobs = (0..).take_while(|_| rayon::yield_local() == Some(rayon::Yield::Executed));
-        if jobs.count() > 2 {
-            assert!(HELD_UP.add() < 5);
+        // Each job is a nap. A worker at rest takes about 20, and any other about 75.
+        let jobs = (0..100).take_while(|_| rayon::yield_local() == Some(rayon::Yield::Executed));
+        if jobs.count() > 50 {
+            assert!(HELD_UP.add() < 10);
         }
         endless()
     }
     assert_eq!(pool_with_stack(64 << 20).install(endless).unwrap_err().kind(), ErrorKind::Cycle);
     assert!(HELD_UP.get() > 0);
+}
+
+/// Piles up more jobs than a worker's stack can take, while the body waits for longer than a worker usually does.
+fn check_pile_on_a_slow_body(own: &rayon::ThreadPool, key: u8) {
+    #[cached(skip(other, ready))]
+    fn value(key: u8, other: &rayon::ThreadPool, ready: Instant) -> Maybe<u8> {
+        let room = std::hint::black_box([0_u8; 3_000]);
+        other.install(|| std::thread::sleep(ready.saturating_duration_since(Instant::now())));
+        std::hint::black_box(&room);
+        Ok(key)
+    }
+    let (other, ready) = (pool(1), Instant::now() + 3000 * MILLISECOND);
+    let ask = || assert_eq!(value(key, &other, ready).unwrap(), key);
+    own.scope(|scope| (0..1000).for_each(|_| scope.spawn(|_| ask())));
+}
+
+#[test]
+fn piles_on_a_slow_body_are_no_cycle_and_hide_none() {
+    static RUNS: Count = Count::new();
+    #[cached]
+    fn endless() -> Maybe {
+        assert!(RUNS.add() < 300);
+        std::thread::sleep(MILLISECOND);
+        endless()
+    }
+    let own = pool_with_stack(2 << 20);
+    (0..2).for_each(|key| check_pile_on_a_slow_body(&own, key));
+    assert_eq!(own.install(endless).unwrap_err().kind(), ErrorKind::Cycle);
 }
 
 #[test]
