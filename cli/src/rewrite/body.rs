@@ -88,6 +88,8 @@ pub enum Role {
     Plain,
     /// Its value is followed.
     Followed,
+    /// It gives an iterator's next item, in an `Option`.
+    GivesItem,
     /// It is given an error, and its value is followed.
     TakesError,
     /// It is given a result, and its value is followed.

@@ -3,9 +3,9 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use errframe_runtime::linked::site::{ASYNC, CLOSURE, NEXT};
+use errframe_runtime::linked::site::{ASYNC, CLOSURE, NEXT, NOBODY};
 use quote::ToTokens;
-use syn::{Expr, ExprAsync, ExprClosure, ExprMethodCall, Generics, Pat, ReturnType};
+use syn::{Expr, ExprAsync, ExprCall, ExprClosure, ExprMethodCall, Generics, Pat, ReturnType};
 
 use super::bindings::{Binding, bare, elements};
 use super::body::{Body, Header, Role};
@@ -99,9 +99,12 @@ impl<'a> Body<'a> {
             is_optional: method != "map",
             tests_item: names::tests_items(&method),
             item: item.map(|name| {
-                let maker = self.item_key(&call.receiver);
+                let mut maker = self.item_key(&call.receiver);
                 let mut known = String::from("None");
-                if is_lazy && maker == NEXT {
+                if is_lazy && maker == NEXT && self.shared.is_in_macro {
+                    // The call may begin in one repetition and end in another, where no edit can wrap it.
+                    maker = NOBODY;
+                } else if is_lazy && maker == NEXT {
                     let name = format!("__ERRFRAME_UPSTREAM_{}", parse::start(call.method.span()));
                     known = format!("Some(&{name})");
                     upstream = Some((name, parse::range(call)));
@@ -110,6 +113,22 @@ impl<'a> Body<'a> {
                 (name, format!("{site},{is_lazy},{RUNTIME}::Option::{known}"))
             }),
             upstream,
+        }
+    }
+
+    /// Notes the closure of an `iter::from_fn`, which may read ahead, and so must say which failure it gives.
+    pub fn note_maker_of_items(&mut self, call: &ExprCall) {
+        let (Expr::Path(function), Some(Expr::Closure(closure))) = (&*call.func, call.args.first())
+        else {
+            return;
+        };
+        let mut path = function.path.segments.iter().rev().map(|it| &it.ident);
+        if path.next().is_some_and(|it| it == "from_fn")
+            && path.next().is_none_or(|it| it == "iter")
+            && closure.inputs.is_empty()
+            && closure.asyncness.is_none()
+        {
+            self.roles.insert(parse::start(closure.inputs_begin.span), Role::GivesItem);
         }
     }
 
@@ -133,6 +152,8 @@ impl<'a> Body<'a> {
             };
             header.returns = returns::of(declared, around);
             header.declared = returns::spelling(declared, &body.block, self.shared.is_in_macro);
+        } else if role == Some(Role::GivesItem) {
+            header.returns = Returns::OptionOfResult;
         } else if has_signs || matches!(role, Some(Role::TakesError | Role::TakesResult)) {
             header.returns = Returns::Result;
         }
@@ -175,7 +196,7 @@ impl<'a> Body<'a> {
                     "static {name}: {RUNTIME}::Upstream={RUNTIME}::upstream();"
                 );
                 let (before, after) = (format!("{RUNTIME}::adapted("), format!(",&{name})"));
-                self.inner_edits.push(Edit::wrap(call, Rank::Made, before, after));
+                self.inner_edits.push(Edit::wrap(call, Rank::Adapted, before, after));
             }
         }
         self.inner_edits.extend(edits);

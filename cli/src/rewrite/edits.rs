@@ -32,6 +32,7 @@ pub enum Rank {
     Block,
     Guard,
     Made,
+    Adapted,
     Braces,
 }
 

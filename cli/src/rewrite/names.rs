@@ -167,8 +167,8 @@ pub fn maps_items(method: &str) -> bool {
 
 /// The iterator that it gives has some of its receiver's items, each as soon as that is made.
 pub fn keeps_items(method: &str) -> bool {
-    ["by_ref", "filter", "fuse", "inspect", "into_iter", "skip", "step_by", "take"]
-        .contains(&method)
+    ["by_ref", "fuse", "into_iter", "rev", "skip", "step_by", "take"].contains(&method)
+        || tests_items(method)
 }
 
 /// Nothing fails inside it.

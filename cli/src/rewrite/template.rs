@@ -28,7 +28,8 @@ pub fn as_text(edits: Vec<Edit>, edition: u16) -> Vec<(usize, String)> {
     let (mut texts, mut open) = (Vec::new(), Vec::new());
     for Edit { range, rank, mut before, mut after, .. } in edits {
         // Such text is in the user's edition, where a block may drop the temporaries of its value early.
-        if edition >= 2024 && rank != Rank::ClosureBody && before.ends_with(';') && after == "}" {
+        let is_of_closure = matches!(rank, Rank::ClosureBody | Rank::BeforeClosure);
+        if edition >= 2024 && !is_of_closure && before.ends_with(';') && after == "}" {
             (before, after) = (format!("{RUNTIME}::second({before}}},"), ")".into());
         }
         while let Some(closing) = open.pop_if(|(end, _)| *end <= range.start) {

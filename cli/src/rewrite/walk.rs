@@ -58,6 +58,10 @@ impl VisitMut for Body<'_> {
             Expr::Binary(it) => {
                 [&mut it.left, &mut it.right].into_iter().for_each(|it| self.operand(it))
             }
+            Expr::Call(it) => {
+                self.note_maker_of_items(it);
+                visit_mut::visit_expr_call_mut(self, it);
+            }
             Expr::Closure(it) => self.closure(it, Adapted::default()),
             Expr::Const(_) | Expr::TryBlock(_) => {}
             Expr::Field(it) => self.operand(&mut it.base),

@@ -7,7 +7,7 @@ use super::journal::Journal;
 use super::mixers;
 use super::raw::is_err;
 use super::returned;
-use super::site::{CLOSURE, INDIRECT, NEXT, STORED, UNMIXED};
+use super::site::{self, CLOSURE, INDIRECT, NEXT, NOBODY, STORED, UNMIXED};
 use super::source::{LOST, NONE, Source, now};
 use super::type_names::is_result;
 use super::upstream::Upstream;
@@ -113,9 +113,14 @@ extern "C" fn source_of_item(
     result: &'static str,
     upstream: Option<&Upstream>,
 ) -> Source {
-    let own =
-        returned::fresh().filter(|record| upstream.is_none_or(|it| it.holds(record.function)));
-    let before = if own.is_some() { Source::top() } else { LOST };
+    let (before, site) = match (returned::fresh(), upstream) {
+        (None, _) => (LOST, site),
+        (Some(record), Some(upstream)) if !upstream.holds(record.function) => {
+            // Under a `dyn` the record is likely to be the item's, so it serves as the guess.
+            (if upstream.is_hidden() { Source::top() } else { LOST }, site::calling(NOBODY, 0))
+        }
+        _ => (Source::top(), site),
+    };
     Journal::own().map_or(LOST, |journal| path_of(journal, before, site | STORED, result))
 }
 

@@ -88,7 +88,7 @@ pub(super) fn is_unmixed(iterator: &str, function: &Function) -> bool {
 }
 
 /// Any trait of a program's own may extend `Iterator`.
-fn hides_type(iterator: &str) -> bool {
+pub(super) fn hides_type(iterator: &str) -> bool {
     let is_other = |it: &str| it.starts_with("std::") || it.starts_with("core::error::");
     iterator.contains("fn(") || !iterator.split("dyn ").skip(1).all(is_other)
 }

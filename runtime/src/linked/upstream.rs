@@ -16,11 +16,11 @@ use super::type_names::{is_adaptor, receiver_in};
 const UNUSED: OnceLock<&str> = OnceLock::new();
 
 /// The names of the first adaptors that were made of one closure. A generic function may make several.
-pub struct Upstream([OnceLock<&'static str>; 4]);
+pub struct Upstream([OnceLock<&'static str>; 8]);
 
 /// Returns what the `static` for one closure starts as.
 pub const fn upstream() -> Upstream {
-    Upstream([UNUSED; 4])
+    Upstream([UNUSED; 8])
 }
 
 /// Wraps the call that makes an adaptor of the closure.
@@ -38,14 +38,22 @@ impl Upstream {
         let _ = self.0.iter().find(|slot| ptr::eq(*slot.get_or_init(|| name), name));
     }
 
-    /// Tells whether `function` makes items for the closure.
+    fn receivers(&self) -> impl Iterator<Item = &'static str> + '_ {
+        self.0.iter().map_while(OnceLock::get).filter_map(|it| receiver_in(it))
+    }
+
+    /// Tells whether `function` surely makes items for the closure.
     pub(super) fn holds(&self, function: &Function) -> bool {
-        const CALLERS: [&str; 5] =
-            ["::Map<", "::FilterMap<", "::MapWhile<", "::Scan<", "::FromFn<"];
-        let mut receivers = self.0.iter().map_while(OnceLock::get).filter_map(|it| receiver_in(it));
-        receivers.any(|receiver| {
+        const CALLERS: [&str; 6] =
+            ["::Map<", "::FilterMap<", "::MapWhile<", "::Scan<", "::FromFn<", "::RepeatWith<"];
+        self.receivers().any(|receiver| {
             mixers::holds(receiver, function)
                 && (function.key != CLOSURE || CALLERS.iter().any(|it| receiver.contains(it)))
         })
+    }
+
+    /// Tells whether there may be an iterator beneath whose type is not known.
+    pub(super) fn is_hidden(&self) -> bool {
+        self.0[self.0.len() - 1].get().is_some() || self.receivers().any(mixers::hides_type)
     }
 }

@@ -819,6 +819,39 @@ pub fn from_a_closure_that_fails_anew_after_another_iterator() -> R {
     first_of(rows)
 }
 
+/// self next leaf
+pub fn panics_in_the_closure_of_a_flat_map() -> R {
+    Ok(Rows(0).flat_map(|row| 0..row.unwrap()).sum())
+}
+
+/// self first_of self lost, guess next leaf
+pub fn as_a_guess_through_a_closure_over_a_box() -> Result<u8, Wrapped> {
+    fn first_of(rows: impl Iterator<Item = Result<u8, Wrapped>>) -> Result<u8, Wrapped> {
+        for row in rows {
+            row?;
+        }
+        Ok(0)
+    }
+    let rows: Box<dyn Iterator<Item = R>> = Box::new(Rows(0));
+    first_of(rows.map(|row| Ok(row? + 1)))
+}
+
+macro_rules! sum_of {
+    ($($rows:tt)*) => {
+        fn sum_and_leaf() -> R {
+            let sum: u8 = $($rows)*.map(|row| row.unwrap()).sum();
+            Ok(sum + leaf()?)
+        }
+    };
+}
+
+sum_of!(Rows(0).take(1));
+
+/// self sum_and_leaf leaf
+pub fn beside_a_closure_over_a_repetition() -> R {
+    sum_and_leaf()
+}
+
 struct Iter;
 
 impl Iterator for Iter {

@@ -1139,6 +1139,25 @@ pub fn handled_in_a_closure_of_a_fold_before_its_next_item() -> R {
     })
 }
 
+/// self self lost
+pub fn panics_after_a_loop_over_a_reversed_map_has_handled_a_closures_failure() -> R {
+    let rows = [Err(Fault(4)), Ok(0_u8)];
+    for _ in rows.into_iter().map(|row| row.map(|it| it + 1)).rev().map(|row| row.unwrap()) {
+        (0..1).map(|_| leaf()).any(|row| row.is_err());
+    }
+    Ok(0)
+}
+
+/// self first_of self self other
+pub fn read_ahead_by_the_closure_of_from_fn() -> R {
+    let mut rows = [true, false].into_iter().map(|it| if it { other() } else { leaf() }).peekable();
+    first_of(std::iter::from_fn(move || {
+        let row = rows.next();
+        rows.peek();
+        row
+    }))
+}
+
 fn overwrite(result: &mut R) {
     *result = other();
 }
