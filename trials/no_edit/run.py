@@ -146,7 +146,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where packages, builds and traces are kept")
     parser.add_argument("parts", nargs="+", choices=["programs", "service", "suites", "times", "memory"],
-                        help="`times` takes under three minutes on an idle machine, once the tool is built")
+                        help="`times` takes about five minutes on an idle machine, once the tool is built")
     parser.add_argument("--only", nargs="+", metavar="NAME", help="of programs or suites")
     parser.add_argument("--tool", help="a built cargo-errframe, in place of a release build of this one")
     parser.add_argument("--rounds", type=int, default=5)
