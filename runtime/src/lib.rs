@@ -39,7 +39,7 @@ pub const RUNTIME: Source = Source {
     edition: "2021",
     files: files!("linked": "mod.rs", "call.rs", "claim.rs", "derived.rs", "each.rs", "endings.rs", "failing.rs", "function.rs", "guards.rs",
         "journal/mod.rs", "journal/entries.rs", "journal/steps.rs", "journal/texts.rs",
-        "mixers.rs", "raw.rs", "returned.rs", "site.rs", "source.rs", "type_names.rs", "upstream.rs"),
+        "mixers.rs", "name_set.rs", "raw.rs", "returned.rs", "site.rs", "source.rs", "type_names.rs", "upstream.rs"),
 };
 
 /// The procedural macro that puts the tool's edits into an item, and leaves each of the user's tokens its

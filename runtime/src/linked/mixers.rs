@@ -7,17 +7,13 @@
 use std::any::type_name;
 use std::marker::PhantomData;
 use std::ops::Deref;
-use std::ptr;
-use std::sync::OnceLock;
 
 use super::function::Function;
+use super::name_set::NameSet;
 use super::type_names::is_result;
 
-#[allow(clippy::declare_interior_mutable_const)]
-const UNUSED: OnceLock<&str> = OnceLock::new();
-
 /// The names of the types that the process has made. Once it is full, no iterator is trusted.
-static MIXERS: [OnceLock<&str>; 128] = [UNUSED; 128];
+static MIXERS: NameSet<128> = NameSet::new();
 
 /// The type of what a call such as `chain` or `flatten` gave. If that is no iterator, method lookup
 /// goes on to [`NoIterator`].
@@ -60,31 +56,29 @@ impl NoIterator {
 /// Notes the iterator of this name.
 #[inline(never)]
 pub(super) extern "C" fn note(name: &'static str) {
-    let _ = MIXERS.iter().find(|slot| ptr::eq(*slot.get_or_init(|| name), name));
+    MIXERS.add(name);
 }
 
 /// Tells whether a failure of `function`, which makes items, may have been swapped for another.
 #[inline]
 pub(super) fn may_swap(function: &Function) -> bool {
-    MIXERS[0].get().is_some() && is_in_mixer(function)
+    !MIXERS.is_empty() && is_in_mixer(function)
 }
 
 #[cold]
 #[inline(never)]
 fn is_in_mixer(function: &Function) -> bool {
-    let mut mixers = MIXERS.iter().map_while(OnceLock::get);
-    MIXERS[MIXERS.len() - 1].get().is_some()
-        || mixers.any(|mixer| hides_type(mixer) || can_drop(mixer) && holds(mixer, function))
+    MIXERS.is_full()
+        || MIXERS.iter().any(|mixer| hides_type(mixer) || can_drop(mixer) && holds(mixer, function))
 }
 
 /// Tells whether the iterator of this name has its items from `function`, with no mixer between.
 pub(super) fn is_unmixed(iterator: &str, function: &Function) -> bool {
-    let mut mixers = MIXERS.iter().map_while(OnceLock::get);
-    MIXERS[0].get().is_some()
-        && MIXERS[MIXERS.len() - 1].get().is_none()
+    !MIXERS.is_empty()
+        && !MIXERS.is_full()
         && holds(iterator, function)
         && !hides_type(iterator)
-        && !mixers.any(|mixer| iterator.contains(mixer))
+        && !MIXERS.iter().any(|mixer| iterator.contains(mixer))
 }
 
 /// Any trait of a program's own may extend `Iterator`.

@@ -23,6 +23,7 @@ mod function;
 mod guards;
 pub mod journal;
 mod mixers;
+mod name_set;
 #[allow(unsafe_code)]
 mod raw;
 mod returned;

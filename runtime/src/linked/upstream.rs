@@ -4,23 +4,19 @@
 //! other iterator. The closure must not take that for its item's, and it cannot see the type of `lines`.
 
 use std::any::type_name;
-use std::ptr;
-use std::sync::OnceLock;
 
 use super::function::Function;
 use super::mixers;
+use super::name_set::NameSet;
 use super::site::CLOSURE;
 use super::type_names::{is_adaptor, receiver_in};
 
-#[allow(clippy::declare_interior_mutable_const)]
-const UNUSED: OnceLock<&str> = OnceLock::new();
-
 /// The names of the first adaptors that were made of one closure. A generic function may make several.
-pub struct Upstream([OnceLock<&'static str>; 8]);
+pub struct Upstream(NameSet<8>);
 
 /// Returns what the `static` for one closure starts as.
 pub const fn upstream() -> Upstream {
-    Upstream([UNUSED; 8])
+    Upstream(NameSet::new())
 }
 
 /// Wraps the call that makes an adaptor of the closure.
@@ -35,11 +31,11 @@ pub fn adapted<T>(adaptor: T, upstream: &Upstream) -> T {
 impl Upstream {
     #[inline(never)]
     extern "C" fn note(&self, name: &'static str) {
-        let _ = self.0.iter().find(|slot| ptr::eq(*slot.get_or_init(|| name), name));
+        self.0.add(name);
     }
 
     fn receivers(&self) -> impl Iterator<Item = &'static str> + '_ {
-        self.0.iter().map_while(OnceLock::get).filter_map(|it| receiver_in(it))
+        self.0.iter().filter_map(receiver_in)
     }
 
     /// Tells whether `function` surely makes items for the closure.
@@ -54,6 +50,6 @@ impl Upstream {
 
     /// Tells whether there may be an iterator beneath whose type is not known.
     pub(super) fn is_hidden(&self) -> bool {
-        self.0[self.0.len() - 1].get().is_some() || self.receivers().any(mixers::hides_type)
+        self.0.is_full() || self.receivers().any(mixers::hides_type)
     }
 }
