@@ -172,14 +172,14 @@ fn isolate_if_due(run: Id, key: Id, trial: &mut Trial) {
     });
     let (address, began) = unconvinced.map(|it| it.0).or(oldest).unwrap_or((here, now));
     let is_due = count >= TRIALS_TO_ISOLATE || address.abs_diff(here) > share();
-    if !is_due && !is_last && unconvinced.is_none() {
-        return;
-    }
-    let lap = with_stack(|stack| lap(stack, key, began, now));
-    if lap.is_none() && !is_last && unconvinced.is_none() {
-        return;
-    }
-    let laps = lap.unwrap_or(LONGEST_UNTRUSTED_LAP) * PATIENT_LAPS;
+    let known_lap = || with_stack(|stack| lap(stack, key, began, now));
+    // Where it can, an isolation is put off until the length of a lap is known.
+    let lap = if is_last || unconvinced.is_some() {
+        known_lap().or(Some(LONGEST_UNTRUSTED_LAP))
+    } else {
+        is_due.then(known_lap).flatten()
+    };
+    let Some(laps) = lap.map(|it| it * PATIENT_LAPS) else { return };
     let is_urgent = is_last || unconvinced.is_some_and(|(_, was_last)| was_last);
     let is_resting = !is_urgent && end_of_rest().is_some_and(|end| now < end);
     trial.patience = if is_resting { PATIENCE_AT_REST } else { LEAST_PATIENCE + laps };
