@@ -3,7 +3,6 @@
 use errframe_syntax::tokens::has_word;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
-use syn::visit::{self, Visit};
 use syn::{Expr, ExprAssign, ExprMethodCall, Local, Pat, PatIdent, PatType, Type};
 
 use super::body::{Body, Destination};
@@ -12,6 +11,7 @@ use super::edits::{Edit, Rank, Slot};
 use super::leaves;
 use super::names::{is_capitalized, is_name_of_error};
 use super::parse::{self, last_word, word};
+use super::patterns::{alternatives, bare, elements, for_each_name, variant};
 use super::source::Source;
 
 #[derive(Clone)]
@@ -67,49 +67,6 @@ impl Binding {
     }
 }
 
-/// Calls `found` with each name that `pattern` binds.
-pub fn for_each_name(pattern: &Pat, found: &mut dyn FnMut(&PatIdent)) {
-    struct Names<'a>(&'a mut dyn FnMut(&PatIdent));
-    impl Visit<'_> for Names<'_> {
-        fn visit_pat_ident(&mut self, name: &PatIdent) {
-            if !is_capitalized(&word(&name.ident)) {
-                self.0(name);
-            }
-            visit::visit_pat_ident(self, name);
-        }
-
-        fn visit_expr(&mut self, _: &Expr) {}
-    }
-    Names(found).visit_pat(pattern);
-}
-
-/// Looks through what a pattern may have around it.
-pub fn bare(pattern: &Pat) -> &Pat {
-    match pattern {
-        Pat::Guard(it) => bare(&it.pat),
-        Pat::Paren(it) => bare(&it.pat),
-        Pat::Reference(it) => bare(&it.pat),
-        Pat::Type(it) => bare(&it.pat),
-        _ => pattern,
-    }
-}
-
-/// Returns the patterns that `|` joins.
-pub fn alternatives(pattern: &Pat) -> Vec<&Pat> {
-    match bare(pattern) {
-        Pat::Or(it) => it.cases.iter().collect(),
-        one => vec![one],
-    }
-}
-
-/// Returns the patterns of the elements of a tuple that has `count`.
-pub fn elements(pattern: &Pat, count: usize) -> Option<Vec<&Pat>> {
-    let Pat::Tuple(tuple) = bare(pattern) else { return None };
-    let is_whole =
-        tuple.elems.len() == count && !tuple.elems.iter().any(|it| matches!(it, Pat::Rest(_)));
-    is_whole.then(|| tuple.elems.iter().collect())
-}
-
 /// Returns the source of the error that `(Err(e), _) | (_, Err(e))` binds, which is the first one.
 fn first_error(pattern: &Pat, parts: &[Binding]) -> Option<Source> {
     // When a guard is false, the next alternative is tried.
@@ -129,14 +86,6 @@ fn first_error(pattern: &Pat, parts: &[Binding]) -> Option<Source> {
         first.slots.extend(&part.result.slots);
     }
     Some(first)
-}
-
-/// Returns the name and the one field of a pattern such as `Some(…)`.
-pub fn variant(pattern: &Pat) -> Option<(String, &Pat)> {
-    match bare(pattern) {
-        Pat::TupleStruct(it) if it.elems.len() == 1 => Some((last_word(&it.path), &it.elems[0])),
-        _ => None,
-    }
 }
 
 /// Returns the edit that gives the variable declared `at` this `error`, once `change` has run.

@@ -1,11 +1,11 @@
-//! Which function a call, a future or an iterator runs, as far as its spelling tells.
+//! Which function a call or a future runs, as far as its spelling tells.
 
-use errframe_runtime::linked::site::{self, ANYBODY, ASYNC, CLOSURE, NEXT, NOBODY, OR_CLOSURE};
+use errframe_runtime::linked::site::{self, ANYBODY, ASYNC, CLOSURE, NOBODY};
 use errframe_syntax::tokens::is_punct;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
+use syn::Expr;
 use syn::visit::{self, Visit};
-use syn::{Expr, ExprMethodCall};
 
 use super::body::{Body, Role};
 use super::edits::RUNTIME;
@@ -51,40 +51,6 @@ pub fn called_name(call: &Expr) -> Option<String> {
 pub fn is_timeout(future: &Expr) -> bool {
     matches!(future, Expr::Call(_))
         && called_name(future).is_some_and(|name| name == "timeout" || name == "timeout_at")
-}
-
-/// Tells whether `value` reads as a call that makes one iterator out of several.
-pub fn mixes_items(value: &Expr) -> bool {
-    let is_standard = |it: &TokenTree| is_word(it, &["Iterator", "iter"]);
-    let is_method = match value {
-        Expr::Call(call) => call.func.to_token_stream().into_iter().any(|it| is_standard(&it)),
-        _ => matches!(value, Expr::MethodCall(_)),
-    };
-    is_method && called_name(value).is_some_and(|name| names::mixes_items(&name))
-        || maps_mixed_items(value)
-        || copies_mapped_items(value)
-}
-
-/// Tells whether `value` reads as `rows.zip(&stored).map(|pair| pair.1).cloned()`, which gives a stored failure
-/// after another was dropped.
-fn copies_mapped_items(value: &Expr) -> bool {
-    let Expr::MethodCall(call) = value else { return false };
-    (call.method == "cloned" || call.method == "copied")
-        && call
-            .receiver
-            .to_token_stream()
-            .into_iter()
-            .any(|it| is_word(&it, &["filter_map", "map"]))
-}
-
-/// Tells whether `value` reads as `paths.chain(more).map(File::open)`, where a function that leaves no record
-/// may fail after another failure was dropped.
-fn maps_mixed_items(value: &Expr) -> bool {
-    let Expr::MethodCall(call) = value else { return false };
-    let mixes = |it| matches!(it, TokenTree::Ident(name) if names::mixes_items(&word(&name)));
-    call.method == "map"
-        && matches!(call.args.first(), Some(Expr::Path(it)) if !is_capitalized(&last_word(&it.path)))
-        && call.receiver.to_token_stream().into_iter().any(mixes)
 }
 
 /// Returns `false` for a value that is plainly no `Result`, and none inside an `Option` or a `Poll`.
@@ -155,17 +121,6 @@ pub fn variable(value: &Expr) -> Option<String> {
         .get_ident()
         .map(word)
         .filter(|name| !is_capitalized(name) && !is_metavariable(name) && path.qself.is_none())
-}
-
-/// Returns the iterator whose items `call` pairs with numbers, and which half of each pair they are.
-fn numbered(call: &ExprMethodCall) -> Option<(&Expr, usize)> {
-    let is_range = |it: &Expr| matches!(it, Expr::Paren(it) if matches!(*it.expr, Expr::Range(_)));
-    match (&*word(&call.method), call.args.first()) {
-        ("enumerate", None) => Some((&call.receiver, 1)),
-        ("zip", Some(Expr::Range(_))) => Some((&call.receiver, 0)),
-        ("zip", Some(items)) if is_range(&call.receiver) => Some((items, 1)),
-        _ => None,
-    }
 }
 
 impl Body<'_> {
@@ -244,38 +199,5 @@ impl Body<'_> {
             _ => self.binding_of(future).and_then(|it| it.future).unwrap_or(ANYBODY),
         };
         key | ASYNC
-    }
-
-    /// Returns the flag for an iterator whose items `callee` makes. One of unknown make may be a `map`.
-    pub fn item_flag(callee: u32) -> u64 {
-        if callee == NEXT { OR_CLOSURE } else { 0 }
-    }
-
-    /// Returns the key of the function that makes each item of an iterator.
-    pub fn item_key(&mut self, iterator: &Expr) -> u32 {
-        let Expr::MethodCall(call) = iterator else {
-            return self.binding_of(iterator).and_then(|it| it.items).unwrap_or(NEXT);
-        };
-        let is_parallel =
-            |it: &TokenTree| matches!(it, TokenTree::Ident(it) if word(it).contains("par_"));
-        match (&*word(&call.method), call.args.first()) {
-            // The failure that is kept need not be the last one on this thread.
-            _ if iterator.to_token_stream().into_iter().any(|it| is_parallel(&it)) => NOBODY,
-            ("filter_map" | "map" | "map_while", Some(function)) => self.function_key(function, 1),
-            ("peekable", _) => NOBODY,
-            (name, _) if names::keeps_items(name) => self.item_key(&call.receiver),
-            _ => numbered(call).map_or(NEXT, |(items, _)| self.item_key(items)),
-        }
-    }
-
-    /// If the items of an iterator are pairs with a number, returns which half is not that.
-    pub fn numbered_half(&self, iterator: &Expr) -> Option<usize> {
-        match iterator {
-            Expr::MethodCall(call) if names::keeps_items(&word(&call.method)) => {
-                self.numbered_half(&call.receiver)
-            }
-            Expr::MethodCall(call) => numbered(call).map(|(_, half)| half),
-            _ => self.binding_of(iterator)?.numbered_half,
-        }
     }
 }

@@ -6,10 +6,10 @@ use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{Expr, ExprField, Member, Pat, PatIdent};
 
-use super::bindings::{bare, for_each_name};
 use super::body::Body;
 use super::callees::{called_name, runs_code_in, variable};
 use super::parse::{flat, last_word, word};
+use super::patterns::{bare, for_each_name};
 use super::source::Source;
 use super::{leaves, names};
 

@@ -5,13 +5,14 @@
 //!
 //! | module | job |
 //! |---|---|
-//! | `parse`, `known`, `names` | reading: items, what the file declares, and what usual names mean |
+//! | `parse`, `patterns`, `known`, `names` | reading: items, what the file declares, and what usual names mean |
 //! | `items`, `attributes`, `macro_rules`, `returns` | which functions there are, and which can fail |
-//! | `body`, `walk`, `leaves`, `closures` | one function, closure or `async` block, and its ways out |
-//! | `source`, `results`, `callees`, `bindings`, `subjects`, `errors`, `helpers`, `mentions`, `macro_calls` | where the path of each value is |
+//! | `body`, `walk`, `leaves`, `sites`, `closures`, `adaptors` | one function, closure or `async` block, and its ways out |
+//! | `source`, `results`, `callees`, `iterators`, `bindings`, `subjects`, `errors`, `helpers`, `mentions`, `macro_calls` | where the path of each value is |
 //! | `unread`, `calls` | which of the functions that stay untraced could be taken for traced ones |
 //! | `edits`, `template`, `placement` | the edits, their form in the attribute, and its place in the file |
 
+mod adaptors;
 mod attributes;
 mod bindings;
 mod body;
@@ -22,6 +23,7 @@ mod edits;
 mod errors;
 mod helpers;
 mod items;
+mod iterators;
 mod known;
 mod leaves;
 mod macro_calls;
@@ -29,9 +31,11 @@ mod macro_rules;
 mod mentions;
 mod names;
 mod parse;
+mod patterns;
 mod placement;
 mod results;
 mod returns;
+mod sites;
 mod source;
 mod subjects;
 mod template;

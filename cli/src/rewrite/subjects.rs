@@ -6,11 +6,12 @@ use quote::ToTokens;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprForLoop, Pat};
 
-use super::bindings::{Binding, alternatives, bare, elements, for_each_name, variant};
+use super::bindings::Binding;
 use super::body::Body;
 use super::callees::{awaits, called_name, is_timeout, runs_code};
 use super::edits::{Edit, RUNTIME, Rank, Slot};
 use super::parse;
+use super::patterns::{alternatives, bare, elements, for_each_name, variant};
 use super::source::{Source, is_place};
 
 /// Tells whether a pattern gives a name to a result or to its error.

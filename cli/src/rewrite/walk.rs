@@ -7,13 +7,15 @@ use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprMethodCall, Local, Pat, Stmt};
 
-use super::bindings::{Binding, bare};
+use super::adaptors::Adapted;
+use super::bindings::Binding;
 use super::body::{Body, Destination, Role};
-use super::callees::{called_name, mixes_items, variable};
-use super::closures::Adapted;
+use super::callees::{called_name, variable};
 use super::edits::{CALL, Edit, RUNTIME, Rank};
+use super::iterators::mixes_items;
 use super::macro_calls::Place;
 use super::parse::{self, word};
+use super::patterns::bare;
 use super::results::{is_unwrap, raw};
 use super::source::{Source, is_place};
 use super::{leaves, names};
