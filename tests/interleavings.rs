@@ -35,6 +35,8 @@ mod cache {
         mod watchdog;
     }
 
+    #[path = "../../tests/interleavings/gate.rs"]
+    mod gate;
     #[path = "../../tests/interleavings/scenarios.rs"]
     mod scenarios;
     #[path = "../../tests/interleavings/threads.rs"]

@@ -11,8 +11,8 @@ use std::sync::{Arc, Weak};
 
 use super::key_set::KeySet;
 use super::options::Options;
-use super::pool;
-use super::stack::{ActiveRun, Id, Notes, PlaceOnCycle, Sources, with_stack};
+use super::pool::{self, Delay, Verdict};
+use super::stack::{ActiveRun, Caller, Id, Notes, PlaceOnCycle, Sources, with_stack};
 use super::threads::index_in_pool;
 
 /// Returns the depth of the outermost run of `key` that the current call is nested in.
@@ -20,12 +20,15 @@ pub(super) fn depth_of(key: Id) -> Option<usize> {
     with_stack(|stack| stack.runs.iter().position(|run| run.key == key))
 }
 
-/// Tells whether a run of `key` is sure to need the current call, which on a pool may be another job.
-pub(super) fn is_certain(key: Id) -> bool {
+/// Tells whether the run of `key` needs the current call, which on a pool may be another job.
+pub(super) fn judge(key: Id, caller: Caller, delay: &Delay) -> Verdict {
     let is_on_cycle = |run: &ActiveRun| run.has(|notes| notes.place > PlaceOnCycle::Outside);
-    index_in_pool().is_none()
-        || with_stack(|stack| stack.runs.iter().any(|run| run.key == key && is_on_cycle(run)))
-        || pool::proves_cycle(key)
+    with_stack(|stack| match stack.runs.iter().rposition(|run| run.key == key) {
+        Some(depth) if index_in_pool().is_some() && !is_on_cycle(&stack.runs[depth]) => {
+            pool::judge(stack, depth, caller, delay)
+        }
+        _ => Verdict::Cycle,
+    })
 }
 
 /// Records that the current call closes a cycle that begins at `depth`.

@@ -14,6 +14,7 @@ use super::handle::Visitor;
 use super::key::{Key, Query};
 use super::key_in_use::Claim;
 use super::options::Options;
+use super::pool::Delay;
 use super::run::{Destination, Run};
 use super::shard::{Next, Outcome, Shard};
 use super::slot::{Locator, Marked};
@@ -143,11 +144,16 @@ fn unusual_miss<K: Key, V: Cacheable, M: 'static>(
     let next = with_slot(slot, |slot| {
         let Marked(store, _) = slot.get().unwrap_or_else(|| create::<K, V, M>(slot, options));
         let (config, hash, mut key) = (&store.config, store.config.hash(&key), Some(key));
-        let next = store
-            .shard
-            .try_borrow_mut()
-            .ok()
-            .map(|mut shard| shard.begin(config, hash, &mut key, None, |()| None));
+        let mut delay = Delay::default();
+        let next = loop {
+            let shard = store.shard.try_borrow_mut().ok();
+            match shard
+                .map(|mut shard| shard.begin(config, hash, &mut key, None, &delay, |()| None))
+            {
+                Some(Next::Yield) => delay.yield_once(),
+                next => break next,
+            }
+        };
         if let Some(Next::Return(_)) = next { &store.hits } else { &store.misses }
             .add_one_exclusively();
         match next? {

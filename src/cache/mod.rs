@@ -10,6 +10,7 @@ mod config;
 mod control;
 mod cycles;
 mod failure;
+mod gate;
 mod handle;
 mod key;
 mod key_in_use;
@@ -36,7 +37,7 @@ mod threads {
     pub(super) use std::thread::{Builder, Thread, current, park, sleep};
     pub(super) use std::thread_local;
 
-    pub(super) use crate::raw::stack_bounds;
+    pub(super) use crate::raw::with_more_stack;
 }
 
 pub use builder::CacheBuilder;

@@ -6,7 +6,7 @@ use core::task::{Context, Poll, Waker};
 
 use super::config::Config;
 use super::shard::{Finished, Outcome};
-use super::stack::{self, ActiveRun, Entered, PlaceOnCycle, Trial, with_stack};
+use super::stack::{self, ActiveRun, Entered, PlaceOnCycle, with_stack};
 use super::{cycles, pool};
 
 /// Where the result of a run goes. Dropping it unfinished gives the run up.
@@ -40,11 +40,24 @@ impl<D: Destination> Run<D> {
 
     #[inline(always)]
     pub(super) fn call_in_line(mut self, body: impl FnOnce() -> D::Value) -> D::Value {
-        pool::enter(&mut self.state);
+        if self.state.trial().is_some() {
+            return self.call_as_trial(body);
+        }
         let entered = self.state.enter();
         let mut value = body();
         self.destination.finish(&mut value, entered);
         value
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn call_as_trial(mut self, body: impl FnOnce() -> D::Value) -> D::Value {
+        pool::try_run(self.state, |state| {
+            let entered = state.enter();
+            let mut value = body();
+            self.destination.finish(&mut value, entered);
+            value
+        })
     }
 
     /// Returns a future that awaits the body and stores its result.
@@ -66,13 +79,22 @@ impl<D: Destination, F: Future<Output = D::Value>> Future for Drive<'_, D, F> {
     type Output = D::Value;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<D::Value> {
-        let Drive { run, body } = &mut *self;
-        run.destination.resume();
-        pool::enter(&mut run.state);
-        let entered = mem::take(&mut run.state).enter();
+        self.run.destination.resume();
+        let state = mem::take(&mut self.run.state);
+        if state.trial().is_some() {
+            return pool::try_run(state, |state| self.poll_body(state, context));
+        }
+        self.poll_body(state, context)
+    }
+}
+
+impl<D: Destination, F: Future<Output = D::Value>> Drive<'_, D, F> {
+    #[inline]
+    fn poll_body(&mut self, state: ActiveRun, context: &mut Context<'_>) -> Poll<D::Value> {
+        let (Drive { run, body }, entered) = (self, state.enter());
         let Poll::Ready(mut value) = body.as_mut().poll(context) else {
             run.state = entered.leave();
-            pool::leave(&mut run.state);
+            pool::suspend(&mut run.state);
             run.destination.suspend(context.waker());
             return Poll::Pending;
         };
@@ -102,13 +124,13 @@ impl<K, V> Config<K, V> {
             .and_then(|_| with_stack(|stack| Some(stack.runs.last()?.notes.as_ref()?.place)));
         let (stores, timing) = self.options.admit(value);
         let mut copy = stores.then(|| self.copy_for_others(value));
-        let mut run = entered.map(Entered::leave).unwrap_or_default();
-        pool::leave(&mut run);
+        let run = entered.map(Entered::leave).unwrap_or_default();
         let mut notes = run.notes.map_or_else(Default::default, |notes| *notes);
         // A cycle that only they met is no part of the result.
         notes.place = place.unwrap_or_default();
-        if let Some(Trial { caller, .. }) = notes.trial
+        if let Some(caller) = notes.trial.take().map(|trial| trial.caller)
             && notes.place >= PlaceOnCycle::Inside
+            && self.options.reports_cycles()
         {
             // The trial has shown a cycle, so its call gets what it would have got off a pool.
             if let Some(depth) = cycles::depth_of(run.key) {

@@ -16,6 +16,7 @@ use std::vec::Vec;
 
 use smallvec::SmallVec;
 
+use super::gate::Gate;
 use super::key_set::KeySet;
 use super::threads::thread_local;
 
@@ -64,10 +65,13 @@ pub(super) struct Stack {
     pub(super) runs: SmallVec<[ActiveRun; 4]>,
     /// The keys of the runs that are [repeats](Notes::is_repeat), each with when it was entered.
     pub(super) repeats: Vec<(Id, Id)>,
+    /// The depths of the trials that have a gate.
+    pub(super) gated: Vec<usize>,
 }
 
 impl Stack {
-    const EMPTY: Stack = Stack { runs: SmallVec::new_const(), repeats: Vec::new() };
+    const EMPTY: Stack =
+        Stack { runs: SmallVec::new_const(), repeats: Vec::new(), gated: Vec::new() };
 }
 
 /// What the calls nested in a run need to know of it.
@@ -101,38 +105,24 @@ pub(super) struct Notes {
 pub type Caller = Option<&'static Location<'static>>;
 
 /// A run that began on a pool, on top of another of its key, by a call that may close a cycle.
-#[derive(Default)]
 pub(super) struct Trial {
     pub(super) caller: Caller,
-    /// Where on the thread's stack it was last entered, and when.
-    pub(super) start: Option<(usize, Instant)>,
-    pub(super) was_isolated: bool,
-    /// How much longer its worker will keep other jobs waiting.
-    pub(super) patience: Duration,
-    /// The patience that it began with, until its worker knows whether that was spent in vain.
-    pub(super) granted: Option<Duration>,
-    /// It was isolated because the stack was about to run out.
-    pub(super) is_last: bool,
-    /// Is shared with the jobs that hold the worker's queue, until they have run.
-    pub(super) queued: Option<Arc<()>>,
-    /// When its seal runs out. Other workers wait no longer than that, or than this lives.
-    pub(super) seal: Option<Arc<Instant>>,
+    /// Its place among the trials on its stack, and among those of its key, from 1.
+    pub(super) number: usize,
+    pub(super) lap: usize,
+    /// When it began, and the first trial of its key, by the worker's [clock](super::gate::working_time).
+    pub(super) began: Instant,
+    pub(super) first_began: Instant,
+    /// That of its gate, if it is to have one.
+    pub(super) patience: Option<Duration>,
+    /// Whether the jobs of `spawn_fifo` are run before its gate is shut.
+    pub(super) is_sealed: bool,
+    pub(super) gate: Option<Gate>,
 }
 
 impl Trial {
-    /// Returns the bytes of stack between its start and `address`.
-    pub(super) fn bytes_to(&self, address: usize) -> usize {
-        self.start.map_or(0, |(start, _)| start.abs_diff(address))
-    }
-
-    /// Tells whether its worker has kept other jobs off it so far.
-    pub(super) fn is_isolated(&self) -> bool {
-        !self.patience.is_zero()
-    }
-
-    /// Tells whether, if it is isolated, all that has run on top of it is sure to be its own work.
-    pub(super) fn is_sealed(&self) -> bool {
-        self.seal.as_deref().is_some_and(|&end| Instant::now() < end)
+    pub(super) fn is_behind_gate(&self) -> bool {
+        self.gate.as_ref().is_some_and(Gate::is_shut)
     }
 }
 
@@ -170,8 +160,8 @@ impl ActiveRun {
     }
 
     #[inline]
-    pub(super) fn trial(&mut self) -> Option<&mut Trial> {
-        self.notes.as_mut()?.trial.as_mut()
+    pub(super) fn trial(&self) -> Option<&Trial> {
+        self.notes.as_ref()?.trial.as_ref()
     }
 
     #[inline]
@@ -192,6 +182,9 @@ impl ActiveRun {
             _ => with_stack(|stack| {
                 if self.has(|notes| notes.is_repeat) {
                     stack.repeats.push((self.key, Id::new()));
+                }
+                if self.trial().is_some_and(|trial| trial.gate.is_some()) {
+                    stack.gated.push(stack.runs.len());
                 }
                 stack.runs.push(self);
             }),
@@ -229,6 +222,7 @@ fn pop() -> ActiveRun {
         let run = stack.runs.pop().unwrap_or_default();
         if run.has(|notes| notes.is_repeat) {
             stack.repeats.pop();
+            stack.gated.pop_if(|depth| *depth == stack.runs.len());
         }
         if (stack.runs.spilled() || stack.repeats.capacity() > 0) && stack.runs.is_empty() {
             *stack = Stack::EMPTY;

@@ -5,6 +5,8 @@
 
 mod append_only;
 mod map_output;
+#[cfg(feature = "cache")]
+mod more_stack;
 #[cfg(feature = "std")]
 mod nested_drops;
 mod release;
@@ -13,13 +15,13 @@ mod same_type;
 mod set_once;
 mod spare_blocks;
 #[cfg(feature = "cache")]
-mod stack_bounds;
-#[cfg(feature = "cache")]
 mod tagged;
 mod value;
 
 pub(crate) use self::append_only::AppendOnly;
 pub(crate) use self::map_output::{BoxedFuture, MapOutput};
+#[cfg(feature = "cache")]
+pub(crate) use self::more_stack::with_more_stack;
 pub(crate) use self::release::{Release, Releasing};
 pub(crate) use self::rows::{RowRef, Rows};
 #[cfg(not(feature = "std"))]
@@ -29,8 +31,6 @@ pub(crate) use self::same_type::{
 };
 pub(crate) use self::set_once::SetOnce;
 pub(crate) use self::spare_blocks::new_string;
-#[cfg(feature = "cache")]
-pub(crate) use self::stack_bounds::stack_bounds;
 #[cfg(feature = "cache")]
 pub(crate) use self::tagged::Tagged;
 pub(crate) use self::value::Value;

@@ -8,6 +8,7 @@ mod heap;
 mod support;
 
 mod many_waits;
+mod more_stack;
 mod per_thread;
 mod set_aside;
 mod single_flight;

@@ -12,8 +12,8 @@ pub(super) fn index_in_pool() -> Option<usize> {
 }
 
 /// Shuttle's threads have stacks that the system does not know.
-pub(super) fn stack_bounds() -> std::ops::Range<usize> {
-    0..0
+pub(super) fn with_more_stack(_: impl FnOnce() -> bool, f: &mut dyn FnMut()) {
+    f();
 }
 
 fn take_turns<G>(try_lock: impl Fn() -> Option<G>) -> G {

@@ -12,7 +12,8 @@ use super::config::Config;
 use super::cycles::{self, Loan};
 use super::key_in_use::{Claim, KeyInUse};
 use super::map::Map;
-use super::stack::{ActiveRun, Caller, Id, Trial};
+use super::pool::{Delay, Verdict};
+use super::stack::{ActiveRun, Caller, Id};
 use super::table::{Conditions, Removed, Table};
 use super::threads::index_in_pool;
 use super::time::Expiry;
@@ -32,6 +33,8 @@ pub(super) enum Next<V, W> {
     Return(V),
     FailWithCycle,
     Wait(W),
+    /// Let the pool's other jobs go first, and begin again.
+    Yield,
     Run(Claim, ActiveRun),
 }
 
@@ -98,6 +101,7 @@ impl<K, V, W> Shard<K, V, W> {
         hash: u64,
         key: &mut Option<K>,
         caller: Caller,
+        delay: &Delay,
         waits: impl FnOnce(&W) -> Option<W>,
     ) -> Next<V, W> {
         let is_key = |other: &K| key.as_ref().is_some_and(|key| (config.same_key)(other, key));
@@ -113,12 +117,16 @@ impl<K, V, W> Shard<K, V, W> {
         let mut run = ActiveRun { id: Id::new(), key: state.id, notes: None };
         let depth = (state.runs > 0).then(|| cycles::depth_of(state.id)).flatten();
         match depth {
-            Some(depth) if config.options.reports_cycles() => {
-                if cycles::is_certain(state.id) {
-                    cycles::close_at(depth);
-                    return Next::FailWithCycle;
+            Some(depth) if config.options.single_flight => {
+                match cycles::judge(state.id, caller, delay) {
+                    Verdict::Cycle if config.options.reports_cycles() => {
+                        cycles::close_at(depth);
+                        return Next::FailWithCycle;
+                    }
+                    Verdict::Cycle => {}
+                    Verdict::Yield => return Next::Yield,
+                    Verdict::Try(trial) => run.notes().trial = Some(trial),
                 }
-                run.notes().trial = Some(Trial { caller, ..Trial::default() });
             }
             Some(_) => {}
             None => {

@@ -17,6 +17,7 @@ use super::lock::Locking;
 use super::store::Store;
 use crate::cache::cycles;
 use crate::cache::key_in_use::Claim;
+use crate::cache::pool::Delay;
 use crate::cache::run::{Destination, Run};
 use crate::cache::shard::{Next, Outcome};
 use crate::cache::stack::{ActiveRun, Caller, Entered, PlaceOnCycle, with_stack};
@@ -116,11 +117,18 @@ impl<'a, K, V> Miss<'a, K, V> {
             waits.then(|| run.progress()).map(|_| Arc::clone(run))
         };
 
-        let Some(locking) = Locking::begin() else {
-            return Some(self.run(None, None, ActiveRun::default()));
+        let mut delay = Delay::default();
+        let (locking, mut shard, next) = loop {
+            let Some(locking) = Locking::begin() else {
+                return Some(self.run(None, None, ActiveRun::default()));
+            };
+            let mut shard = store.shard_of(hash).shard.write();
+            match shard.begin(config, hash, &mut self.key, caller, &delay, waits) {
+                Next::Yield => drop((shard, locking)),
+                next => break (locking, shard, next),
+            }
+            delay.yield_once();
         };
-        let mut shard = store.shard_of(hash).shard.write();
-        let next = shard.begin(config, hash, &mut self.key, caller, waits);
         let (mut own, mut replaced) = (None, None);
         if let Next::Run(claim, state) = &next
             && let Some(awaited) = shard.awaited(claim)
@@ -139,6 +147,7 @@ impl<'a, K, V> Miss<'a, K, V> {
         Some(match next {
             Next::Return(value) => self.hit(value),
             Next::FailWithCycle => self.cycle(),
+            Next::Yield => unreachable!("the loop goes on after that"),
             Next::Run(claim, mut state) => {
                 if is_hurried {
                     state.notes().is_hurried = true;

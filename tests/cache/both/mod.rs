@@ -15,6 +15,7 @@ mod keys;
 mod memory;
 mod model;
 mod nested_borrows;
+mod pool_cycles;
 mod pools;
 mod reentry;
 mod refreshed_cycles;

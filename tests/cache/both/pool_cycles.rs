@@ -1,0 +1,220 @@
+//! True cycles on a worker of a rayon pool.
+
+use errframe::{ErrorKind, Maybe, just};
+use rayon::prelude::*;
+
+use super::cached;
+use super::pools::{MILLISECOND, pool, pool_with_stack};
+use crate::support::{Count, pause};
+
+#[test]
+fn a_true_cycle_is_one_lap_as_it_is_off_a_pool() {
+    #[cached]
+    fn node(n: u32) -> Maybe {
+        just!(node((n + 1) % 5));
+        Ok(())
+    }
+    let errors: Vec<_> = pool(8).install(|| (0..10).into_par_iter().map(|n| node(n % 5)).collect());
+    for error in errors.into_iter().map(Result::unwrap_err) {
+        assert_eq!((error.kind(), error.frames().len()), (ErrorKind::Cycle, 6));
+    }
+}
+
+#[test]
+fn a_true_cycle_through_the_pools_jobs_ends() {
+    #[cached]
+    fn node(n: u32) -> Maybe {
+        (0..3).into_par_iter().filter(|&other| other != n).try_for_each(node)
+    }
+    assert_eq!(pool(8).install(|| node(0)).unwrap_err().kind(), ErrorKind::Cycle);
+}
+
+#[test]
+fn a_true_cycle_is_soon_seen_on_top_of_jobs_of_spawn_fifo() {
+    static RUNS: Count = Count::new();
+    #[cached]
+    fn endless() -> Maybe {
+        assert!(RUNS.add() <= 3);
+        endless()
+    }
+    let result = pool(1).install(|| {
+        (0..10).for_each(|_| rayon::spawn_fifo(|| ()));
+        endless()
+    });
+    assert_eq!(result.unwrap_err().kind(), ErrorKind::Cycle);
+}
+
+/// Asserts that a cycle which calls `wait` in each lap is reported.
+fn check_cycle_that_waits(threads: usize, wait: fn()) {
+    #[cached(skip(wait))]
+    fn endless(threads: usize, wait: fn()) -> Maybe {
+        let room = std::hint::black_box([0_u8; 3_000]);
+        wait();
+        just!(endless(threads, wait));
+        std::hint::black_box(&room);
+        Ok(())
+    }
+    let error = pool(threads).install(|| endless(threads, wait)).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Cycle);
+}
+
+#[test]
+fn a_true_cycle_whose_body_needs_every_worker_ends() {
+    check_cycle_that_waits(3, || drop(rayon::broadcast(|_| ())));
+}
+
+#[test]
+fn a_true_cycle_whose_body_blocks_on_another_worker_ends() {
+    check_cycle_that_waits(2, || {
+        let (send, receive) = std::sync::mpsc::channel();
+        rayon::spawn(move || send.send(()).unwrap());
+        receive.recv().unwrap();
+    });
+}
+
+#[test]
+fn a_true_cycle_whose_lap_takes_a_third_of_the_stack_ends() {
+    #[cached]
+    fn node(n: u32) -> Maybe {
+        let room = [0_u8; 10_000];
+        std::hint::black_box(&room);
+        just!(node((n + 1) % 60));
+        std::hint::black_box(&room);
+        Ok(())
+    }
+    assert_eq!(pool(1).install(|| node(0)).unwrap_err().kind(), ErrorKind::Cycle);
+}
+
+#[test]
+fn a_true_cycle_of_large_frames_ends() {
+    #[cached]
+    fn node(n: u32) -> Maybe {
+        let room = std::hint::black_box([0_u8; 200_000]);
+        just!(node((n + 1) % 2));
+        std::hint::black_box(&room);
+        Ok(())
+    }
+    assert_eq!(pool(1).install(|| node(0)).unwrap_err().kind(), ErrorKind::Cycle);
+}
+
+#[test]
+fn the_jobs_that_cycles_leave_in_the_workers_queue_are_bounded() {
+    #[cached]
+    fn endless() -> Maybe {
+        endless()
+    }
+    let jobs_left = pool(1).install(|| {
+        (0..3000).for_each(|_| assert!(endless().is_err()));
+        (0..).take_while(|_| rayon::yield_local() == Some(rayon::Yield::Executed)).count()
+    });
+    assert!(jobs_left <= 1024, "{jobs_left} jobs");
+}
+
+#[test]
+fn a_true_cycle_is_soon_seen_even_if_its_body_waits() {
+    static RUNS: Count = Count::new();
+    #[cached(skip(other))]
+    fn node(n: u32, other: Option<&rayon::ThreadPool>) -> Maybe {
+        RUNS.add();
+        other.inspect(|other| other.install(|| ()));
+        node((n + 1) % 3, other)
+    }
+    let (own, other) = (pool(2), pool(1));
+    assert_eq!(own.install(|| node(0, None)).unwrap_err().kind(), ErrorKind::Cycle);
+    assert_eq!(own.install(|| node(0, Some(&other))).unwrap_err().kind(), ErrorKind::Cycle);
+    assert!(RUNS.get() < 140, "{} runs", RUNS.get());
+}
+
+#[test]
+fn a_true_cycle_whose_every_step_is_stolen_ends() {
+    #[cached]
+    fn endless() -> Maybe {
+        rayon::join(|| std::thread::sleep(MILLISECOND), endless).1
+    }
+    assert_eq!(pool(4).install(endless).unwrap_err().kind(), ErrorKind::Cycle);
+}
+
+#[test]
+fn a_true_cycle_of_futures_on_a_pool_ends() {
+    #[cached]
+    async fn step(n: u8) -> Maybe {
+        pause().await;
+        Box::pin(step((n + 1) % 3)).await
+    }
+    let error = pool(2).install(|| futures::executor::block_on(step(0))).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Cycle);
+}
+
+#[test]
+fn a_true_cycle_whose_lap_is_slow_is_seen_within_a_few_laps() {
+    static RUNS: Count = Count::new();
+    #[cached(skip(other))]
+    fn node(n: u32, other: &rayon::ThreadPool) -> Maybe {
+        assert!(RUNS.add() < 400);
+        other.install(|| std::thread::sleep(5 * MILLISECOND));
+        node((n + 1) % 50, other)
+    }
+    let other = pool(1);
+    assert_eq!(pool(1).install(|| node(0, &other)).unwrap_err().kind(), ErrorKind::Cycle);
+}
+
+#[test]
+fn a_true_cycle_that_comes_back_as_another_job_ends() {
+    #[cached(skip(own, other))]
+    fn endless(own: &rayon::ThreadPool, other: &rayon::ThreadPool) -> Maybe {
+        let room = std::hint::black_box([0_u8; 6_000]);
+        just!(other.install(|| own.install(|| endless(own, other))));
+        std::hint::black_box(&room);
+        Ok(())
+    }
+    let (own, other) = (pool(1), pool(1));
+    assert_eq!(own.install(|| endless(&own, &other)).unwrap_err().kind(), ErrorKind::Cycle);
+}
+
+#[test]
+fn a_true_cycle_ends_on_a_stack_of_any_size() {
+    static RUNS: Count = Count::new();
+    #[cached(skip(wait))]
+    fn endless(bytes: usize, wait: fn()) -> Maybe {
+        let room = std::hint::black_box([0_u8; 5_000]);
+        assert!(RUNS.add() < 1030);
+        wait();
+        just!(endless(bytes, wait));
+        std::hint::black_box(&room);
+        Ok(())
+    }
+    // No gate can show a cycle that waits for a broadcast.
+    for (bytes, wait) in
+        [(256 << 10, (|| ()) as fn()), (64 << 20, || drop(rayon::broadcast(|_| ())))]
+    {
+        let error = pool_with_stack(bytes).install(|| endless(bytes, wait)).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Cycle);
+    }
+}
+
+#[test]
+fn a_worker_seldom_holds_back_jobs_in_vain() {
+    static HELD_UP: Count = Count::new();
+    #[cached]
+    fn endless() -> Maybe {
+        // Each job is a nap of a gate.
+        let jobs = (0..100).take_while(|_| rayon::yield_local() == Some(rayon::Yield::Executed));
+        if jobs.count() > 50 {
+            assert!(HELD_UP.add() < 10);
+        }
+        endless()
+    }
+    assert_eq!(pool(1).install(endless).unwrap_err().kind(), ErrorKind::Cycle);
+    assert!(HELD_UP.get() > 0);
+}
+
+#[test]
+fn a_true_cycle_runs_nothing_that_its_body_has_spawned_and_left() {
+    static SPAWNED: Count = Count::new();
+    #[cached]
+    fn endless() -> Maybe {
+        rayon::spawn(|| _ = SPAWNED.add());
+        endless()
+    }
+    pool(1).install(|| assert!(endless().is_err() && SPAWNED.get() == 0));
+}

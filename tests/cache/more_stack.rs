@@ -1,0 +1,97 @@
+//! The laps of a cycle on a pool, which move to a new stack when the worker's own is half used.
+
+use std::hint::black_box;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use errframe::{Cache, ErrorKind, Maybe};
+
+const STACK_BYTES: usize = 1 << 20;
+
+fn worker() -> rayon::ThreadPool {
+    rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_BYTES).build().unwrap()
+}
+
+/// Goes round a ring whose lap takes most of the stack. Calls `visit` with the number of each step.
+#[inline(never)]
+fn ring(cache: &Cache<u32, ()>, step: u32, visit: &dyn Fn(u32)) -> Maybe {
+    cache.get_or_run(&(step % 20), || {
+        let room = [0_u8; STACK_BYTES / 30];
+        black_box(&room);
+        visit(step);
+        let result = ring(cache, step + 1, visit);
+        black_box(&room);
+        result
+    })
+}
+
+#[test]
+fn a_cycle_ends_although_its_laps_would_overflow_the_stack() {
+    let error = worker().install(|| ring(&Cache::new(), 0, &|_| ())).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Cycle);
+}
+
+#[test]
+fn a_panic_in_a_later_lap_reaches_the_caller_and_leaves_the_cache_whole() {
+    worker().install(|| {
+        let cache = Cache::new();
+        let visit = |step| _ = (step == 50).then(|| resume_unwind(Box::new("in the third lap")));
+        let panic = catch_unwind(AssertUnwindSafe(|| ring(&cache, 0, &visit))).unwrap_err();
+        assert_eq!(panic.downcast_ref(), Some(&"in the third lap"));
+        assert_eq!(ring(&cache, 0, &|_| ()).unwrap_err().kind(), ErrorKind::Cycle);
+    });
+}
+
+// On Windows a backtrace ends where its fiber begins.
+#[cfg(unix)]
+#[test]
+fn a_backtrace_in_a_later_lap_shows_the_earlier_ones() {
+    let visit = |step| {
+        if step == 50 {
+            let backtrace = std::backtrace::Backtrace::force_capture().to_string();
+            assert!(backtrace.matches("more_stack::ring").count() > 50, "{backtrace}");
+        }
+    };
+    assert!(worker().install(|| ring(&Cache::new(), 0, &visit)).is_err());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_new_stack_is_given_back() {
+    // Those of the worker's ring are of this size, less the guard, and no thread's is.
+    let new_stacks = || {
+        let mappings = std::fs::read_to_string("/proc/self/smaps").unwrap();
+        mappings.lines().filter(|it| it.starts_with("Size:") && it.ends_with(" 4032 kB")).count()
+    };
+    let visit = |step| assert!(step != 50 || new_stacks() > 0);
+    worker().install(|| {
+        assert!(ring(&Cache::new(), 0, &visit).is_err());
+        (0..300).for_each(|_| _ = ring(&Cache::new(), 0, &|_| ()));
+    });
+    // Other tests may hold a few.
+    assert!(new_stacks() < 100);
+}
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn a_cycle_ends_on_a_stack_that_the_program_made() {
+    static HAS_ENDED: std::sync::Once = std::sync::Once::new();
+    extern "C" fn go_round() {
+        assert_eq!(ring(&Cache::new(), 0, &|_| ()).unwrap_err().kind(), ErrorKind::Cycle);
+        HAS_ENDED.call_once(|| ());
+    }
+
+    worker().install(|| {
+        let mut stack = vec![0_u8; STACK_BYTES * 3 / 2];
+        // SAFETY: both contexts and the stack outlive the call, which returns by `uc_link`.
+        unsafe {
+            let [mut here, mut there]: [libc::ucontext_t; 2] = std::mem::zeroed();
+            libc::getcontext(&mut there);
+            (there.uc_stack.ss_sp, there.uc_stack.ss_size) =
+                (stack.as_mut_ptr().cast(), stack.len());
+            there.uc_link = &mut here;
+            libc::makecontext(&mut there, go_round, 0);
+            libc::swapcontext(there.uc_link, &there);
+        }
+    });
+    assert!(HAS_ENDED.is_completed());
+}
