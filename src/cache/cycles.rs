@@ -21,13 +21,10 @@ pub(super) fn depth_of(key: Id) -> Option<usize> {
 }
 
 /// Tells whether the run of `key` needs the current call, which on a pool may be another job.
-pub(super) fn judge(key: Id, caller: Caller, delay: &Delay) -> Verdict {
-    let is_on_cycle = |run: &ActiveRun| run.has(|notes| notes.place > PlaceOnCycle::Outside);
-    with_stack(|stack| match stack.runs.iter().rposition(|run| run.key == key) {
-        Some(depth) if index_in_pool().is_some() && !is_on_cycle(&stack.runs[depth]) => {
-            pool::judge(stack, depth, caller, delay)
-        }
-        _ => Verdict::Cycle,
+pub(super) fn judge(key: Id, caller: Caller, delay: &Delay, stores_all: bool) -> Verdict {
+    with_stack(|stack| match index_in_pool().and(stack.runs.iter().rposition(|it| it.key == key)) {
+        Some(depth) => pool::judge(stack, depth, caller, delay, stores_all),
+        None => Verdict::Cycle,
     })
 }
 
@@ -47,6 +44,9 @@ fn mark(depth: usize, first: PlaceOnCycle, rest: PlaceOnCycle) {
             stack.runs[depth..].iter_mut().zip([first].into_iter().chain(core::iter::repeat(rest)))
         {
             run.notes().place = place.max(run.notes().place);
+        }
+        if let Some(sealed_at) = pool::sealed_at(stack) {
+            pool::note_cyclic_keys(stack, sealed_at.max(depth));
         }
     });
 }

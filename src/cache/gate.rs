@@ -20,12 +20,19 @@ use rayon_core::{Yield, current_num_threads, current_thread_index, spawn_fifo, y
 const SHORTEST_NAP: Duration = Duration::from_micros(50);
 const LONGEST_NAP: Duration = Duration::from_millis(20);
 
+pub(super) const LONG_PATIENCE: Duration = Duration::from_millis(250);
+
+/// A worker that has spent a long patience in vain has none to spare for this long, for each worker that
+/// could do the same.
+const REST: Duration = Duration::from_secs(4);
+
 /// The jobs of past gates stay queued until the worker next waits, unless there are more than this.
 const MAX_QUEUED_JOBS: usize = 1024;
 
 std::thread_local! {
     /// How long gates have kept this worker waiting, its own or others'.
     static TIME_HELD: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+    static END_OF_REST: Cell<Option<Instant>> = const { Cell::new(None) };
     /// Each job that this worker has queued holds a clone.
     static QUEUED_JOBS: Arc<()> = Arc::new(());
 }
@@ -37,6 +44,7 @@ struct State {
     worker: Option<usize>,
     workers: usize,
     end_of_patience: Instant,
+    is_patience_long: bool,
     /// Its jobs that have not been stolen or ended. Each thief may have one that still counts here.
     queued: AtomicUsize,
     was_reached: AtomicBool,
@@ -52,6 +60,7 @@ impl Gate {
             worker: current_thread_index(),
             workers,
             end_of_patience: Instant::now() + patience,
+            is_patience_long: patience >= LONG_PATIENCE,
             queued: jobs.into(),
             was_reached: false.into(),
             is_dropped: false.into(),
@@ -109,15 +118,24 @@ fn queue_job(gate: Arc<State>) {
             if gate.hold(began) {
                 return queue_job(gate);
             }
+            if gate.is_patience_long && !gate.is_dropped.load(SeqCst) {
+                _ = END_OF_REST.try_with(|end| end.set(Some(began + REST * gate.workers as u32)));
+            }
         }
         gate.queued.fetch_sub(1, SeqCst);
         while gate.hold(began) {}
     });
 }
 
-/// Sleeps for a small part of the time that the caller has `waited` so far.
-pub(super) fn nap(waited: Duration) {
-    sleep((waited / 8).clamp(SHORTEST_NAP, LONGEST_NAP));
+/// Returns a long patience, or none if this worker has lately spent one in vain.
+pub(super) fn spare_patience() -> Duration {
+    let end_of_rest = END_OF_REST.try_with(Cell::get).unwrap_or_default();
+    if end_of_rest < Some(Instant::now()) { LONG_PATIENCE } else { Duration::ZERO }
+}
+
+/// Sleeps for a small part of a `wait`.
+pub(super) fn nap(wait: Duration) {
+    sleep((wait / 8).clamp(SHORTEST_NAP, LONGEST_NAP));
 }
 
 /// Returns the time by a clock that stands still while a gate keeps this worker waiting.
@@ -126,8 +144,8 @@ pub(super) fn working_time() -> Instant {
     now.checked_sub(TIME_HELD.try_with(Cell::get).unwrap_or_default()).unwrap_or(now)
 }
 
-/// Shuts the one way round a gate. A `spawn_fifo` queues the oldest of its worker's jobs in place of its
-/// own, so this runs those, and leaves only jobs that do nothing.
+/// A `spawn_fifo` queues the oldest of its worker's jobs in place of its own, which would get that past a
+/// gate. So this runs those, and leaves only jobs that do nothing. It cannot reach those of a `scope_fifo`.
 pub(super) fn run_fifo_jobs() {
     let last = Arc::new(());
     let queued = Arc::clone(&last);

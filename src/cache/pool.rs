@@ -4,42 +4,44 @@
 //! for the same key. That looks just like a cycle, so such a call runs the body again, as a *trial*.
 //!
 //! Whenever the pile of these calls has doubled, the trial runs behind a [`Gate`], which keeps other jobs
-//! off it. A pile then ends with a result, and a cycle asks for the key even so. If it does, one more
-//! gate is *sealed* against the jobs of `spawn_fifo`, and a call from behind that is on a cycle.
+//! off it. If its key is asked for even so, the next trial's gate is also *sealed* against the jobs of
+//! `spawn_fifo`. A call from behind that gate is the body's own, and so proves a cycle.
 //!
 //! A gate's patience grows with the pile, until it outlasts a slow body. As gates are few, they cost
-//! little if the body needs a job that is kept waiting. Between gates, a key that has been tried often
-//! *yields*: it lets other jobs go first, in the hope that a later trial stores its result.
+//! little if the body needs a job that is kept waiting. Between gates, a call whose key has been tried very
+//! often *yields*: it lets other jobs go first, in the hope that a later trial stores its result.
 
 use core::cell::Cell;
+use core::mem;
 use core::time::Duration;
 use std::time::Instant;
 
 use rayon_core::Yield;
 
-use super::gate::{self, Gate, working_time};
-use super::stack::{ActiveRun, Caller, Stack, Trial, with_stack};
+use super::gate::{self, Gate, LONG_PATIENCE, spare_patience, working_time};
+use super::stack::{ActiveRun, Caller, Id, PlaceOnCycle, Stack, Trial, with_stack};
 use super::threads::{index_in_pool, thread_local, with_more_stack};
 
-/// This much is enough for a cycle whose bodies are quick.
+/// This much is enough for a cycle whose bodies are quick and do not wait.
 const LEAST_PATIENCE: Duration = Duration::from_millis(1);
 
-/// Jobs pile up in no time on a body that waits, so a pile of this height has more patience besides.
-const GREAT_HEIGHT: usize = 64;
-const PATIENCE_AT_GREAT_HEIGHT: Duration = Duration::from_millis(250);
-const PATIENCE_FOR_EACH_CALL: Duration = Duration::from_micros(250);
+/// Jobs pile up in no time on a body that waits. So a pile has any spare patience from the first of
+/// these heights on, and a long patience for each multiple of the second.
+const HEIGHT_FOR_SPARE_PATIENCE: usize = 64;
+const HEIGHT_FOR_LONG_PATIENCE: usize = 4096;
 
 /// Nested parallel iterators often try a key once or twice, and are better not held up for it.
-const USUAL_TRIALS: usize = 2;
+const USUAL_LAPS: usize = 2;
 
-/// Keys that have yielded are then tried one after another, and not at once. So the more keys a pile
-/// has, the later they yield, but always after so many trials.
-const MAX_TRIALS_BEFORE_YIELDING: usize = 32;
+/// The laps after which a key yields, and after which it gets `Cycle` with no proof, since no gate can show
+/// a cycle that needs a job that it keeps waiting. Calls that have yielded in vain run one after another and
+/// not at once, so both come later if a result may not be stored.
+const LAPS: (usize, usize) = (64, 1024);
+const LAPS_IF_NOT_STORED: (usize, usize) = (2048, 4096);
 
-/// No gate can show a cycle that needs a job that it keeps waiting. So a key gets `Cycle` once its trials
-/// times those of all keys come to this: after 1,024 laps, or fewer if a lap is long, but at least 64.
-const MAX_TRIALS_SQUARED: usize = 1 << 20;
-const LEAST_LAPS_WITHOUT_PROOF: usize = 64;
+/// Long laps would fill memory first. So these apply among this many trials of all keys.
+const LAPS_IF_LONG: (usize, usize) = (64, 128);
+const MANY_TRIALS: usize = 16_384;
 
 /// A pile of this height moves off a stack that the program made itself, whose size is not known.
 const HEIGHT_TO_MOVE: usize = 16;
@@ -47,6 +49,7 @@ const HEIGHT_TO_MOVE: usize = 16;
 thread_local! {
     /// The calls on this thread's stack that are letting other jobs go first.
     static YIELDING: Cell<usize> = const { Cell::new(0) };
+    static START_OF_LAST_TRIAL: Cell<Option<Instant>> = const { Cell::new(None) };
 }
 
 /// What becomes of a call whose key is being computed further down the stack.
@@ -63,7 +66,8 @@ pub(super) enum Verdict {
 /// How far one call has gone in letting other jobs go first.
 #[derive(Default)]
 pub(super) struct Delay {
-    began: Option<Instant>,
+    /// Until then it waits for more jobs.
+    end: Option<Instant>,
     jobs: usize,
     is_idle: bool,
 }
@@ -71,66 +75,102 @@ pub(super) struct Delay {
 impl Delay {
     #[cold]
     pub(super) fn yield_once(&mut self) {
-        let began = *self.began.get_or_insert_with(working_time);
-        self.is_idle.then(|| gate::nap(working_time() - began));
+        let now = working_time();
+        let last_trial = START_OF_LAST_TRIAL.try_with(Cell::get).ok().flatten().unwrap_or(now);
+        // Calls may be trickling in, and the next will then take about as long as this one did.
+        let end = *self.end.get_or_insert(now + (now - last_trial) * 5 / 4);
+        self.is_idle.then(|| gate::nap(end - now));
         yielding(|| self.is_idle = rayon_core::yield_now() != Some(Yield::Executed));
         self.jobs += usize::from(!self.is_idle);
-    }
-
-    /// Calls may be trickling in. So this one waits a little longer for the next than it came after the
-    /// last trial.
-    fn is_over(&self, last_trial: Instant, now: Instant) -> bool {
-        let began = self.began.unwrap_or(now);
-        self.is_idle && now - began > (began - last_trial) * 5 / 4
     }
 }
 
 /// Judges a call for the key of the run at `depth`, which is the newest of that key.
 #[cold]
-pub(super) fn judge(stack: &Stack, depth: usize, caller: Caller, delay: &Delay) -> Verdict {
-    let (runs, now) = (&stack.runs, working_time());
+pub(super) fn judge(
+    stack: &mut Stack,
+    depth: usize,
+    caller: Caller,
+    delay: &Delay,
+    stores_all: bool,
+) -> Verdict {
+    let (runs, top, now) = (&stack.runs, stack.runs.len(), working_time());
     let of_key = runs[..=depth].iter().filter(|run| run.key == runs[depth].key);
-    let (last, last_of_key) = (newest_trial(runs.iter()), newest_trial(of_key));
-    let (trials, laps) = (last.map_or(0, |it| it.number), last_of_key.map_or(0, |it| it.lap));
-    let gated = |up_to: usize| {
-        stack.gated.iter().filter(move |&&at| at <= up_to).filter_map(|&at| runs[at].trial())
-    };
-    let shut = |up_to: usize| gated(up_to).filter(|trial| trial.is_behind_gate());
-    if shut(depth).any(|trial| trial.is_sealed)
-        || laps >= LEAST_LAPS_WITHOUT_PROOF && laps.saturating_mul(trials) >= MAX_TRIALS_SQUARED
-    {
+    let (trials, last_lap) = (count_trials(stack), of_key.rev().find_map(ActiveRun::trial));
+    let (laps, first_began) = last_lap.map_or((0, now), |trial| (trial.lap, trial.first_began));
+    let usual = if stores_all { LAPS } else { LAPS_IF_NOT_STORED };
+    let (laps_to_yield, max_laps) = if trials < MANY_TRIALS { usual } else { LAPS_IF_LONG };
+    let sealed_at = sealed_at(stack);
+    if sealed_at.is_some_and(|at| at <= depth) || laps >= max_laps {
+        note_cyclic_keys(stack, depth);
         return Verdict::Cycle;
     }
-    let (height, top) = (trials + yielding_calls() + 1, runs.len());
+    if is_amid_cycle(&runs[depth]) && is_cyclic(stack, runs[depth].key) {
+        return Verdict::Cycle;
+    }
+
+    let gated = |end: usize| {
+        stack.gated.iter().filter(move |&&at| at < end).filter_map(|&at| runs[at].trial())
+    };
+    let passed = gated(depth + 1).rfind(|trial| trial.is_behind_gate());
     let bodies_wait = gated(top).filter_map(|trial| trial.gate.as_ref()).any(Gate::was_reached);
-    let first_began = last_of_key.map_or(now, |trial| trial.first_began);
-    let passed = shut(depth).next_back().filter(|_| !shut(top).any(|trial| trial.is_sealed));
-    let patience = if let Some(passed) = passed {
-        passed.patience.map(|patience| patience * 2)
+    // This trial may end by meeting a known cycle, which counts only behind a sealed gate.
+    let is_sealed =
+        sealed_at.is_none() && (passed.is_some() || runs[depth..].iter().any(is_amid_cycle));
+    let height = trials + yielding_calls() + 1;
+    let patience = if is_sealed {
+        let doubled = passed.and_then(|trial| Some(trial.patience? * 2));
+        Some(LEAST_PATIENCE + doubled.unwrap_or_else(spare_patience))
     } else if height.is_power_of_two() {
-        let mut patience = LEAST_PATIENCE;
-        if laps >= USUAL_TRIALS {
+        let mut patience = if bodies_wait { Duration::ZERO } else { LEAST_PATIENCE };
+        if laps >= USUAL_LAPS {
             // No time is counted for two gates.
             patience += now - gated(top).map(|trial| trial.began).fold(first_began, Ord::max);
         }
-        if height >= GREAT_HEIGHT && bodies_wait {
-            patience += PATIENCE_AT_GREAT_HEIGHT + PATIENCE_FOR_EACH_CALL * height as u32;
+        if height >= HEIGHT_FOR_SPARE_PATIENCE && bodies_wait {
+            patience +=
+                spare_patience() + LONG_PATIENCE * (height / HEIGHT_FOR_LONG_PATIENCE) as u32;
         }
         Some(patience)
-    } else if laps >= trials.isqrt().clamp(USUAL_TRIALS, MAX_TRIALS_BEFORE_YIELDING)
+    } else if laps >= laps_to_yield
         && delay.jobs < height
-        && last.is_some_and(|last| !delay.is_over(last.began, now))
+        && !(delay.is_idle && delay.end < Some(now))
         // Other jobs must not run inside a body that would let none in.
         && bodies_wait
-        && shut(top).next().is_none()
+        && !gated(top).any(Trial::is_behind_gate)
     {
         return Verdict::Yield;
     } else {
         None
     };
-    let (number, lap, is_sealed) = (trials + 1, laps + 1, passed.is_some());
-    let began = now;
+    _ = START_OF_LAST_TRIAL.try_with(|start| start.set(Some(now)));
+    let (number, lap, began) = (trials + 1, laps + 1, now);
     Verdict::Try(Trial { caller, number, lap, began, first_began, patience, is_sealed, gate: None })
+}
+
+/// Returns the depth from which each run is sure to be nested in the one beneath, up to the current call.
+pub(super) fn sealed_at(stack: &Stack) -> Option<usize> {
+    let is_sealed = |trial: &Trial| trial.is_sealed && trial.is_behind_gate();
+    stack.gated.iter().copied().find(|&at| stack.runs[at].trial().is_some_and(is_sealed))
+}
+
+/// Records that the keys of the runs from `depth` up are sure to be on a cycle.
+pub(super) fn note_cyclic_keys(stack: &mut Stack, depth: usize) {
+    let mut keys = mem::take(&mut stack.runs[0].notes().cyclic_keys);
+    if !stack.runs.iter().any(is_amid_cycle) {
+        keys.clear();
+    }
+    keys.extend(stack.runs[depth..].iter().map(|run| run.key));
+    stack.runs[0].notes().cyclic_keys = keys;
+}
+
+pub(super) fn is_cyclic(stack: &Stack, key: Id) -> bool {
+    stack.runs.first().is_some_and(|run| run.has(|notes| notes.cyclic_keys.contains(&key)))
+}
+
+/// Another job that lies between two runs of a cycle is amid it too.
+fn is_amid_cycle(run: &ActiveRun) -> bool {
+    run.has(|notes| notes.place > PlaceOnCycle::Outside)
 }
 
 /// Calls `f`, which puts the trial `run` on the stack and takes it off again.
@@ -160,8 +200,8 @@ pub(super) fn suspend(run: &mut ActiveRun) {
     }
 }
 
-fn newest_trial<'a>(runs: impl DoubleEndedIterator<Item = &'a ActiveRun>) -> Option<&'a Trial> {
-    runs.rev().find_map(ActiveRun::trial)
+fn count_trials(stack: &Stack) -> usize {
+    stack.runs.iter().rev().find_map(ActiveRun::trial).map_or(0, |trial| trial.number)
 }
 
 fn yielding_calls() -> usize {
@@ -178,6 +218,6 @@ fn yielding(mut run_jobs: impl FnMut()) {
 
 /// A pile or the laps of a cycle must not overflow a stack that would do for one call.
 fn with_room(f: &mut dyn FnMut()) {
-    let trials = || with_stack(|stack| newest_trial(stack.runs.iter()).map_or(0, |it| it.number));
-    with_more_stack(|| trials() + yielding_calls() >= HEIGHT_TO_MOVE, f);
+    let height = || with_stack(|stack| count_trials(stack)) + yielding_calls();
+    with_more_stack(|| height() >= HEIGHT_TO_MOVE, f);
 }

@@ -130,6 +130,7 @@ impl<K, V> Config<K, V> {
         notes.place = place.unwrap_or_default();
         if let Some(caller) = notes.trial.take().map(|trial| trial.caller)
             && notes.place >= PlaceOnCycle::Inside
+            && with_stack(|stack| pool::is_cyclic(stack, run.key))
             && self.options.reports_cycles()
         {
             // The trial has shown a cycle, so its call gets what it would have got off a pool.

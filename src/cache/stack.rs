@@ -9,7 +9,7 @@ use core::panic::Location;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use core::time::Duration;
 use std::boxed::Box;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Instant;
 use std::vec::Vec;
@@ -90,6 +90,7 @@ pub(super) struct Notes {
     /// Whether it began because a worker of a pool could wait no longer.
     pub(super) is_hurried: bool,
     pub(super) trial: Option<Trial>,
+    /// On a pool this also takes in other jobs that lie between the runs of a cycle, so as not to store them.
     pub(super) place: PlaceOnCycle,
     /// The keys of the finished runs on its cycle.
     pub(super) members: KeySet,
@@ -99,6 +100,8 @@ pub(super) struct Notes {
     pub(super) lifetime: Option<Arc<()>>,
     /// In the outermost run: by the hash of each key, the time at which that first failed in it.
     pub(super) first_failures: BTreeMap<u64, u64>,
+    /// In the outermost run on a pool: the keys that are sure to be on the cycles above it.
+    pub(super) cyclic_keys: BTreeSet<Id>,
 }
 
 /// Where a `Cache` was called. A cached function knows its own place.

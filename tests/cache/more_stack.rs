@@ -57,10 +57,11 @@ fn a_backtrace_in_a_later_lap_shows_the_earlier_ones() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_new_stack_is_given_back() {
-    // Those of the worker's ring are of this size, less the guard, and no thread's is.
+    // Each is a gigabyte, less the guard.
     let new_stacks = || {
         let mappings = std::fs::read_to_string("/proc/self/smaps").unwrap();
-        mappings.lines().filter(|it| it.starts_with("Size:") && it.ends_with(" 4032 kB")).count()
+        let sizes = mappings.lines().filter_map(|it| it.strip_prefix("Size:")?.strip_suffix("kB"));
+        sizes.filter(|size| size.trim().parse::<u64>().unwrap() > 1_000_000).count()
     };
     let visit = |step| assert!(step != 50 || new_stacks() > 0);
     worker().install(|| {
@@ -71,27 +72,48 @@ fn a_new_stack_is_given_back() {
     assert!(new_stacks() < 100);
 }
 
+/// Calls `f` on a worker, on a stack that the system does not know, as `stacker` does.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn on_own_stack(bytes: usize, f: extern "C" fn()) {
+    worker().install(|| {
+        let mut stack = vec![0_u8; bytes];
+        // SAFETY: both contexts and the stack outlive the call, which returns by `uc_link`.
+        unsafe {
+            let [mut here, mut there]: [libc::ucontext_t; 2] = std::mem::zeroed();
+            libc::getcontext(&mut there);
+            (there.uc_stack.ss_sp, there.uc_stack.ss_size) = (stack.as_mut_ptr().cast(), bytes);
+            there.uc_link = &mut here;
+            libc::makecontext(&mut there, f, 0);
+            libc::swapcontext(there.uc_link, &there);
+        }
+    });
+}
+
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[test]
-fn a_cycle_ends_on_a_stack_that_the_program_made() {
+fn a_cycle_ends_on_a_small_stack_that_the_program_made() {
     static HAS_ENDED: std::sync::Once = std::sync::Once::new();
     extern "C" fn go_round() {
         assert_eq!(ring(&Cache::new(), 0, &|_| ()).unwrap_err().kind(), ErrorKind::Cycle);
         HAS_ENDED.call_once(|| ());
     }
-
-    worker().install(|| {
-        let mut stack = vec![0_u8; STACK_BYTES * 3 / 2];
-        // SAFETY: both contexts and the stack outlive the call, which returns by `uc_link`.
-        unsafe {
-            let [mut here, mut there]: [libc::ucontext_t; 2] = std::mem::zeroed();
-            libc::getcontext(&mut there);
-            (there.uc_stack.ss_sp, there.uc_stack.ss_size) =
-                (stack.as_mut_ptr().cast(), stack.len());
-            there.uc_link = &mut here;
-            libc::makecontext(&mut there, go_round, 0);
-            libc::swapcontext(there.uc_link, &there);
-        }
-    });
+    on_own_stack(STACK_BYTES * 3 / 2, go_round);
     assert!(HAS_ENDED.is_completed());
+}
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn a_later_lap_has_the_room_of_a_large_stack_that_the_program_made() {
+    static HAS_RECURSED: std::sync::Once = std::sync::Once::new();
+    fn recurse(megabytes: u32) {
+        let room = [0_u8; 1 << 20];
+        (megabytes > 1).then(|| recurse(megabytes - 1));
+        black_box(&room);
+    }
+    extern "C" fn go_round() {
+        let visit = |step| _ = (step == 50).then(|| HAS_RECURSED.call_once(|| recurse(32)));
+        assert!(ring(&Cache::new(), 0, &visit).is_err());
+    }
+    on_own_stack(64 << 20, go_round);
+    assert!(HAS_RECURSED.is_completed());
 }

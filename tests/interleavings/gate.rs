@@ -4,6 +4,8 @@ use std::time::{Duration, Instant};
 
 pub(super) use super::threads::sleep as nap;
 
+pub(super) const LONG_PATIENCE: Duration = Duration::ZERO;
+
 pub(super) struct Gate(Duration);
 
 impl Gate {
@@ -22,6 +24,10 @@ impl Gate {
     pub(super) fn patience_left(&self) -> Duration {
         self.0
     }
+}
+
+pub(super) fn spare_patience() -> Duration {
+    LONG_PATIENCE
 }
 
 pub(super) fn working_time() -> Instant {

@@ -118,7 +118,7 @@ impl<K, V, W> Shard<K, V, W> {
         let depth = (state.runs > 0).then(|| cycles::depth_of(state.id)).flatten();
         match depth {
             Some(depth) if config.options.single_flight => {
-                match cycles::judge(state.id, caller, delay) {
+                match cycles::judge(state.id, caller, delay, config.keeps_successes) {
                     Verdict::Cycle if config.options.reports_cycles() => {
                         cycles::close_at(depth);
                         return Next::FailWithCycle;

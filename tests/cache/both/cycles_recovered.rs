@@ -100,7 +100,7 @@ fn a_dense_graph_runs_each_key_once_even_with_no_room() {
     assert_eq!((node(0).unwrap(), RUNS.get()), (29, 30));
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     assert_eq!(pool.install(|| node(0)).unwrap(), 29);
-    assert!(RUNS.get() < 3000, "{} runs", RUNS.get());
+    assert!(RUNS.get() < 200, "{} runs", RUNS.get());
 }
 
 #[test]

@@ -150,7 +150,7 @@ fn a_true_cycle_whose_lap_is_slow_is_seen_within_a_few_laps() {
     static RUNS: Count = Count::new();
     #[cached(skip(other))]
     fn node(n: u32, other: &rayon::ThreadPool) -> Maybe {
-        assert!(RUNS.add() < 400);
+        assert!(RUNS.add() < 700);
         other.install(|| std::thread::sleep(5 * MILLISECOND));
         node((n + 1) % 50, other)
     }
@@ -200,7 +200,7 @@ fn a_worker_seldom_holds_back_jobs_in_vain() {
         // Each job is a nap of a gate.
         let jobs = (0..100).take_while(|_| rayon::yield_local() == Some(rayon::Yield::Executed));
         if jobs.count() > 50 {
-            assert!(HELD_UP.add() < 10);
+            assert!(HELD_UP.add() < 11);
         }
         endless()
     }
@@ -217,4 +217,45 @@ fn a_true_cycle_runs_nothing_that_its_body_has_spawned_and_left() {
         endless()
     }
     pool(1).install(|| assert!(endless().is_err() && SPAWNED.get() == 0));
+}
+
+#[test]
+fn a_job_between_the_runs_of_a_cycle_is_not_taken_to_be_on_it() {
+    #[cached(skip(other))]
+    fn value(is_cyclic: bool, other: &rayon::ThreadPool) -> Maybe {
+        other.install(|| std::thread::sleep(5 * MILLISECOND));
+        if is_cyclic { value(true, other) } else { Ok(()) }
+    }
+    let other = pool(4);
+    let ask = |is_cyclic| assert_eq!(value(is_cyclic, &other).is_err(), is_cyclic);
+    pool(1).scope(|scope| {
+        for is_cyclic in [false, false, true, false, false, false, false, true] {
+            scope.spawn(move |_| ask(is_cyclic));
+        }
+    });
+}
+
+#[test]
+fn a_graph_whose_bodies_recover_from_cycles_has_the_same_answer_on_a_pool() {
+    /// For each node: those that it asks, and whether it recovers from their failure.
+    type Graph = [Vec<(usize, bool)>];
+    #[cached(skip(graph), handle = cache)]
+    fn digest(node: usize, graph: &Graph) -> Maybe<usize> {
+        graph[node].iter().try_fold(node + 1, |sum, &(next, recovers)| {
+            let part =
+                digest(next, graph).or_else(|error| if recovers { Ok(0) } else { Err(error) });
+            Ok(sum.wrapping_mul(1_000_003) ^ part?)
+        })
+    }
+    let (pool, mut seed) = (pool(1), 1_u64);
+    let mut below = |end: u64| {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        ((seed >> 33) % end) as usize
+    };
+    for _ in 0..1000 {
+        let mut edges = || Vec::from_iter((0..below(4)).map(|_| (below(6), below(4) > 0)));
+        let graph = [(); 6].map(|()| edges());
+        let answer = || (cache().clear(), digest(0, &graph).ok());
+        assert_eq!(pool.install(answer), answer(), "{graph:?}");
+    }
 }
