@@ -51,8 +51,8 @@ impl<D: Destination> Run<D> {
 
     #[cold]
     #[inline(never)]
-    fn call_as_trial(mut self, body: impl FnOnce() -> D::Value) -> D::Value {
-        pool::try_run(self.state, |state| {
+    fn call_as_trial(&mut self, body: impl FnOnce() -> D::Value) -> D::Value {
+        pool::try_run(mem::take(&mut self.state), |state| {
             let entered = state.enter();
             let mut value = body();
             self.destination.finish(&mut value, entered);
