@@ -4,6 +4,7 @@ use core::cell::Cell;
 use std::sync::Arc;
 
 use super::handoff::Handoff;
+use crate::cache::config::Config;
 use crate::cache::shard::Shard;
 use crate::cache::stats::Counter;
 use crate::cache::threads::{RwLock, thread_local};
@@ -28,25 +29,30 @@ impl<K, V> Default for LockedShard<K, V> {
 }
 
 impl<K, V> LockedShard<K, V> {
-    /// Calls `find` under a read lock, and counts a hit if it finds something.
+    /// Looks a key up under a read lock, and counts a hit if it finds a result.
     ///
     /// An atomic addition would make a hit half again as slow. Only one reader at a time can hold
     /// the lock as upgradable, and it keeps no other reader out, so that one can count without.
-    #[inline]
-    pub(super) fn read_counting(
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn get_counting(
         &self,
-        find: impl FnOnce(&SharedShard<K, V>) -> Option<V>,
-    ) -> Option<V> {
+        config: &Config<K, V>,
+        hash: u64,
+        is_key: impl Fn(&K) -> bool,
+    ) -> Option<V>
+    where
+        V: Clone,
+    {
         let exclusive = self.shard.try_upgradable_read();
         let shared;
-        // With one call of `find` for both guards, it is inlined.
-        let found = find(match &exclusive {
+        let shard: &SharedShard<K, V> = match &exclusive {
             Some(shard) => shard,
             None => {
                 shared = self.shard.read();
                 &shared
             }
-        })?;
+        };
+        let found = shard.get(config, hash, is_key)?.clone();
         match exclusive {
             Some(_) => self.exclusive_hits.add_one_exclusively(),
             None => self.other_hits.add_one(),

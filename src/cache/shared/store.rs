@@ -68,7 +68,7 @@ impl<K, V> Store<K, V> {
     }
 
     /// Returns the stored result for a key, if the current call may have it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in crate::cache) fn get(
         &self,
         hash: u64,
@@ -79,9 +79,12 @@ impl<K, V> Store<K, V> {
         V: Clone,
     {
         let locked = self.shard_of(hash);
-        let find = |shard: &SharedShard<K, V>| shard.get(&self.config, hash, &is_key).cloned();
         let _locking = Locking::begin()?;
-        if counts_hits { locked.read_counting(find) } else { find(&locked.shard.read()) }
+        // A closure for what these share is not always inlined, which makes a hit a sixth slower.
+        if counts_hits {
+            return locked.get_counting(&self.config, hash, is_key);
+        }
+        locked.shard.read().get(&self.config, hash, is_key).cloned()
     }
 
     pub(in crate::cache) fn count_miss(&self) {
