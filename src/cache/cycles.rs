@@ -21,9 +21,9 @@ pub(super) fn depth_of(key: Id) -> Option<usize> {
 }
 
 /// Tells whether the run of `key` needs the current call, which on a pool may be another job.
-pub(super) fn judge(key: Id, caller: Caller, delay: &Delay, stores_all: bool) -> Verdict {
+pub(super) fn judge(key: Id, caller: Caller, delay: &Delay) -> Verdict {
     with_stack(|stack| match index_in_pool().and(stack.runs.iter().rposition(|it| it.key == key)) {
-        Some(depth) => pool::judge(stack, depth, caller, delay, stores_all),
+        Some(depth) => pool::judge(stack, depth, caller, delay),
         None => Verdict::Cycle,
     })
 }
@@ -45,9 +45,7 @@ fn mark(depth: usize, first: PlaceOnCycle, rest: PlaceOnCycle) {
         {
             run.notes().place = place.max(run.notes().place);
         }
-        if let Some(sealed_at) = pool::sealed_at(stack) {
-            pool::note_cyclic_keys(stack, sealed_at.max(depth));
-        }
+        pool::note_cyclic_keys(stack, depth, pool::is_behind_seal);
     });
 }
 

@@ -66,8 +66,11 @@ behind_pointer!(Arc, Rc);
 #[allow(missing_docs, reason = "the type explains them")]
 impl<T, E: Traceable + Clone> OutputType<Result<T, E>, 1> {
     pub fn options(&self, on_cycle: fn(Caller) -> Result<T, E>) -> Options<Result<T, E>> {
-        let mut options = Options::for_result();
+        let mut options = Options::<Result<T, E>>::for_result();
         options.on_cycle = Some(on_cycle);
+        options.is_cycle = |result| {
+            result.as_ref().is_err_and(|it| it.clone().into_untyped().kind() == ErrorKind::Cycle)
+        };
         options
     }
 }

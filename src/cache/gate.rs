@@ -20,7 +20,7 @@ use rayon_core::{Yield, current_num_threads, current_thread_index, spawn_fifo, y
 const SHORTEST_NAP: Duration = Duration::from_micros(50);
 const LONGEST_NAP: Duration = Duration::from_millis(20);
 
-pub(super) const LONG_PATIENCE: Duration = Duration::from_millis(250);
+pub(super) const LONG_PATIENCE: Duration = Duration::from_millis(500);
 
 /// A worker that has spent a long patience in vain has none to spare for this long, for each worker that
 /// could do the same.

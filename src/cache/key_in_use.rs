@@ -1,6 +1,8 @@
 //! What a shard knows of a key that is being computed, or that some result came through.
 
 use core::num::NonZeroU64;
+use std::boxed::Box;
+use std::time::Instant;
 use std::vec::Vec;
 
 use super::cycles::Loan;
@@ -22,6 +24,9 @@ pub(super) struct KeyInUse<V, W> {
     /// Whether a run has met a cycle, which the others under way may not see if it is on a pool.
     pub(super) is_on_cycle: bool,
     pub(super) lent: Vec<(Loan, V, Conditions)>,
+    /// The result of the latest trial that calls let go first, with when it began. They take it even if it
+    /// is not stored, as waiting calls would, or else they would run one after another.
+    pub(super) for_yielded: Option<Box<(Instant, V, Conditions)>>,
     /// The run that new calls wait for.
     pub(super) awaited: Option<W>,
 }
@@ -41,6 +46,10 @@ impl<V, W> KeyInUse<V, W> {
     ) {
         let over = self.lent.extract_if(.., |(loan, ..)| is_over(loan));
         removed.values.extend(over.map(|(_, value, _)| value));
+    }
+
+    pub(super) fn drop_for_yielded<K>(&mut self, removed: &mut Removed<K, V>) {
+        removed.values.extend(self.for_yielded.take().map(|result| result.1));
     }
 
     pub(super) fn invalidate<K>(&mut self, removed: &mut Removed<K, V>) {

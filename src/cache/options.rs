@@ -31,6 +31,8 @@ pub struct Options<V> {
     pub(super) success_may_hold_error: bool,
     /// Gives the result of a call that needs its own. Without it, such a call runs the body again.
     pub(super) on_cycle: Option<fn(Caller) -> V>,
+    /// Tells whether a result is a failure of kind `Cycle`.
+    pub(super) is_cycle: fn(&V) -> bool,
     /// Clones the error in a failure, where `Clone` would only share it.
     pub(super) clone_failure: Option<fn(&V) -> V>,
 }
@@ -58,6 +60,7 @@ impl<V> Options<V> {
             is_error: None,
             success_may_hold_error: true,
             on_cycle: None,
+            is_cycle: |_| false,
             clone_failure: None,
         }
     }

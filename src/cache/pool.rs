@@ -5,21 +5,21 @@
 //!
 //! Whenever the pile of these calls has doubled, the trial runs behind a [`Gate`], which keeps other jobs
 //! off it. If its key is asked for even so, the next trial's gate is also *sealed* against the jobs of
-//! `spawn_fifo`. A call from behind that gate is the body's own, and so proves a cycle.
+//! `spawn_fifo`. A call for that key from behind that gate is the body's own, and so proves a cycle. It proves
+//! nothing of another key, since the body's own jobs can pile up too.
 //!
 //! A gate's patience grows with the pile, until it outlasts a slow body. As gates are few, they cost
 //! little if the body needs a job that is kept waiting. Between gates, a call whose key has been tried very
-//! often *yields*: it lets other jobs go first, in the hope that a later trial stores its result.
+//! often *yields*: it lets other jobs go first, in the hope of having the result of a later trial.
 
 use core::cell::Cell;
-use core::mem;
 use core::time::Duration;
 use std::time::Instant;
 
 use rayon_core::Yield;
 
 use super::gate::{self, Gate, LONG_PATIENCE, spare_patience, working_time};
-use super::stack::{ActiveRun, Caller, Id, PlaceOnCycle, Stack, Trial, with_stack};
+use super::stack::{ActiveRun, Caller, Id, Ids, PlaceOnCycle, Stack, Trial, with_stack};
 use super::threads::{index_in_pool, thread_local, with_more_stack};
 
 /// This much is enough for a cycle whose bodies are quick and do not wait.
@@ -28,19 +28,18 @@ const LEAST_PATIENCE: Duration = Duration::from_millis(1);
 /// Jobs pile up in no time on a body that waits. So a pile has any spare patience from the first of
 /// these heights on, and a long patience for each multiple of the second.
 const HEIGHT_FOR_SPARE_PATIENCE: usize = 64;
-const HEIGHT_FOR_LONG_PATIENCE: usize = 4096;
+const HEIGHT_FOR_LONG_PATIENCE: usize = 8192;
 
 /// Nested parallel iterators often try a key once or twice, and are better not held up for it.
 const USUAL_LAPS: usize = 2;
 
-/// The laps after which a key yields, and after which it gets `Cycle` with no proof, since no gate can show
-/// a cycle that needs a job that it keeps waiting. Calls that have yielded in vain run one after another and
-/// not at once, so both come later if a result may not be stored.
-const LAPS: (usize, usize) = (64, 1024);
-const LAPS_IF_NOT_STORED: (usize, usize) = (2048, 4096);
+/// Until then the runs of a key overlap, as they would without a cache.
+const LAPS_TO_YIELD: usize = 64;
 
-/// Long laps would fill memory first. So these apply among this many trials of all keys.
-const LAPS_IF_LONG: (usize, usize) = (64, 128);
+/// After these a key gets `Cycle` with no proof, since no gate can show a cycle that needs a job that it keeps
+/// waiting. Long laps would fill memory first, so fewer will do among many trials.
+const MAX_LAPS: usize = 1024;
+const MAX_LAPS_AMONG_MANY: usize = 128;
 const MANY_TRIALS: usize = 16_384;
 
 /// A pile of this height moves off a stack that the program made itself, whose size is not known.
@@ -66,6 +65,8 @@ pub(super) enum Verdict {
 /// How far one call has gone in letting other jobs go first.
 #[derive(Default)]
 pub(super) struct Delay {
+    /// The call may have the result of any trial that has begun since.
+    pub(super) began: Option<Instant>,
     /// Until then it waits for more jobs.
     end: Option<Instant>,
     jobs: usize,
@@ -75,6 +76,7 @@ pub(super) struct Delay {
 impl Delay {
     #[cold]
     pub(super) fn yield_once(&mut self) {
+        self.began.get_or_insert_with(Instant::now);
         let now = working_time();
         let last_trial = START_OF_LAST_TRIAL.try_with(Cell::get).ok().flatten().unwrap_or(now);
         // Calls may be trickling in, and the next will then take about as long as this one did.
@@ -87,57 +89,55 @@ impl Delay {
 
 /// Judges a call for the key of the run at `depth`, which is the newest of that key.
 #[cold]
-pub(super) fn judge(
-    stack: &mut Stack,
-    depth: usize,
-    caller: Caller,
-    delay: &Delay,
-    stores_all: bool,
-) -> Verdict {
-    let (runs, top, now) = (&stack.runs, stack.runs.len(), working_time());
-    let of_key = runs[..=depth].iter().filter(|run| run.key == runs[depth].key);
-    let (trials, last_lap) = (count_trials(stack), of_key.rev().find_map(ActiveRun::trial));
+pub(super) fn judge(stack: &mut Stack, depth: usize, caller: Caller, delay: &Delay) -> Verdict {
+    let (runs, key, now) = (&stack.runs, stack.runs[depth].key, working_time());
+    let last_lap =
+        runs[..=depth].iter().filter(|run| run.key == key).rev().find_map(ActiveRun::trial);
     let (laps, first_began) = last_lap.map_or((0, now), |trial| (trial.lap, trial.first_began));
-    let usual = if stores_all { LAPS } else { LAPS_IF_NOT_STORED };
-    let (laps_to_yield, max_laps) = if trials < MANY_TRIALS { usual } else { LAPS_IF_LONG };
-    let sealed_at = sealed_at(stack);
-    if sealed_at.is_some_and(|at| at <= depth) || laps >= max_laps {
-        note_cyclic_keys(stack, depth);
+    let trials = count_trials(stack);
+    let gated = || stack.gated.iter().map(|&at| &runs[at]);
+    let is_proven = gated().any(|run| run.key == key && is_behind_seal(run));
+    if is_proven || laps >= if trials < MANY_TRIALS { MAX_LAPS } else { MAX_LAPS_AMONG_MANY } {
+        if !runs.iter().any(is_amid_cycle) {
+            stack.runs[0].notes().cyclic_keys.clear();
+        }
+        note_cyclic_keys(stack, depth, |_| !is_proven);
         return Verdict::Cycle;
     }
-    if is_amid_cycle(&runs[depth]) && is_cyclic(stack, runs[depth].key) {
+    if is_amid_cycle(&runs[depth]) && is_cyclic(stack, key) {
         return Verdict::Cycle;
     }
 
-    let gated = |end: usize| {
-        stack.gated.iter().filter(move |&&at| at < end).filter_map(|&at| runs[at].trial())
-    };
-    let passed = gated(depth + 1).rfind(|trial| trial.is_behind_gate());
-    let bodies_wait = gated(top).filter_map(|trial| trial.gate.as_ref()).any(Gate::was_reached);
-    // This trial may end by meeting a known cycle, which counts only behind a sealed gate.
-    let is_sealed =
-        sealed_at.is_none() && (passed.is_some() || runs[depth..].iter().any(is_amid_cycle));
+    let sealed = gated().rfind(|run| is_behind_seal(run)).and_then(gate_of);
+    let passed = gated().rfind(|run| run.key == key && gate_of(run).is_some_and(Gate::is_shut));
+    let bodies_wait = gated().filter_map(gate_of).any(Gate::was_reached);
+    // The trial may end by meeting another key's cycle, which counts only behind a seal of its own.
+    let is_sealed = sealed.is_some() || passed.is_some() || runs[depth..].iter().any(is_amid_cycle);
     let height = trials + yielding_calls() + 1;
-    let patience = if is_sealed {
-        let doubled = passed.and_then(|trial| Some(trial.patience? * 2));
+    let patience = if let Some(gate) = sealed {
+        Some(gate.patience_left())
+    } else if is_sealed {
+        let doubled = passed.and_then(|run| Some(run.trial()?.patience? * 2));
         Some(LEAST_PATIENCE + doubled.unwrap_or_else(spare_patience))
     } else if height.is_power_of_two() {
         let mut patience = if bodies_wait { Duration::ZERO } else { LEAST_PATIENCE };
         if laps >= USUAL_LAPS {
             // No time is counted for two gates.
-            patience += now - gated(top).map(|trial| trial.began).fold(first_began, Ord::max);
+            let starts = gated().filter_map(ActiveRun::trial).map(|trial| trial.began);
+            patience += now - starts.fold(first_began, Ord::max);
         }
         if height >= HEIGHT_FOR_SPARE_PATIENCE && bodies_wait {
             patience +=
                 spare_patience() + LONG_PATIENCE * (height / HEIGHT_FOR_LONG_PATIENCE) as u32;
         }
         Some(patience)
-    } else if laps >= laps_to_yield
-        && delay.jobs < height
+    } else if laps >= LAPS_TO_YIELD
+        // A pool may never be idle. But calls that are far apart must come within reach before the laps run out.
+        && delay.jobs < height * (laps + 1 - LAPS_TO_YIELD)
         && !(delay.is_idle && delay.end < Some(now))
         // Other jobs must not run inside a body that would let none in.
         && bodies_wait
-        && !gated(top).any(Trial::is_behind_gate)
+        && !runs[depth..].iter().filter_map(gate_of).any(Gate::is_shut)
     {
         return Verdict::Yield;
     } else {
@@ -145,27 +145,50 @@ pub(super) fn judge(
     };
     _ = START_OF_LAST_TRIAL.try_with(|start| start.set(Some(now)));
     let (number, lap, began) = (trials + 1, laps + 1, now);
-    Verdict::Try(Trial { caller, number, lap, began, first_began, patience, is_sealed, gate: None })
+    let (gate, shared_since) = (None, (yielding_calls() > 0).then(Instant::now));
+    Verdict::Try(Trial {
+        caller,
+        number,
+        lap,
+        began,
+        first_began,
+        shared_since,
+        patience,
+        is_sealed,
+        gate,
+    })
 }
 
-/// Returns the depth from which each run is sure to be nested in the one beneath, up to the current call.
-pub(super) fn sealed_at(stack: &Stack) -> Option<usize> {
-    let is_sealed = |trial: &Trial| trial.is_sealed && trial.is_behind_gate();
-    stack.gated.iter().copied().find(|&at| stack.runs[at].trial().is_some_and(is_sealed))
+fn gate_of(run: &ActiveRun) -> Option<&Gate> {
+    run.trial()?.gate.as_ref()
 }
 
-/// Records that the keys of the runs from `depth` up are sure to be on a cycle.
-pub(super) fn note_cyclic_keys(stack: &mut Stack, depth: usize) {
-    let mut keys = mem::take(&mut stack.runs[0].notes().cyclic_keys);
-    if !stack.runs.iter().any(is_amid_cycle) {
-        keys.clear();
+/// Tells whether the current call is sure to be part of `run`.
+pub(super) fn is_behind_seal(run: &ActiveRun) -> bool {
+    run.trial().is_some_and(|trial| trial.is_sealed) && gate_of(run).is_some_and(Gate::is_shut)
+}
+
+/// Records the keys of the runs from `depth` up that `meet_cycle`.
+pub(super) fn note_cyclic_keys(
+    stack: &mut Stack,
+    depth: usize,
+    meet_cycle: impl Fn(&ActiveRun) -> bool,
+) {
+    let keys: Ids =
+        stack.runs[depth..].iter().filter(|run| meet_cycle(run)).map(|run| run.key).collect();
+    if !keys.is_empty() {
+        stack.runs[0].notes().cyclic_keys.extend(keys);
     }
-    keys.extend(stack.runs[depth..].iter().map(|run| run.key));
-    stack.runs[0].notes().cyclic_keys = keys;
 }
 
 pub(super) fn is_cyclic(stack: &Stack, key: Id) -> bool {
     stack.runs.first().is_some_and(|run| run.has(|notes| notes.cyclic_keys.contains(&key)))
+}
+
+/// Tells whether the current call is part of a trial whose result will be replaced by `Cycle`.
+pub(super) fn is_in_vain(stack: &Stack) -> bool {
+    let mut gated = stack.gated.iter().map(|&at| &stack.runs[at]);
+    gated.any(|run| is_behind_seal(run) && is_amid_cycle(run) && is_cyclic(stack, run.key))
 }
 
 /// Another job that lies between two runs of a cycle is amid it too.

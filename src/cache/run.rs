@@ -128,19 +128,26 @@ impl<K, V> Config<K, V> {
         let mut notes = run.notes.map_or_else(Default::default, |notes| *notes);
         // A cycle that only they met is no part of the result.
         notes.place = place.unwrap_or_default();
-        if let Some(caller) = notes.trial.take().map(|trial| trial.caller)
+        let trial = notes.trial.take().map(|trial| (trial.caller, trial.shared_since));
+        let for_yielded = trial.and_then(|(_, since)| Some((since?, self.copy_for_others(value))));
+        if let Some((caller, _)) = trial
             && notes.place >= PlaceOnCycle::Inside
-            && with_stack(|stack| pool::is_cyclic(stack, run.key))
+            // Another thread can close a cycle before any gate is sealed.
+            && (with_stack(|stack| pool::is_cyclic(stack, run.key))
+                || notes.place == PlaceOnCycle::Across && (self.options.is_cycle)(value))
             && self.options.reports_cycles()
         {
             // The trial has shown a cycle, so its call gets what it would have got off a pool.
             if let Some(depth) = cycles::depth_of(run.key) {
                 cycles::close_at(depth);
             }
-            (notes.members, notes.sources) = Default::default();
+            // What it lent goes with it. But to work that out again for each of many trials would be quadratic.
+            if !with_stack(|stack| pool::is_in_vain(stack)) {
+                (notes.members, notes.sources) = Default::default();
+            }
             (*value, copy) = (self.options.cycle(caller), None);
         }
-        Outcome { copy, timing, is_success: self.options.is_success(value), notes }
+        Outcome { copy, for_yielded, timing, is_success: self.options.is_success(value), notes }
     }
 
     /// Gives the caller what became of its run's result.

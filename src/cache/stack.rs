@@ -100,7 +100,7 @@ pub(super) struct Notes {
     pub(super) lifetime: Option<Arc<()>>,
     /// In the outermost run: by the hash of each key, the time at which that first failed in it.
     pub(super) first_failures: BTreeMap<u64, u64>,
-    /// In the outermost run on a pool: the keys that are sure to be on the cycles above it.
+    /// In the outermost run on a pool: the keys that are sure to lead to the cycles above it.
     pub(super) cyclic_keys: BTreeSet<Id>,
 }
 
@@ -116,17 +116,13 @@ pub(super) struct Trial {
     /// When it began, and the first trial of its key, by the worker's [clock](super::gate::working_time).
     pub(super) began: Instant,
     pub(super) first_began: Instant,
+    /// When it began, if calls beneath it are letting it go first and may want its result.
+    pub(super) shared_since: Option<Instant>,
     /// That of its gate, if it is to have one.
     pub(super) patience: Option<Duration>,
     /// Whether the jobs of `spawn_fifo` are run before its gate is shut.
     pub(super) is_sealed: bool,
     pub(super) gate: Option<Gate>,
-}
-
-impl Trial {
-    pub(super) fn is_behind_gate(&self) -> bool {
-        self.gate.as_ref().is_some_and(Gate::is_shut)
-    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,4 +1,4 @@
-//! The laps of a cycle on a pool, which move to a new stack when the worker's own is half used.
+//! The laps of a cycle on a pool, which move to a new stack before they use much of the worker's own.
 
 use std::hint::black_box;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -70,6 +70,39 @@ fn a_new_stack_is_given_back() {
     });
     // Other tests may hold a few.
     assert!(new_stacks() < 100);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_new_stack_leaves_room_for_the_heap_in_a_limited_address_space() {
+    const NAME: &str =
+        "more_stack::a_new_stack_leaves_room_for_the_heap_in_a_limited_address_space";
+    if std::env::var_os("IS_LIMITED").is_some() {
+        let visit = |step| _ = (step == 50).then(|| black_box(Vec::<u8>::with_capacity(1 << 30)));
+        return assert!(worker().install(|| ring(&Cache::new(), 0, &visit)).is_err());
+    }
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", r#"ulimit -v 2000000 && IS_LIMITED=1 "$0" --exact "$1""#]);
+    let output = shell.arg(std::env::current_exe().unwrap()).arg(NAME).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{output:?}");
+}
+
+#[test]
+fn a_body_on_top_of_a_pile_may_use_most_of_the_stack() {
+    #[inline(never)]
+    fn use_most() {
+        black_box(&[black_box(0_u8); STACK_BYTES * 3 / 4]);
+    }
+    let cache = Cache::new();
+    let body = || {
+        let room = [0_u8; STACK_BYTES / 100];
+        black_box(&room);
+        rayon::broadcast(|_| ());
+        use_most();
+        Ok(())
+    };
+    worker()
+        .scope(|scope| (0..60).for_each(|_| scope.spawn(|_| cache.get_or_run(&0, body).unwrap())));
 }
 
 /// Calls `f` on a worker, on a stack that the system does not know, as `stacker` does.

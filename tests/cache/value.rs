@@ -268,3 +268,16 @@ fn a_full_cache_holds_exactly_as_many_results_as_its_capacity() {
         assert_eq!(Arc::strong_count(&result) - 1, key.min(1_000));
     }
 }
+
+#[test]
+fn calls_that_are_far_apart_among_the_jobs_of_a_pool_are_no_cycle() {
+    let cache = Cache::new();
+    let ask = || cache.get_or_run(&0, || Ok(rayon::broadcast(|_| ()))).unwrap();
+    // The newest job runs first, so each gap is wider than the pile is high.
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().scope(|scope| {
+        for gap in (10..1100).rev() {
+            (0..gap).for_each(|_| scope.spawn(|_| ()));
+            scope.spawn(|_| drop(ask()));
+        }
+    });
+}

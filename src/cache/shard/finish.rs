@@ -1,6 +1,8 @@
 //! What becomes of a run's result: it is stored, lent, replaced by an earlier success, or dropped.
 
 use core::mem;
+use std::boxed::Box;
+use std::time::Instant;
 
 use super::Shard;
 use crate::cache::config::Config;
@@ -17,6 +19,8 @@ use crate::cache::time::{Expiry, Moment};
 pub(in crate::cache) struct Outcome<V> {
     /// The copy to store, if any.
     pub(in crate::cache) copy: Option<V>,
+    /// The copy for calls that have let this run go first, if any, with when it began.
+    pub(in crate::cache) for_yielded: Option<(Instant, V)>,
     pub(in crate::cache) timing: Timing,
     pub(in crate::cache) is_success: bool,
     pub(in crate::cache) notes: Notes,
@@ -27,6 +31,7 @@ impl<V> Outcome<V> {
     pub(in crate::cache) fn usual(copy: V) -> Self {
         Outcome {
             copy: Some(copy),
+            for_yielded: None,
             timing: Timing::UNLIMITED,
             is_success: true,
             notes: Notes::default(),
@@ -84,7 +89,7 @@ impl<K, V, W> Shard<K, V, W> {
     ) -> Option<Finished<V, W>> {
         let position = self.position_of(claim)?;
         let Entry { key, value: state, .. } = &mut self.keys.entries[position];
-        let Outcome { copy, timing, is_success, notes } = outcome;
+        let Outcome { copy, for_yielded, timing, is_success, notes } = outcome;
         let previous = self.table.position(claim.hash, |other| (config.same_key)(other, key));
         let fallback = previous.and_then(|at| fall_back(&mut self.table, at, config, timing));
         timing.latest_end.inspect(|&end| timing.expiry.prolong(claim.hash, timing.now, end));
@@ -123,6 +128,17 @@ impl<K, V, W> Shard<K, V, W> {
         }
         let is_stale = fallback.as_ref().is_some_and(|&(_, is_stale)| is_stale);
         let conditions = Conditions { expiry: Expiry { is_stale, ..Expiry::NEVER }, sources };
+        let is_later = |since| state.for_yielded.as_ref().is_none_or(|last| last.0 < since);
+        if let Some((since, mut copy)) =
+            for_yielded.take_if(|(since, _)| place == PlaceOnCycle::Outside && is_later(*since))
+        {
+            if let Some((success, _)) = &fallback {
+                removed.values.push(copy);
+                copy = (config.clone_value)(success);
+            }
+            state.drop_for_yielded(removed);
+            state.for_yielded = Some(Box::new((since, copy, conditions.clone())));
+        }
         Some(Finished { fallback: fallback.map(|(value, _)| value), conditions, place, overtaken })
     }
 }

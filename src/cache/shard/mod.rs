@@ -82,6 +82,7 @@ impl<K, V, W> Shard<K, V, W> {
                 is_held_by_first_run: true,
                 is_on_cycle: false,
                 lent,
+                for_yielded: None,
                 awaited,
             };
             keys.put(None, hash, 0, key, state);
@@ -118,7 +119,13 @@ impl<K, V, W> Shard<K, V, W> {
         let depth = (state.runs > 0).then(|| cycles::depth_of(state.id)).flatten();
         match depth {
             Some(depth) if config.options.single_flight => {
-                match cycles::judge(state.id, caller, delay, config.keeps_successes) {
+                if let Some((since, value, conditions)) = state.for_yielded.as_deref()
+                    && delay.began.is_some_and(|began| began < *since)
+                    && config.serve(conditions)
+                {
+                    return Next::Return((config.clone_value)(value));
+                }
+                match cycles::judge(state.id, caller, delay) {
                     Verdict::Cycle if config.options.reports_cycles() => {
                         cycles::close_at(depth);
                         return Next::FailWithCycle;
@@ -194,7 +201,10 @@ impl<K, V, W> Shard<K, V, W> {
         {
             let state = &mut self.keys.entries[position].value;
             state.runs -= 1;
-            state.is_on_cycle &= state.runs > 0;
+            if state.runs == 0 {
+                state.is_on_cycle = false;
+                state.drop_for_yielded(removed);
+            }
             state.is_held_by_first_run &= !claim.own_set.is_empty();
             state.awaited.take_if(is_own);
             drop(claim);

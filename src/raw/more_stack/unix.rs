@@ -50,6 +50,13 @@ fn bounds_of_thread() -> Range<usize> {
     highest.saturating_sub(bytes)..highest
 }
 
+pub(super) fn address_space() -> usize {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+    // SAFETY: it only writes to `limit`.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
+    usize::try_from(limit.rlim_cur).unwrap_or(usize::MAX)
+}
+
 pub(super) fn try_on_new_stack(bytes: usize, mut f: &mut dyn FnMut()) {
     extern "C" fn start(f: &mut &mut dyn FnMut()) {
         f();

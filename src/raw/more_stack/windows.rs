@@ -38,6 +38,10 @@ pub(super) fn bounds(_here: usize) -> Range<usize> {
     bounds
 }
 
+pub(super) fn address_space() -> usize {
+    usize::MAX
+}
+
 struct Call<'a> {
     f: &'a mut dyn FnMut(),
     from: Fiber,

@@ -1,5 +1,6 @@
 //! Jobs of a rayon pool that ask for a key which their worker is computing.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use errframe::{ErrorKind, Maybe};
@@ -291,36 +292,6 @@ fn a_function_that_cannot_fail_may_call_itself_with_its_own_key() {
 }
 
 #[test]
-fn a_pile_whose_result_is_not_stored_may_have_more_jobs_than_a_cycle_has_laps() {
-    #[cached(cache_if = |_| false)]
-    fn value() -> Maybe<u8> {
-        rayon::broadcast(|_| ());
-        Ok(7)
-    }
-    let ask = || assert_eq!(value().unwrap(), 7);
-    pool(1).scope(|scope| (0..4200).for_each(|_| scope.spawn(|_| ask())));
-}
-
-#[test]
-fn the_slow_runs_of_a_pile_overlap_if_their_result_is_not_stored() {
-    static BEGUN: Count = Count::new();
-    #[cached(skip(other), cache_if = |_| false)]
-    fn value(other: &rayon::ThreadPool) -> Maybe<usize> {
-        BEGUN.add();
-        let end = Instant::now() + 20_000 * MILLISECOND;
-        other.install(|| {
-            while BEGUN.get() < 100 && Instant::now() < end {
-                std::thread::sleep(MILLISECOND);
-            }
-        });
-        Ok(BEGUN.get())
-    }
-    let other = pool(1);
-    let ask = || assert_eq!(value(&other).unwrap(), 100);
-    pool(1).scope(|scope| (0..100).for_each(|_| scope.spawn(|_| ask())));
-}
-
-#[test]
 fn a_worker_that_has_held_back_jobs_in_vain_does_not_do_so_for_the_next_pile() {
     static HELD_UP: Count = Count::new();
     #[cached(skip(asked))]
@@ -342,4 +313,89 @@ fn a_worker_that_has_held_back_jobs_in_vain_does_not_do_so_for_the_next_pile() {
         pool.scope(|scope| (0..70).for_each(|_| scope.spawn(|_| ask())));
     }
     assert!(HELD_UP.get() < 5, "{} times", HELD_UP.get());
+}
+
+#[test]
+fn a_pile_shares_a_result_that_is_not_stored_but_a_later_call_does_not() {
+    static RUNS: Count = Count::new();
+    #[cached(cache_if = |_| false)]
+    fn value() -> Maybe<usize> {
+        RUNS.add();
+        let run = RUNS.get();
+        rayon::broadcast(|_| ());
+        Ok(run)
+    }
+    let ask = || {
+        let (before, run) = (RUNS.get(), value().unwrap());
+        assert!(run > before);
+    };
+    pool(1).scope(|scope| (0..4200).for_each(|_| scope.spawn(|_| ask())));
+    assert!(RUNS.get() < 80, "{} runs", RUNS.get());
+
+    let ask_again = || (0..2).for_each(|_| ask());
+    pool(1).scope(|scope| (0..100).for_each(|_| scope.spawn(|_| ask_again())));
+}
+
+#[test]
+fn a_result_that_a_pile_shared_is_dropped_with_it() {
+    #[cached(skip(token), cache_if = |_| false)]
+    fn value(token: &Arc<()>) -> Arc<()> {
+        rayon::broadcast(|_| ());
+        Arc::clone(token)
+    }
+    let (pool, token) = (pool(1), Arc::new(()));
+    pool.scope(|scope| (0..100).for_each(|_| scope.spawn(|_| drop(value(&token)))));
+    assert_eq!(Arc::strong_count(&token), 1);
+}
+
+#[test]
+fn a_pile_of_many_keys_with_a_time_limit_is_no_cycle() {
+    #[cached(ttl = Duration::from_secs(300))]
+    fn value(key: u32) -> Maybe<u32> {
+        rayon::broadcast(|_| ());
+        Ok(key)
+    }
+    let ask = |key| assert_eq!(value(key).unwrap(), key);
+    pool(1).scope(|scope| (0..20_000).for_each(|n| scope.spawn(move |_| ask(n % 20))));
+}
+
+#[test]
+fn a_recursion_whose_own_jobs_pile_up_is_no_cycle() {
+    #[cached(skip(other), handle = cache)]
+    fn level(n: u32, other: &rayon::ThreadPool) -> Maybe<u64> {
+        other.install(|| std::thread::sleep(MILLISECOND / 10));
+        let Some(n) = n.checked_sub(1) else { return Ok(1) };
+        let (left, right) = rayon::join(|| level(n, other), || level(n, other));
+        Ok(left? + right?)
+    }
+    for threads in [1, 1, 4, 4] {
+        let (own, other) = (pool(threads), pool(2));
+        cache().clear();
+        assert_eq!(own.install(|| level(6, &other)).unwrap(), 64);
+    }
+}
+
+#[test]
+fn a_pile_inside_a_run_that_other_jobs_are_kept_off_is_no_cycle() {
+    #[cached(skip(begun))]
+    fn inner(begun: &Count) -> Maybe {
+        // It needs all the other jobs to have begun, so no gate can hold them back.
+        while begun.get() < 1500 {
+            rayon::yield_now();
+        }
+        Ok(())
+    }
+    #[cached(skip(is_first))]
+    fn outer(is_first: bool) -> Maybe {
+        let begun = Count::new();
+        let ask = || (begun.add(), inner(&begun).unwrap()).1;
+        if is_first {
+            rayon::yield_now();
+        } else {
+            rayon::scope(|scope| (0..1500).for_each(|_| scope.spawn(|_| ask())));
+        }
+        Ok(())
+    }
+    let (first, second) = pool(1).join(|| outer(true), || outer(false));
+    assert!(first.is_ok() && second.is_ok());
 }
