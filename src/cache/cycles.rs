@@ -45,7 +45,7 @@ fn mark(depth: usize, first: PlaceOnCycle, rest: PlaceOnCycle) {
         {
             run.notes().place = place.max(run.notes().place);
         }
-        pool::note_cyclic_keys(stack, depth, pool::is_behind_seal);
+        pool::note_cyclic_keys(stack, depth);
     });
 }
 
@@ -61,6 +61,12 @@ pub(super) fn try_use(sources: &Sources) -> bool {
         record_use(sources);
     }
     !is_circular
+}
+
+/// Tells whether a result came through a cycle that the current call is on. A worker of a pool can have gone
+/// round one while the call waited, with keys that were not repeats here.
+pub(super) fn shares_cycle(sources: &Sources) -> bool {
+    with_stack(|stack| stack.runs.iter().any(|run| sources.cycles.contains(run.key.0)))
 }
 
 /// Records that the current call returns a result with these sources.

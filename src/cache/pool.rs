@@ -95,19 +95,21 @@ pub(super) fn judge(stack: &mut Stack, depth: usize, caller: Caller, delay: &Del
         runs[..=depth].iter().filter(|run| run.key == key).rev().find_map(ActiveRun::trial);
     let (laps, first_began) = last_lap.map_or((0, now), |trial| (trial.lap, trial.first_began));
     let trials = count_trials(stack);
-    let gated = || stack.gated.iter().map(|&at| &runs[at]);
-    let is_proven = gated().any(|run| run.key == key && is_behind_seal(run));
+    let mut keys = sealed_keys(stack, 0);
+    let is_proven = keys.contains(&key);
     if is_proven || laps >= if trials < MANY_TRIALS { MAX_LAPS } else { MAX_LAPS_AMONG_MANY } {
-        if !runs.iter().any(is_amid_cycle) {
-            stack.runs[0].notes().cyclic_keys.clear();
-        }
-        note_cyclic_keys(stack, depth, |_| !is_proven);
+        keys.extend(runs[depth..].iter().filter(|_| !is_proven).map(|run| run.key));
+        let is_first_cycle = !runs.iter().any(is_amid_cycle);
+        let cyclic_keys = &mut stack.runs[0].notes().cyclic_keys;
+        is_first_cycle.then(|| cyclic_keys.clear());
+        cyclic_keys.extend(keys);
         return Verdict::Cycle;
     }
     if is_amid_cycle(&runs[depth]) && is_cyclic(stack, key) {
         return Verdict::Cycle;
     }
 
+    let gated = || stack.gated.iter().map(|&at| &runs[at]);
     let sealed = gated().rfind(|run| is_behind_seal(run)).and_then(gate_of);
     let passed = gated().rfind(|run| run.key == key && gate_of(run).is_some_and(Gate::is_shut));
     let bodies_wait = gated().filter_map(gate_of).any(Gate::was_reached);
@@ -118,7 +120,7 @@ pub(super) fn judge(stack: &mut Stack, depth: usize, caller: Caller, delay: &Del
         Some(gate.patience_left())
     } else if is_sealed {
         let doubled = passed.and_then(|run| Some(run.trial()?.patience? * 2));
-        Some(LEAST_PATIENCE + doubled.unwrap_or_else(spare_patience))
+        Some(LEAST_PATIENCE + doubled.unwrap_or_default().max(spare_patience()))
     } else if height.is_power_of_two() {
         let mut patience = if bodies_wait { Duration::ZERO } else { LEAST_PATIENCE };
         if laps >= USUAL_LAPS {
@@ -164,20 +166,21 @@ fn gate_of(run: &ActiveRun) -> Option<&Gate> {
 }
 
 /// Tells whether the current call is sure to be part of `run`.
-pub(super) fn is_behind_seal(run: &ActiveRun) -> bool {
+fn is_behind_seal(run: &ActiveRun) -> bool {
     run.trial().is_some_and(|trial| trial.is_sealed) && gate_of(run).is_some_and(Gate::is_shut)
 }
 
-/// Records the keys of the runs from `depth` up that `meet_cycle`.
-pub(super) fn note_cyclic_keys(
-    stack: &mut Stack,
-    depth: usize,
-    meet_cycle: impl Fn(&ActiveRun) -> bool,
-) {
-    let keys: Ids =
-        stack.runs[depth..].iter().filter(|run| meet_cycle(run)).map(|run| run.key).collect();
-    if !keys.is_empty() {
-        stack.runs[0].notes().cyclic_keys.extend(keys);
+/// Returns the keys of the runs from `depth` up that the current call is sure to be part of. Thieves open the
+/// oldest gate first, so a look from the top that finds one shut has found all those above it shut.
+fn sealed_keys(stack: &Stack, depth: usize) -> Ids {
+    let gated = stack.gated.iter().rev().take_while(|&&at| at >= depth).map(|&at| &stack.runs[at]);
+    gated.filter(|run| is_behind_seal(run)).map(|run| run.key).collect()
+}
+
+/// Records that the current call meets a cycle that begins at `depth`.
+pub(super) fn note_cyclic_keys(stack: &mut Stack, depth: usize) {
+    for key in sealed_keys(stack, depth) {
+        stack.runs[0].notes().cyclic_keys.insert(key);
     }
 }
 

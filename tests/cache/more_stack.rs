@@ -77,12 +77,12 @@ fn a_new_stack_is_given_back() {
 fn a_new_stack_leaves_room_for_the_heap_in_a_limited_address_space() {
     const NAME: &str =
         "more_stack::a_new_stack_leaves_room_for_the_heap_in_a_limited_address_space";
-    if std::env::var_os("IS_LIMITED").is_some() {
+    if std::env::var_os("ADDRESS_SPACE_IS_SET").is_some() {
         let visit = |step| _ = (step == 50).then(|| black_box(Vec::<u8>::with_capacity(1 << 30)));
         return assert!(worker().install(|| ring(&Cache::new(), 0, &visit)).is_err());
     }
     let mut shell = std::process::Command::new("sh");
-    shell.args(["-c", r#"ulimit -v 2000000 && IS_LIMITED=1 "$0" --exact "$1""#]);
+    shell.args(["-c", r#"ulimit -v 2000000 && ADDRESS_SPACE_IS_SET=1 "$0" --exact "$1""#]);
     let output = shell.arg(std::env::current_exe().unwrap()).arg(NAME).output().unwrap();
     assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{output:?}");
 }

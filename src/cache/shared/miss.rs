@@ -183,7 +183,9 @@ impl<'a, K, V> Miss<'a, K, V> {
                     // A result from inside a cycle is good only for a run that may be on it too.
                     let is_across = *place == PlaceOnCycle::Across
                         && with_stack(|stack| !stack.runs.is_empty());
-                    if (*place <= PlaceOnCycle::Start || is_across) && config.serve(conditions) {
+                    let is_whole =
+                        *place <= PlaceOnCycle::Start && !cycles::shares_cycle(&conditions.sources);
+                    if (is_whole || is_across) && config.serve(conditions) {
                         is_across.then(cycles::close_across);
                         return Poll::Ready(self.hit((config.clone_value)(value)));
                     }
