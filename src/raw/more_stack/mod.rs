@@ -14,7 +14,6 @@
 mod system;
 
 use core::cell::Cell;
-use core::ptr;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 /// A new stack is vast, since a program that has made its own stacks for a deep recursion cannot tell that it
@@ -30,7 +29,7 @@ std::thread_local! {
 /// Calls `f` with at least seven eighths of the room that the thread began with. How much is left of a stack
 /// that the program made itself cannot be known, so there `leaves_unknown` decides.
 pub(crate) fn with_more_stack(leaves_unknown: impl FnOnce() -> bool, f: &mut dyn FnMut()) {
-    let here = ptr::from_ref(&f).addr();
+    let here = stack_pointer();
     let (stack, had_moved) = (system::bounds(here), HAS_MOVED.get());
     // Each new stack is at least twice the size of the last, so half of it is enough.
     let may_use = stack.len() / if had_moved { 2 } else { 8 };
@@ -53,4 +52,19 @@ pub(crate) fn with_more_stack(leaves_unknown: impl FnOnce() -> bool, f: &mut dyn
         None => f(),
         Some(outcome) => outcome.unwrap_or_else(|panic| resume_unwind(panic)),
     }
+}
+
+/// The address of a local variable is only the second choice, since AddressSanitizer keeps those elsewhere.
+fn stack_pointer() -> usize {
+    #[allow(unused_mut, unused_assignments, reason = "it depends on the target")]
+    let mut here = core::ptr::from_ref(&core::hint::black_box(0_u8)).addr();
+    // SAFETY: it only copies a register.
+    #[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        core::arch::asm!("mov {}, rsp", out(reg) here, options(nomem, nostack));
+        #[cfg(target_arch = "aarch64")]
+        core::arch::asm!("mov {}, sp", out(reg) here, options(nomem, nostack));
+    }
+    here
 }
