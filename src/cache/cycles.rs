@@ -45,7 +45,6 @@ fn mark(depth: usize, first: PlaceOnCycle, rest: PlaceOnCycle) {
         {
             run.notes().place = place.max(run.notes().place);
         }
-        pool::note_cyclic_keys(stack, depth);
     });
 }
 

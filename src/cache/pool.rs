@@ -95,26 +95,28 @@ pub(super) fn judge(stack: &mut Stack, depth: usize, caller: Caller, delay: &Del
         runs[..=depth].iter().filter(|run| run.key == key).rev().find_map(ActiveRun::trial);
     let (laps, first_began) = last_lap.map_or((0, now), |trial| (trial.lap, trial.first_began));
     let trials = count_trials(stack);
-    let mut keys = sealed_keys(stack, 0);
-    let is_proven = keys.contains(&key);
-    if is_proven || laps >= if trials < MANY_TRIALS { MAX_LAPS } else { MAX_LAPS_AMONG_MANY } {
-        keys.extend(runs[depth..].iter().filter(|_| !is_proven).map(|run| run.key));
+    let max_laps = if trials < MANY_TRIALS { MAX_LAPS } else { MAX_LAPS_AMONG_MANY };
+    let unproven = || (laps >= max_laps).then(|| runs[depth..].iter().map(|run| run.key).collect());
+    if let Some(keys) = prove_cycle(stack, key).or_else(unproven) {
         let is_first_cycle = !runs.iter().any(is_amid_cycle);
         let cyclic_keys = &mut stack.runs[0].notes().cyclic_keys;
         is_first_cycle.then(|| cyclic_keys.clear());
         cyclic_keys.extend(keys);
         return Verdict::Cycle;
     }
-    if is_amid_cycle(&runs[depth]) && is_cyclic(stack, key) {
+    if is_amid_cycle(&runs[depth]) && is_cyclic(stack, key) && !is_needed_for_proof(stack, depth) {
         return Verdict::Cycle;
     }
 
     let gated = || stack.gated.iter().map(|&at| &runs[at]);
-    let sealed = gated().rfind(|run| is_behind_seal(run)).and_then(gate_of);
+    // A seal that has not held for this key's last lap is not tried again, or the key would never yield.
+    let since = if laps == 0 { 0 } else { depth + 1 };
+    let sealed = runs[since..].iter().rfind(|run| is_behind_seal(run)).and_then(gate_of);
     let passed = gated().rfind(|run| run.key == key && gate_of(run).is_some_and(Gate::is_shut));
     let bodies_wait = gated().filter_map(gate_of).any(Gate::was_reached);
-    // The trial may end by meeting another key's cycle, which counts only behind a seal of its own.
-    let is_sealed = sealed.is_some() || passed.is_some() || runs[depth..].iter().any(is_amid_cycle);
+    // Where there is one cycle, another is likely.
+    let is_sealed =
+        sealed.is_some() || passed.is_some() || runs[since.min(depth)..].iter().any(is_amid_cycle);
     let height = trials + yielding_calls() + 1;
     let patience = if let Some(gate) = sealed {
         Some(gate.patience_left())
@@ -170,28 +172,32 @@ fn is_behind_seal(run: &ActiveRun) -> bool {
     run.trial().is_some_and(|trial| trial.is_sealed) && gate_of(run).is_some_and(Gate::is_shut)
 }
 
-/// Returns the keys of the runs from `depth` up that the current call is sure to be part of. Thieves open the
-/// oldest gate first, so a look from the top that finds one shut has found all those above it shut.
-fn sealed_keys(stack: &Stack, depth: usize) -> Ids {
-    let gated = stack.gated.iter().rev().take_while(|&&at| at >= depth).map(|&at| &stack.runs[at]);
-    gated.filter(|run| is_behind_seal(run)).map(|run| run.key).collect()
+/// If the current call is sure to be part of a run of its own `key`, returns the keys that are sure to lie between.
+fn prove_cycle(stack: &Stack, key: Id) -> Option<Ids> {
+    // Thieves open the oldest gate first, so a look from the top that finds one shut has found all above it shut.
+    let sealed =
+        stack.gated.iter().rev().map(|&at| &stack.runs[at]).filter(|run| is_behind_seal(run));
+    let mut keys: Ids = sealed.map(|run| run.key).collect();
+    keys.truncate(keys.iter().position(|&other| other == key)? + 1);
+    Some(keys)
 }
 
-/// Records that the current call meets a cycle that begins at `depth`.
-pub(super) fn note_cyclic_keys(stack: &mut Stack, depth: usize) {
-    for key in sealed_keys(stack, depth) {
-        stack.runs[0].notes().cyclic_keys.insert(key);
-    }
+/// Tells whether a sealed trial may have to go through the key at `depth` to come back to its own.
+fn is_needed_for_proof(stack: &Stack, depth: usize) -> bool {
+    let (below, above) = stack.runs.split_at(depth);
+    let unproven = above.iter().rfind(|run| is_behind_seal(run) && !is_cyclic(stack, run.key));
+    unproven.is_some_and(|trial| below.iter().any(|run| run.key == trial.key))
 }
 
 pub(super) fn is_cyclic(stack: &Stack, key: Id) -> bool {
     stack.runs.first().is_some_and(|run| run.has(|notes| notes.cyclic_keys.contains(&key)))
 }
 
-/// Tells whether the current call is part of a trial whose result will be replaced by `Cycle`.
+/// Tells whether the current call's cycle has a trial further down, whose result will be replaced by `Cycle`.
 pub(super) fn is_in_vain(stack: &Stack) -> bool {
-    let mut gated = stack.gated.iter().map(|&at| &stack.runs[at]);
-    gated.any(|run| is_behind_seal(run) && is_amid_cycle(run) && is_cyclic(stack, run.key))
+    let mut inside =
+        stack.runs.iter().rev().take_while(|run| run.has(|it| it.place >= PlaceOnCycle::Inside));
+    inside.any(|run| run.trial().is_some() && is_cyclic(stack, run.key))
 }
 
 /// Another job that lies between two runs of a cycle is amid it too.

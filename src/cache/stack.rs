@@ -100,7 +100,7 @@ pub(super) struct Notes {
     pub(super) lifetime: Option<Arc<()>>,
     /// In the outermost run: by the hash of each key, the time at which that first failed in it.
     pub(super) first_failures: BTreeMap<u64, u64>,
-    /// In the outermost run on a pool: the keys that are sure to lead to the cycles above it.
+    /// In the outermost run on a pool: the keys that are sure to be on the cycles above it.
     pub(super) cyclic_keys: BTreeSet<Id>,
 }
 
