@@ -141,7 +141,7 @@ impl<K, V> Config<K, V> {
             if let Some(depth) = cycles::depth_of(run.key) {
                 cycles::close_at(depth);
             }
-            // What it lent goes with it. But to work that out again for each of many trials would be quadratic.
+            // What it lent goes with it. But to work that out again for each of many trials would be exponential.
             if !with_stack(|stack| pool::is_in_vain(stack)) {
                 (notes.members, notes.sources) = Default::default();
             }

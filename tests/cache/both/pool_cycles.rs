@@ -236,26 +236,61 @@ fn a_job_between_the_runs_of_a_cycle_is_not_taken_to_be_on_it() {
 }
 
 #[test]
-fn a_graph_whose_bodies_recover_from_cycles_has_the_same_answer_on_a_pool() {
-    /// For each node: those that it asks, and whether it recovers from their failure.
-    type Graph = [Vec<(usize, bool)>];
-    #[cached(skip(graph), handle = cache)]
-    fn digest(node: usize, graph: &Graph) -> Maybe<usize> {
+fn a_key_that_only_leads_to_a_cycle_is_not_taken_to_be_on_it() {
+    #[cached(skip(other))]
+    fn load(key: &str, other: &rayon::ThreadPool) -> Maybe<u8> {
+        other.install(|| std::thread::sleep(5 * MILLISECOND));
+        match key {
+            "site" => load("page", other),
+            "page" => Ok(load("loop", other).unwrap_or(7)),
+            _ => load("loop", other),
+        }
+    }
+    let other = pool(4);
+    let ask = |key| assert_eq!(load(key, &other).ok(), (key != "loop").then_some(7), "{key}");
+    pool(1).scope(|scope| {
+        for key in ["page", "site", "loop", "page"] {
+            scope.spawn(move |_| ask(key));
+        }
+    });
+}
+
+/// For each node: those that it asks, and whether it recovers from their failure.
+type Graph = [Vec<(usize, bool)>];
+
+/// Checks random graphs, where a body recovers if `recovers` says so of a random number.
+fn check_graphs(count: usize, nodes: usize, edges: usize, recovers: fn(usize) -> bool) {
+    static NEXT_ROUND: Count = Count::new();
+    #[cached(skip(graph, runs))]
+    fn digest(round: usize, node: usize, graph: &Graph, runs: &Count) -> Maybe<usize> {
+        assert!(runs.add() < 40 * graph.len());
         graph[node].iter().try_fold(node + 1, |sum, &(next, recovers)| {
-            let part =
-                digest(next, graph).or_else(|error| if recovers { Ok(0) } else { Err(error) });
+            let part = digest(round, next, graph, runs);
+            let part = part.or_else(|error| if recovers { Ok(0) } else { Err(error) });
             Ok(sum.wrapping_mul(1_000_003) ^ part?)
         })
     }
-    let (pool, mut seed) = (pool(1), 1_u64);
-    let mut below = |end: u64| {
+    let (pool, mut seed) = (pool_with_stack(16 << 20), 1_u64);
+    let mut below = |end: usize| {
         seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        ((seed >> 33) % end) as usize
+        (seed >> 33) as usize % end
     };
-    for _ in 0..1000 {
-        let mut edges = || Vec::from_iter((0..below(4)).map(|_| (below(6), below(4) > 0)));
-        let graph = [(); 6].map(|()| edges());
-        let answer = || (cache().clear(), digest(0, &graph).ok());
+    for _ in 0..count {
+        let graph = Vec::from_iter((0..nodes).map(|_| {
+            Vec::from_iter((0..below(edges)).map(|_| (below(nodes), recovers(below(100)))))
+        }));
+        let answer = || digest(NEXT_ROUND.add(), 0, &graph, &Count::new()).ok();
         assert_eq!(pool.install(answer), answer(), "{graph:?}");
     }
+}
+
+#[test]
+fn a_graph_whose_bodies_recover_from_cycles_has_the_same_answer_on_a_pool() {
+    check_graphs(1000, 6, 4, |chance| chance >= 25);
+    check_graphs(300, 20, 5, |_| true);
+}
+
+#[test]
+fn a_graph_with_many_cycles_takes_no_exponential_time() {
+    check_graphs(10, 200, 7, |_| true);
 }
