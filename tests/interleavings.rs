@@ -12,6 +12,7 @@ mod cache {
     mod map;
     mod options;
     mod pool;
+    mod proof;
     mod run;
     mod shard;
     mod stack;

@@ -20,6 +20,7 @@ mod map;
 mod options;
 mod owned;
 mod pool;
+mod proof;
 mod run;
 mod shard;
 pub mod shared;

@@ -19,7 +19,10 @@ use std::time::Instant;
 use rayon_core::Yield;
 
 use super::gate::{self, Gate, LONG_PATIENCE, spare_patience, working_time};
-use super::stack::{ActiveRun, Caller, Id, Ids, PlaceOnCycle, Stack, Trial, with_stack};
+use super::proof::{
+    gate_of, is_amid_cycle, is_behind_seal, is_known_cycle, note_cyclic_keys, prove_cycle,
+};
+use super::stack::{ActiveRun, Caller, Stack, Trial, with_stack};
 use super::threads::{index_in_pool, thread_local, with_more_stack};
 
 /// This much is enough for a cycle whose bodies are quick and do not wait.
@@ -98,13 +101,10 @@ pub(super) fn judge(stack: &mut Stack, depth: usize, caller: Caller, delay: &Del
     let max_laps = if trials < MANY_TRIALS { MAX_LAPS } else { MAX_LAPS_AMONG_MANY };
     let unproven = || (laps >= max_laps).then(|| runs[depth..].iter().map(|run| run.key).collect());
     if let Some(keys) = prove_cycle(stack, key).or_else(unproven) {
-        let is_first_cycle = !runs.iter().any(is_amid_cycle);
-        let cyclic_keys = &mut stack.runs[0].notes().cyclic_keys;
-        is_first_cycle.then(|| cyclic_keys.clear());
-        cyclic_keys.extend(keys);
+        note_cyclic_keys(stack, keys);
         return Verdict::Cycle;
     }
-    if is_amid_cycle(&runs[depth]) && is_cyclic(stack, key) && !is_needed_for_proof(stack, depth) {
+    if is_known_cycle(stack, depth) {
         return Verdict::Cycle;
     }
 
@@ -161,48 +161,6 @@ pub(super) fn judge(stack: &mut Stack, depth: usize, caller: Caller, delay: &Del
         is_sealed,
         gate,
     })
-}
-
-fn gate_of(run: &ActiveRun) -> Option<&Gate> {
-    run.trial()?.gate.as_ref()
-}
-
-/// Tells whether the current call is sure to be part of `run`.
-fn is_behind_seal(run: &ActiveRun) -> bool {
-    run.trial().is_some_and(|trial| trial.is_sealed) && gate_of(run).is_some_and(Gate::is_shut)
-}
-
-/// If the current call is sure to be part of a run of its own `key`, returns the keys that are sure to lie between.
-fn prove_cycle(stack: &Stack, key: Id) -> Option<Ids> {
-    // Thieves open the oldest gate first, so a look from the top that finds one shut has found all above it shut.
-    let sealed =
-        stack.gated.iter().rev().map(|&at| &stack.runs[at]).filter(|run| is_behind_seal(run));
-    let mut keys: Ids = sealed.map(|run| run.key).collect();
-    keys.truncate(keys.iter().position(|&other| other == key)? + 1);
-    Some(keys)
-}
-
-/// Tells whether a sealed trial may have to go through the key at `depth` to come back to its own.
-fn is_needed_for_proof(stack: &Stack, depth: usize) -> bool {
-    let (below, above) = stack.runs.split_at(depth);
-    let unproven = above.iter().rfind(|run| is_behind_seal(run) && !is_cyclic(stack, run.key));
-    unproven.is_some_and(|trial| below.iter().any(|run| run.key == trial.key))
-}
-
-pub(super) fn is_cyclic(stack: &Stack, key: Id) -> bool {
-    stack.runs.first().is_some_and(|run| run.has(|notes| notes.cyclic_keys.contains(&key)))
-}
-
-/// Tells whether the current call's cycle has a trial further down, whose result will be replaced by `Cycle`.
-pub(super) fn is_in_vain(stack: &Stack) -> bool {
-    let mut inside =
-        stack.runs.iter().rev().take_while(|run| run.has(|it| it.place >= PlaceOnCycle::Inside));
-    inside.any(|run| run.trial().is_some() && is_cyclic(stack, run.key))
-}
-
-/// Another job that lies between two runs of a cycle is amid it too.
-fn is_amid_cycle(run: &ActiveRun) -> bool {
-    run.has(|notes| notes.place > PlaceOnCycle::Outside)
 }
 
 /// Calls `f`, which puts the trial `run` on the stack and takes it off again.

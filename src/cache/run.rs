@@ -7,7 +7,7 @@ use core::task::{Context, Poll, Waker};
 use super::config::Config;
 use super::shard::{Finished, Outcome};
 use super::stack::{self, ActiveRun, Entered, PlaceOnCycle, with_stack};
-use super::{cycles, pool};
+use super::{cycles, pool, proof};
 
 /// Where the result of a run goes. Dropping it unfinished gives the run up.
 pub trait Destination {
@@ -133,7 +133,7 @@ impl<K, V> Config<K, V> {
         if let Some((caller, _)) = trial
             && notes.place >= PlaceOnCycle::Inside
             // Another thread can close a cycle before any gate is sealed.
-            && (with_stack(|stack| pool::is_cyclic(stack, run.key))
+            && (with_stack(|stack| proof::is_cyclic(stack, run.key))
                 || notes.place == PlaceOnCycle::Across && (self.options.is_cycle)(value))
             && self.options.reports_cycles()
         {
@@ -142,7 +142,7 @@ impl<K, V> Config<K, V> {
                 cycles::close_at(depth);
             }
             // What it lent goes with it. But to work that out again for each of many trials would be exponential.
-            if !with_stack(|stack| pool::is_in_vain(stack)) {
+            if !with_stack(|stack| proof::is_in_vain(stack)) {
                 (notes.members, notes.sources) = Default::default();
             }
             (*value, copy) = (self.options.cycle(caller), None);
