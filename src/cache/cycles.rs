@@ -22,7 +22,10 @@ pub(super) fn depth_of(key: Id) -> Option<usize> {
 
 /// Tells whether the run of `key` needs the current call, which on a pool may be another job.
 pub(super) fn judge(key: Id, caller: Caller, delay: &Delay) -> Verdict {
-    with_stack(|stack| match index_in_pool().and(stack.runs.iter().rposition(|it| it.key == key)) {
+    if index_in_pool().is_none() {
+        return Verdict::Cycle;
+    }
+    with_stack(|stack| match stack.runs.iter().rposition(|run| run.key == key) {
         Some(depth) => pool::judge(stack, depth, caller, delay),
         None => Verdict::Cycle,
     })

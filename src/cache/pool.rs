@@ -108,12 +108,12 @@ pub(super) fn judge(stack: &mut Stack, depth: usize, caller: Caller, delay: &Del
         return Verdict::Cycle;
     }
 
-    let gated = || stack.gated.iter().map(|&at| &runs[at]);
     // A seal that has not held for this key's last lap is not tried again, or the key would never yield.
     let since = if laps == 0 { 0 } else { depth + 1 };
     let sealed = runs[since..].iter().rfind(|run| is_behind_seal(run)).and_then(gate_of);
-    let passed = gated().rfind(|run| run.key == key && gate_of(run).is_some_and(Gate::is_shut));
-    let bodies_wait = gated().filter_map(gate_of).any(Gate::was_reached);
+    let passed =
+        stack.gated_runs().rfind(|run| run.key == key && gate_of(run).is_some_and(Gate::is_shut));
+    let bodies_wait = stack.gated_runs().filter_map(gate_of).any(Gate::was_reached);
     // Where there is one cycle, another is likely.
     let is_sealed =
         sealed.is_some() || passed.is_some() || runs[since.min(depth)..].iter().any(is_amid_cycle);
@@ -127,7 +127,7 @@ pub(super) fn judge(stack: &mut Stack, depth: usize, caller: Caller, delay: &Del
         let mut patience = if bodies_wait { Duration::ZERO } else { LEAST_PATIENCE };
         if laps >= USUAL_LAPS {
             // No time is counted for two gates.
-            let starts = gated().filter_map(ActiveRun::trial).map(|trial| trial.began);
+            let starts = stack.gated_runs().filter_map(ActiveRun::trial).map(|trial| trial.began);
             patience += now - starts.fold(first_began, Ord::max);
         }
         if height >= HEIGHT_FOR_SPARE_PATIENCE && bodies_wait {

@@ -1,6 +1,7 @@
 //! What the sealed gates on a worker's stack prove: which keys are on a cycle.
 //!
-//! Only such a key gets `Cycle`. One that leads to a cycle, or that another job asked for in its midst, does not.
+//! A key that only leads to a cycle, or that another job asked for in its midst, is not among them. The keys of a
+//! lap that has gone round too often are, with no proof.
 
 use super::gate::Gate;
 use super::stack::{ActiveRun, Id, Ids, PlaceOnCycle, Stack};
@@ -17,8 +18,7 @@ pub(super) fn is_behind_seal(run: &ActiveRun) -> bool {
 /// If the current call is sure to be part of a run of its own `key`, returns the keys that are sure to lie between.
 pub(super) fn prove_cycle(stack: &Stack, key: Id) -> Option<Ids> {
     // Thieves open the oldest gate first, so a look from the top that finds one shut has found all above it shut.
-    let sealed =
-        stack.gated.iter().rev().map(|&at| &stack.runs[at]).filter(|run| is_behind_seal(run));
+    let sealed = stack.gated_runs().rev().filter(|run| is_behind_seal(run));
     let mut keys: Ids = sealed.map(|run| run.key).collect();
     keys.truncate(keys.iter().position(|&other| other == key)? + 1);
     Some(keys)
@@ -28,7 +28,9 @@ pub(super) fn prove_cycle(stack: &Stack, key: Id) -> Option<Ids> {
 pub(super) fn note_cyclic_keys(stack: &mut Stack, keys: Ids) {
     let is_first_cycle = !stack.runs.iter().any(is_amid_cycle);
     let cyclic_keys = &mut stack.runs[0].notes().cyclic_keys;
-    is_first_cycle.then(|| cyclic_keys.clear());
+    if is_first_cycle {
+        cyclic_keys.clear();
+    }
     cyclic_keys.extend(keys);
 }
 

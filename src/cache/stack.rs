@@ -66,12 +66,17 @@ pub(super) struct Stack {
     /// The keys of the runs that are [repeats](Notes::is_repeat), each with when it was entered.
     pub(super) repeats: Vec<(Id, Id)>,
     /// The depths of the trials that have a gate.
-    pub(super) gated: Vec<usize>,
+    gated: Vec<usize>,
 }
 
 impl Stack {
     const EMPTY: Stack =
         Stack { runs: SmallVec::new_const(), repeats: Vec::new(), gated: Vec::new() };
+
+    /// Returns the trials that have a gate, oldest first, with no walk through a whole pile.
+    pub(super) fn gated_runs(&self) -> impl DoubleEndedIterator<Item = &ActiveRun> {
+        self.gated.iter().map(|&depth| &self.runs[depth])
+    }
 }
 
 /// What the calls nested in a run need to know of it.

@@ -8,7 +8,7 @@ use errframe::{Cache, ErrorKind, Maybe};
 const STACK_BYTES: usize = 1 << 20;
 
 fn worker() -> rayon::ThreadPool {
-    rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_BYTES).build().unwrap()
+    crate::support::pool_with_stack(STACK_BYTES)
 }
 
 /// Goes round a ring whose lap takes most of the stack. Calls `visit` with the number of each step.

@@ -1,4 +1,4 @@
-//! Counters, gates and a hand-driven executor.
+//! Counters, gates, pools and a hand-driven executor.
 
 use std::future::poll_fn;
 use std::pin::Pin;
@@ -82,4 +82,12 @@ pub async fn pause() {
 /// The last part of each frame's function, outermost first.
 pub fn functions(error: &Error) -> Vec<&str> {
     error.frames().filter_map(|frame| frame.function()?.rsplit("::").next()).collect()
+}
+
+pub fn pool(threads: usize) -> rayon::ThreadPool {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap()
+}
+
+pub fn pool_with_stack(bytes: usize) -> rayon::ThreadPool {
+    rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(bytes).build().unwrap()
 }

@@ -10,7 +10,7 @@ use futures::executor::block_on;
 
 use crate::clock::{SECOND, advance, now};
 use crate::heap::Account;
-use crate::support::{Count, Task, pause};
+use crate::support::{Count, Task, pause, pool};
 
 async fn paused<T>(result: Maybe<T>) -> Maybe<T> {
     pause().await;
@@ -274,7 +274,7 @@ fn calls_that_are_far_apart_among_the_jobs_of_a_pool_are_no_cycle() {
     let cache = Cache::new();
     let ask = || cache.get_or_run(&0, || Ok(rayon::broadcast(|_| ()))).unwrap();
     // The newest job runs first, so each gap is wider than the pile is high.
-    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().scope(|scope| {
+    pool(1).scope(|scope| {
         for gap in (10..1100).rev() {
             (0..gap).for_each(|_| scope.spawn(|_| ()));
             scope.spawn(|_| drop(ask()));

@@ -98,8 +98,7 @@ fn a_dense_graph_runs_each_key_once_even_with_no_room() {
         Ok((0..30).flat_map(node).count())
     }
     assert_eq!((node(0).unwrap(), RUNS.get()), (29, 30));
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    assert_eq!(pool.install(|| node(0)).unwrap(), 29);
+    assert_eq!(crate::support::pool(1).install(|| node(0)).unwrap(), 29);
     assert!(RUNS.get() < 200, "{} runs", RUNS.get());
 }
 

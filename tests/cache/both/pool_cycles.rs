@@ -4,8 +4,8 @@ use errframe::{ErrorKind, Maybe, just};
 use rayon::prelude::*;
 
 use super::cached;
-use super::pools::{MILLISECOND, pool, pool_with_stack};
-use crate::support::{Count, pause};
+use super::pools::MILLISECOND;
+use crate::support::{Count, pause, pool, pool_with_stack};
 
 #[test]
 fn a_true_cycle_is_one_lap_as_it_is_off_a_pool() {

@@ -7,17 +7,9 @@ use errframe::{ErrorKind, Maybe};
 use rayon::prelude::*;
 
 use super::cached;
-use crate::support::Count;
+use crate::support::{Count, pool, pool_with_stack};
 
 pub(super) const MILLISECOND: Duration = Duration::from_millis(1);
-
-pub(super) fn pool(threads: usize) -> rayon::ThreadPool {
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap()
-}
-
-pub(super) fn pool_with_stack(bytes: usize) -> rayon::ThreadPool {
-    rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(bytes).build().unwrap()
-}
 
 #[test]
 fn nested_parallel_iterators_give_the_values() {
@@ -129,7 +121,7 @@ fn broadcasts_do_not_pile_up_into_a_cycle() {
         Ok(7)
     }
     for threads in [1, 3] {
-        let (own, other) = (pool(threads), std::sync::Arc::new(pool(64)));
+        let (own, other) = (pool(threads), Arc::new(pool(64)));
         let (send, receive) = std::sync::mpsc::channel();
         cache().clear();
         for _ in 0..200 {
@@ -228,37 +220,37 @@ fn one_repeat_near_the_end_of_the_stack_is_no_cycle() {
     assert_eq!([first.unwrap(), second.unwrap()], [7, 7]);
 }
 
-#[test]
-fn a_pile_that_no_gate_can_hold_may_be_larger_than_the_stack() {
-    static RUNS: Count = Count::new();
-    #[cached]
-    fn value() -> Maybe<u8> {
-        RUNS.add();
+/// Gives `jobs` a call whose body no gate can hold jobs back for, and asserts that it seldom runs.
+fn check_pile_that_broadcasts(key: u8, jobs: impl FnOnce(&(dyn Fn() + Sync))) {
+    #[cached(skip(runs))]
+    fn value(_key: u8, runs: &Count) -> Maybe<u8> {
+        runs.add();
         // The worker comes to a broadcast only when its own queue is empty.
         rayon::broadcast(|_| ());
         Ok(7)
     }
-    let ask = || assert_eq!(value().unwrap(), 7);
-    pool_with_stack(256 << 10).scope(|scope| (0..2000).for_each(|_| scope.spawn(|_| ask())));
-    assert!(RUNS.get() < 80, "{} runs", RUNS.get());
+    let runs = Count::new();
+    jobs(&|| assert_eq!(value(key, &runs).unwrap(), 7));
+    assert!((1..80).contains(&runs.get()), "{} runs", runs.get());
+}
+
+#[test]
+fn a_pile_that_no_gate_can_hold_may_be_larger_than_the_stack() {
+    check_pile_that_broadcasts(0, |ask| {
+        pool_with_stack(256 << 10).scope(|scope| (0..2000).for_each(|_| scope.spawn(|_| ask())));
+    });
 }
 
 #[test]
 fn a_pile_with_other_work_between_its_jobs_shares_its_runs() {
-    static RUNS: Count = Count::new();
-    #[cached]
-    fn value() -> Maybe<u8> {
-        RUNS.add();
-        rayon::broadcast(|_| ());
-        Ok(7)
-    }
-    pool(1).scope(|scope| {
-        for _ in 0..300 {
-            scope.spawn(|_| assert_eq!(value().unwrap(), 7));
-            scope.spawn(|_| std::thread::sleep(MILLISECOND));
-        }
+    check_pile_that_broadcasts(1, |ask| {
+        pool(1).scope(|scope| {
+            for _ in 0..300 {
+                scope.spawn(|_| ask());
+                scope.spawn(|_| std::thread::sleep(MILLISECOND));
+            }
+        });
     });
-    assert!(RUNS.get() < 80, "{} runs", RUNS.get());
 }
 
 #[test]
