@@ -7,8 +7,10 @@ mod cache {
     mod config;
     mod control;
     mod cycles;
+    mod job;
     mod key_in_use;
     mod key_set;
+    mod loan;
     mod map;
     mod options;
     mod pool;

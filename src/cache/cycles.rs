@@ -1,34 +1,29 @@
 //! The rule for recursion: no run is given a result that came through its own key.
 //!
 //! If that result is still being computed, the call gets `Cycle`. What the runs on the cycle then
-//! return depends on where it was entered, so it is not stored. It is only lent to other calls
-//! under the same outermost run, without which a dense graph would take exponential time.
+//! return depends on where it was entered, so it is not stored, but only [lent](super::loan).
 //!
 //! If that result is stored, the call runs again, and so meets the cycle. Otherwise two keys that
 //! were refreshed in turn could each build on the other's failure for ever.
 
-use std::sync::{Arc, Weak};
-
+use super::job;
 use super::key_set::KeySet;
 use super::options::Options;
-use super::pool::{self, Delay, Verdict};
-use super::stack::{ActiveRun, Caller, Id, Notes, PlaceOnCycle, Sources, with_stack};
-use super::threads::index_in_pool;
+use super::proof::{is_cyclic, spans_jobs};
+use super::stack::{ActiveRun, Id, Notes, PlaceOnCycle, Sources, Stack, with_stack};
 
-/// Returns the depth of the outermost run of `key` that the current call is nested in.
+/// Returns the depth of the newest run of `key` on this thread's stack.
 pub(super) fn depth_of(key: Id) -> Option<usize> {
-    with_stack(|stack| stack.runs.iter().position(|run| run.key == key))
+    with_stack(|stack| stack.runs.iter().rposition(|run| run.key == key))
 }
 
-/// Tells whether the run of `key` needs the current call, which on a pool may be another job.
-pub(super) fn judge(key: Id, caller: Caller, delay: &Delay) -> Verdict {
-    if index_in_pool().is_none() {
-        return Verdict::Cycle;
-    }
-    with_stack(|stack| match stack.runs.iter().rposition(|run| run.key == key) {
-        Some(depth) => pool::judge(stack, depth, caller, delay),
-        None => Verdict::Cycle,
-    })
+/// Records that the current call closes a cycle of `key`. One that goes through jobs takes in all its trials.
+pub(super) fn close(key: Id) {
+    let depth = with_stack(|stack| {
+        let mut depths = (0..stack.runs.len()).filter(|&depth| stack.runs[depth].key == key);
+        if is_cyclic(stack, key) { depths.next() } else { depths.next_back() }
+    });
+    depth.map(close_at);
 }
 
 /// Records that the current call closes a cycle that begins at `depth`.
@@ -55,9 +50,11 @@ fn mark(depth: usize, first: PlaceOnCycle, rest: PlaceOnCycle) {
 pub(super) fn try_use(sources: &Sources) -> bool {
     let is_circular = !sources.is_empty()
         && with_stack(|stack| {
-            let is_new = |(_, entered): &&(Id, Id)| !entered.precedes(sources.made);
-            let mut keys = stack.repeats.iter().rev().take_while(is_new);
-            keys.any(|&(Id(key), _)| sources.failures.contains(key) || sources.cycles.contains(key))
+            let is_source = |run: &ActiveRun| {
+                sources.failures.contains(run.key.0) || shares_cycle(run, sources)
+            };
+            stack.changed_since(sources.made).any(is_source)
+                || depth_on_cycle(stack, sources).is_some_and(|depth| depth >= job::start(stack))
         });
     if !is_circular {
         record_use(sources);
@@ -65,16 +62,32 @@ pub(super) fn try_use(sources: &Sources) -> bool {
     !is_circular
 }
 
-/// Tells whether a result came through a cycle that the current call is on. A worker of a pool can have gone
-/// round one while the call waited, with keys that were not repeats here.
-pub(super) fn shares_cycle(sources: &Sources) -> bool {
-    with_stack(|stack| stack.runs.iter().any(|run| sources.cycles.contains(run.key.0)))
+/// Tells whether a result came through a cycle that has the key of `run`, or of one of its members. Inside `run`
+/// that key gives another answer.
+fn shares_cycle(run: &ActiveRun, Sources { cycles, .. }: &Sources) -> bool {
+    cycles.contains(run.key.0) || run.has(|notes| notes.members.overlaps(cycles))
+}
+
+/// Returns the depth of the newest run that shares a cycle with a result which another job or thread may have made.
+pub(super) fn depth_on_cycle(stack: &Stack, sources: &Sources) -> Option<usize> {
+    if sources.cycles.is_empty() || !stack.has_had_trial && sources.made.precedes(Id::new()) {
+        return None;
+    }
+    stack.runs.iter().rposition(|run| shares_cycle(run, sources))
 }
 
 /// Records that the current call returns a result with these sources.
 pub(super) fn record_use(sources: &Sources) {
     with_stack(|stack| {
-        let Some(run) = stack.runs.last_mut().filter(|_| !sources.is_empty()) else { return };
+        // What another job has found on this run's cycle must not make this run's result look circular.
+        let is_another_job = stack.has_had_trial
+            && !spans_jobs(stack)
+            && depth_on_cycle(stack, sources).is_some()
+            && job::start(stack) == stack.runs.len();
+        let Some(run) = stack.runs.last_mut().filter(|_| !sources.is_empty() && !is_another_job)
+        else {
+            return;
+        };
         let used = &mut run.notes().sources;
         if used.failures.len() < sources.failures.len() {
             used.failures = sources.failures.clone();
@@ -104,48 +117,11 @@ pub(super) fn finish<V>(
     if place == PlaceOnCycle::Start {
         sources.cycles.add_all(&members);
     } else if !members.is_empty() {
-        with_stack(|stack| stack.runs.last_mut().map(|run| run.notes().members.add_all(&members)));
+        with_stack(|stack| {
+            stack.runs.last_mut()?.notes().members.add_all(&members);
+            stack.note_change();
+            Some(())
+        });
     }
     Sources { made: Id::new(), ..sources }
-}
-
-/// Says to which calls the result of a run on a cycle is lent.
-pub(super) struct Loan {
-    outermost_run: Weak<()>,
-    /// If so, the result is that of a fresh cache. If not, it is good only inside its cycle.
-    pub(super) is_from_start: bool,
-}
-
-impl Loan {
-    /// Returns `None` if the current call is in no run.
-    pub(super) fn new(place: PlaceOnCycle) -> Option<Loan> {
-        with_stack(|stack| {
-            let lifetime = stack.runs.first_mut()?.notes().lifetime.get_or_insert_default();
-            let is_from_start = place == PlaceOnCycle::Start;
-            Some(Loan { outermost_run: Arc::downgrade(lifetime), is_from_start })
-        })
-    }
-
-    pub(super) fn is_over(&self) -> bool {
-        self.outermost_run.strong_count() == 0
-    }
-
-    pub(super) fn replaces(&self, other: &Loan) -> bool {
-        self.outermost_run.ptr_eq(&other.outermost_run) && self.is_from_start == other.is_from_start
-    }
-
-    /// Tells whether the current call may borrow this result for `key`. If it is then on that
-    /// result's cycle, records so.
-    pub(super) fn try_take(&self, Id(key): Id) -> bool {
-        let is_lender = |run: &ActiveRun| {
-            let lifetime = run.notes.as_ref().and_then(|notes| notes.lifetime.as_ref());
-            lifetime.is_some_and(|lifetime| Arc::as_ptr(lifetime) == self.outermost_run.as_ptr())
-        };
-        let has_member = |run: &ActiveRun| run.has(|notes| notes.members.contains(key));
-        with_stack(|stack| stack.runs.first().is_some_and(is_lender))
-            && (self.is_from_start
-                || with_stack(|stack| stack.runs.iter().rposition(has_member))
-                    .map(close_at)
-                    .is_some())
-    }
 }

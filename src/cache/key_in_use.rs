@@ -5,8 +5,8 @@ use std::boxed::Box;
 use std::time::Instant;
 use std::vec::Vec;
 
-use super::cycles::Loan;
 use super::key_set::KeySet;
+use super::loan::Loan;
 use super::stack::{ActiveRun, Id};
 use super::table::{Conditions, Removed};
 
@@ -73,6 +73,6 @@ impl Claim {
     pub(super) fn first(hash: u64, id: Id) -> (Claim, ActiveRun) {
         let claim =
             Claim { hash, key: id, version: Some(NonZeroU64::MIN), own_set: KeySet::default() };
-        (claim, ActiveRun { id, key: id, notes: None })
+        (claim, ActiveRun { key: id, ..ActiveRun::default() })
     }
 }

@@ -48,6 +48,16 @@ impl KeySet {
         }
     }
 
+    /// Tells whether any key of this set is in `other`.
+    pub(super) fn overlaps(&self, other: &KeySet) -> bool {
+        match self.0.as_deref() {
+            None => false,
+            _ if other.len() < self.len() => other.overlaps(self),
+            Some(Node::Leaf(key)) => other.contains(*key),
+            Some(Node::Fork { children, .. }) => children.iter().any(|child| child.overlaps(other)),
+        }
+    }
+
     /// This takes time for the parts that the two sets do not share.
     pub(super) fn add_all(&mut self, other: &KeySet) {
         *self = self.union(other, 0);

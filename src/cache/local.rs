@@ -148,7 +148,7 @@ fn unusual_miss<K: Key, V: Cacheable, M: 'static>(
         let next = loop {
             let shard = store.shard.try_borrow_mut().ok();
             match shard
-                .map(|mut shard| shard.begin(config, hash, &mut key, None, &delay, |()| None))
+                .map(|mut shard| shard.begin(config, hash, &mut key, None, &mut delay, |()| None))
             {
                 Some(Next::Yield) => delay.yield_once(),
                 next => break next,

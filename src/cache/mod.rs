@@ -12,9 +12,11 @@ mod cycles;
 mod failure;
 mod gate;
 mod handle;
+mod job;
 mod key;
 mod key_in_use;
 mod key_set;
+mod loan;
 pub mod local;
 mod map;
 mod options;
@@ -38,7 +40,7 @@ mod threads {
     pub(super) use std::thread::{Builder, Thread, current, park, sleep};
     pub(super) use std::thread_local;
 
-    pub(super) use crate::raw::with_more_stack;
+    pub(super) use crate::raw::{stack_pointer, uncaught_frames, with_more_stack};
 }
 
 pub use builder::CacheBuilder;

@@ -19,6 +19,7 @@ use std::time::Instant;
 use rayon_core::Yield;
 
 use super::gate::{self, Gate, LONG_PATIENCE, spare_patience, working_time};
+use super::job;
 use super::proof::{
     gate_of, is_amid_cycle, is_behind_seal, is_known_cycle, note_cyclic_keys, prove_cycle,
 };
@@ -74,9 +75,15 @@ pub(super) struct Delay {
     end: Option<Instant>,
     jobs: usize,
     is_idle: bool,
+    job_start: Option<usize>,
 }
 
 impl Delay {
+    /// Is [`job::start`], found once for all the times that the call yields.
+    pub(super) fn job_start(&mut self) -> usize {
+        *self.job_start.get_or_insert_with(|| with_stack(job::start))
+    }
+
     #[cold]
     pub(super) fn yield_once(&mut self) {
         self.began.get_or_insert_with(Instant::now);
@@ -168,6 +175,7 @@ pub(super) fn judge(stack: &mut Stack, depth: usize, caller: Caller, delay: &Del
 #[inline(never)]
 pub(super) fn try_run<R>(mut run: ActiveRun, f: impl FnOnce(ActiveRun) -> R) -> R {
     shut_gate(&mut run);
+    with_stack(job::take_in_next_run);
     let (mut call, mut result) = (Some((f, run)), None);
     with_room(&mut || result = call.take().map(|(f, run)| f(run)));
     result.expect("it is called once")

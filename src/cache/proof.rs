@@ -4,7 +4,7 @@
 //! lap that has gone round too often are, with no proof.
 
 use super::gate::Gate;
-use super::stack::{ActiveRun, Id, Ids, PlaceOnCycle, Stack};
+use super::stack::{ActiveRun, Id, Ids, Notes, PlaceOnCycle, Stack};
 
 pub(super) fn gate_of(run: &ActiveRun) -> Option<&Gate> {
     run.trial()?.gate.as_ref()
@@ -61,4 +61,11 @@ pub(super) fn is_in_vain(stack: &Stack) -> bool {
 /// Another job that lies between two runs of a cycle is amid it too.
 pub(super) fn is_amid_cycle(run: &ActiveRun) -> bool {
     run.has(|notes| notes.place > PlaceOnCycle::Outside)
+}
+
+/// Tells whether a cycle is known to go through more than one job. If not, each job goes round its own.
+pub(super) fn spans_jobs(stack: &Stack) -> bool {
+    let spans =
+        |notes: &Notes| notes.place == PlaceOnCycle::Across || !notes.cyclic_keys.is_empty();
+    stack.runs.first().is_some_and(|run| run.has(spans))
 }

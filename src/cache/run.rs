@@ -78,6 +78,8 @@ pub struct Drive<'a, D, F> {
 impl<D: Destination, F: Future<Output = D::Value>> Future for Drive<'_, D, F> {
     type Output = D::Value;
 
+    // Not inlined, so that the run has a frame apart from that of its job.
+    #[inline(never)]
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<D::Value> {
         self.run.destination.resume();
         let state = mem::take(&mut self.run.state);
@@ -138,9 +140,7 @@ impl<K, V> Config<K, V> {
             && self.options.reports_cycles()
         {
             // The trial has shown a cycle, so its call gets what it would have got off a pool.
-            if let Some(depth) = cycles::depth_of(run.key) {
-                cycles::close_at(depth);
-            }
+            cycles::close(run.key);
             // What it lent goes with it. But to work that out again for each of many trials would be exponential.
             if !with_stack(|stack| proof::is_in_vain(stack)) {
                 (notes.members, notes.sources) = Default::default();

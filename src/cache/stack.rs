@@ -5,6 +5,8 @@
 
 use core::cell::{Cell, RefCell};
 use core::mem::{self, ManuallyDrop};
+use core::num::NonZeroUsize;
+use core::ops::Range;
 use core::panic::Location;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use core::time::Duration;
@@ -18,14 +20,14 @@ use smallvec::SmallVec;
 
 use super::gate::Gate;
 use super::key_set::KeySet;
-use super::threads::thread_local;
+use super::threads::{stack_pointer, thread_local};
 
 thread_local! {
     // Without a destructor this works inside the destructors of other thread-locals. It holds
     // heap memory only while it holds a run.
     static STACK: ManuallyDrop<RefCell<Stack>> = const { ManuallyDrop::new(RefCell::new(Stack::EMPTY)) };
-    // The innermost run, if it is the first of its key. It joins the stack only when that is read.
-    static NEWEST: Cell<Option<Id>> = const { Cell::new(None) };
+    // The innermost run, with its frame, if it is the first of its key. It joins the stack only when that is read.
+    static NEWEST: Cell<Option<(Id, NonZeroUsize)>> = const { Cell::new(None) };
     static NEXT_ID: Cell<u64> = const { Cell::new(0) };
 }
 
@@ -63,15 +65,38 @@ impl Id {
 
 pub(super) struct Stack {
     pub(super) runs: SmallVec<[ActiveRun; 4]>,
-    /// The keys of the runs that are [repeats](Notes::is_repeat), each with when it was entered.
-    pub(super) repeats: Vec<(Id, Id)>,
+    /// The depths of the runs that are [repeats](Notes::repeat) or have members, each with when it was entered or
+    /// last gained one. No result of this thread and job can have come through any other run.
+    changes: Vec<(usize, Id)>,
+    /// Whether a trial has been on it since it was last empty.
+    pub(super) has_had_trial: bool,
     /// The depths of the trials that have a gate.
     gated: Vec<usize>,
+    /// The depths of runs that have been found to be in one [job](super::job), from its first on.
+    pub(super) jobs: Vec<Range<usize>>,
 }
 
 impl Stack {
-    const EMPTY: Stack =
-        Stack { runs: SmallVec::new_const(), repeats: Vec::new(), gated: Vec::new() };
+    const EMPTY: Stack = Stack {
+        runs: SmallVec::new_const(),
+        changes: Vec::new(),
+        has_had_trial: false,
+        gated: Vec::new(),
+        jobs: Vec::new(),
+    };
+
+    /// Returns the runs that a result which this job `made` then may have come through.
+    pub(super) fn changed_since(&self, made: Id) -> impl Iterator<Item = &ActiveRun> {
+        let changes = self.changes.iter().rev().take_while(move |(_, at)| !at.precedes(made));
+        changes.map(|&(depth, _)| &self.runs[depth])
+    }
+
+    /// Records that the innermost run has changed.
+    pub(super) fn note_change(&mut self) {
+        let innermost = self.runs.len() - 1;
+        self.changes.pop_if(|(depth, _)| *depth == innermost);
+        self.changes.push((innermost, Id::new()));
+    }
 
     /// Returns the trials that have a gate, oldest first, with no walk through a whole pile.
     pub(super) fn gated_runs(&self) -> impl DoubleEndedIterator<Item = &ActiveRun> {
@@ -82,16 +107,18 @@ impl Stack {
 /// What the calls nested in a run need to know of it.
 #[derive(Default)]
 pub(super) struct ActiveRun {
-    pub(super) id: Id,
     pub(super) key: Id,
+    /// While it is on the stack: an address in the frame that calls its body.
+    pub(super) frame: usize,
     /// Most runs have none.
     pub(super) notes: Option<Box<Notes>>,
 }
 
 #[derive(Default)]
 pub(super) struct Notes {
-    /// Whether its key was in use when it began. If not, no stored result can have come through it.
-    pub(super) is_repeat: bool,
+    /// Its id, if it is a *repeat*: its key was in use when it began. If not, no stored result can have come
+    /// through it, and it has the id of its key.
+    pub(super) repeat: Option<Id>,
     /// Whether it began because a worker of a pool could wait no longer.
     pub(super) is_hurried: bool,
     pub(super) trial: Option<Trial>,
@@ -159,6 +186,10 @@ impl Sources {
 }
 
 impl ActiveRun {
+    pub(super) fn id(&self) -> Id {
+        self.notes.as_ref().and_then(|notes| notes.repeat).unwrap_or(self.key)
+    }
+
     pub(super) fn notes(&mut self) -> &mut Notes {
         self.notes.get_or_insert_default()
     }
@@ -175,22 +206,25 @@ impl ActiveRun {
 
     /// Puts the run on this thread's stack.
     #[inline(always)]
-    pub(super) fn enter(self) -> Entered {
+    pub(super) fn enter(mut self) -> Entered {
+        self.frame = stack_pointer();
         match self.notes {
-            None if self.id == self.key => {
+            None => {
                 if newest().is_some() {
                     with_stack(|_| ());
                 }
-                _ = NEWEST.try_with(|newest| newest.set(Some(self.id)));
+                let frame = NonZeroUsize::MIN | self.frame;
+                _ = NEWEST.try_with(|newest| newest.set(Some((self.key, frame))));
             }
             _ => with_stack(|stack| {
-                if self.has(|notes| notes.is_repeat) {
-                    stack.repeats.push((self.key, Id::new()));
-                }
-                if self.trial().is_some_and(|trial| trial.gate.is_some()) {
-                    stack.gated.push(stack.runs.len());
+                let is_change =
+                    self.has(|notes| notes.repeat.is_some() || !notes.members.is_empty());
+                if let Some(trial) = self.trial() {
+                    stack.has_had_trial = true;
+                    stack.gated.extend(trial.gate.as_ref().map(|_| stack.runs.len()));
                 }
                 stack.runs.push(self);
+                is_change.then(|| stack.note_change());
             }),
         }
         Entered(())
@@ -224,11 +258,14 @@ impl Drop for Entered {
 fn pop() -> ActiveRun {
     with_stack(|stack| {
         let run = stack.runs.pop().unwrap_or_default();
-        if run.has(|notes| notes.is_repeat) {
-            stack.repeats.pop();
-            stack.gated.pop_if(|depth| *depth == stack.runs.len());
+        stack.changes.pop_if(|(depth, _)| *depth == stack.runs.len());
+        stack.gated.pop_if(|depth| *depth == stack.runs.len());
+        if let Some(job) = stack.jobs.last_mut() {
+            job.end = job.end.min(stack.runs.len());
+            stack.jobs.pop_if(|job| job.start == job.end);
         }
-        if (stack.runs.spilled() || stack.repeats.capacity() > 0) && stack.runs.is_empty() {
+        let has_heap = stack.runs.spilled() || stack.changes.capacity() + stack.jobs.capacity() > 0;
+        if has_heap && stack.runs.is_empty() {
             *stack = Stack::EMPTY;
         }
         run
@@ -237,15 +274,15 @@ fn pop() -> ActiveRun {
 
 /// Returns the runs that the current call is nested in.
 pub(super) fn enclosing_runs() -> Ids {
-    with_stack(|stack| stack.runs.iter().map(|run| run.id).collect())
+    with_stack(|stack| stack.runs.iter().map(ActiveRun::id).collect())
 }
 
 pub(super) fn outermost_run() -> Option<Id> {
-    with_stack(|stack| Some(stack.runs.first()?.id))
+    with_stack(|stack| Some(stack.runs.first()?.id()))
 }
 
 #[inline(always)]
-fn newest() -> Option<Id> {
+fn newest() -> Option<(Id, NonZeroUsize)> {
     NEWEST.try_with(Cell::get).ok().flatten()
 }
 
@@ -259,8 +296,8 @@ pub(super) fn innermost_has_notes() -> bool {
 pub(super) fn with_stack<R: Default>(f: impl FnOnce(&mut Stack) -> R) -> R {
     let with = |stack: &ManuallyDrop<RefCell<Stack>>| {
         let mut stack = stack.borrow_mut();
-        if let Ok(Some(id)) = NEWEST.try_with(Cell::take) {
-            stack.runs.push(ActiveRun { id, key: id, notes: None });
+        if let Ok(Some((key, frame))) = NEWEST.try_with(Cell::take) {
+            stack.runs.push(ActiveRun { key, frame: frame.get(), notes: None });
         }
         f(&mut stack)
     };

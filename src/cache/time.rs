@@ -100,7 +100,7 @@ impl Expiry {
     pub(super) fn prolong(&mut self, hash: u64, now: Moment, end: Moment) {
         with_stack(|stack| {
             let Some(outermost) = stack.runs.first_mut() else { return };
-            self.kept_for = outermost.id;
+            self.kept_for = outermost.id();
             let firsts = &mut outermost.notes().first_failures;
             if firsts.len() >= MAX_FIRST_FAILURES {
                 firsts.clear();

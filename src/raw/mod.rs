@@ -15,13 +15,15 @@ mod same_type;
 mod set_once;
 mod spare_blocks;
 #[cfg(feature = "cache")]
+mod stack_pointer;
+#[cfg(feature = "cache")]
 mod tagged;
+#[cfg(feature = "cache")]
+mod uncaught;
 mod value;
 
 pub(crate) use self::append_only::AppendOnly;
 pub(crate) use self::map_output::{BoxedFuture, MapOutput};
-#[cfg(feature = "cache")]
-pub(crate) use self::more_stack::with_more_stack;
 pub(crate) use self::release::{Release, Releasing};
 pub(crate) use self::rows::{RowRef, Rows};
 #[cfg(not(feature = "std"))]
@@ -31,6 +33,9 @@ pub(crate) use self::same_type::{
 };
 pub(crate) use self::set_once::SetOnce;
 pub(crate) use self::spare_blocks::new_string;
-#[cfg(feature = "cache")]
-pub(crate) use self::tagged::Tagged;
 pub(crate) use self::value::Value;
+#[cfg(feature = "cache")]
+pub(crate) use self::{
+    more_stack::with_more_stack, stack_pointer::stack_pointer, tagged::Tagged,
+    uncaught::uncaught_frames,
+};

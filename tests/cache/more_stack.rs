@@ -18,7 +18,7 @@ fn ring(cache: &Cache<u32, ()>, step: u32, visit: &dyn Fn(u32)) -> Maybe {
         let room = [0_u8; STACK_BYTES / 30];
         black_box(&room);
         visit(step);
-        let result = ring(cache, step + 1, visit);
+        let result = crate::support::like_a_job(|| ring(cache, step + 1, visit));
         black_box(&room);
         result
     })

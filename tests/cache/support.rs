@@ -1,6 +1,7 @@
 //! Counters, gates, pools and a hand-driven executor.
 
 use std::future::poll_fn;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -90,4 +91,9 @@ pub fn pool(threads: usize) -> rayon::ThreadPool {
 
 pub fn pool_with_stack(bytes: usize) -> rayon::ThreadPool {
     rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(bytes).build().unwrap()
+}
+
+/// Calls `f` as rayon calls a job, so that a cache cannot be sure that it is nested in the runs beneath.
+pub fn like_a_job<R>(f: impl FnOnce() -> R) -> R {
+    catch_unwind(AssertUnwindSafe(f)).unwrap_or_else(|panic| resume_unwind(panic))
 }

@@ -16,6 +16,14 @@ pub(super) fn with_more_stack(_: impl FnOnce() -> bool, f: &mut dyn FnMut()) {
     f();
 }
 
+pub(super) fn stack_pointer() -> usize {
+    0
+}
+
+pub(super) fn uncaught_frames(_: usize) -> std::ops::Range<usize> {
+    0..0
+}
+
 fn take_turns<G>(try_lock: impl Fn() -> Option<G>) -> G {
     loop {
         sleep(Duration::ZERO);

@@ -6,9 +6,10 @@ use std::time::Instant;
 
 use super::Shard;
 use crate::cache::config::Config;
-use crate::cache::cycles::{self, Loan};
+use crate::cache::cycles;
 use crate::cache::key_in_use::{Claim, KeyInUse};
 use crate::cache::key_set::KeySet;
+use crate::cache::loan::Loan;
 use crate::cache::map::Entry;
 use crate::cache::options::Timing;
 use crate::cache::stack::{Notes, PlaceOnCycle};
@@ -110,7 +111,12 @@ impl<K, V, W> Shard<K, V, W> {
         } else if place > PlaceOnCycle::Outside {
             if let Some(loan) = Loan::new(place).filter(|_| copy.is_some()) {
                 state.drop_loans(|old| old.is_over() || loan.replaces(old), removed);
-                state.lent.extend(copy.take().map(|copy| (loan, copy, conditions())));
+                let mut conditions = conditions();
+                if place > PlaceOnCycle::Start {
+                    // It is good for all of its cycle, whose start gathers these.
+                    conditions.sources.cycles = KeySet::default();
+                }
+                state.lent.extend(copy.take().map(|copy| (loan, copy, conditions)));
             }
         } else if let Some((key, copy)) =
             copy.is_some().then(|| (config.clone_key)(key)).zip(copy.take())

@@ -9,13 +9,14 @@ use core::mem;
 
 pub(super) use self::finish::{Finished, Outcome};
 use super::config::Config;
-use super::cycles::{self, Loan};
+use super::cycles;
 use super::key_in_use::{Claim, KeyInUse};
+use super::loan::Loan;
 use super::map::Map;
-use super::pool::{Delay, Verdict};
-use super::stack::{ActiveRun, Caller, Id};
+use super::pool::{self, Delay, Verdict};
+use super::proof::spans_jobs;
+use super::stack::{ActiveRun, Caller, Id, with_stack};
 use super::table::{Conditions, Removed, Table};
-use super::threads::index_in_pool;
 use super::time::Expiry;
 
 /// `W` is what calls wait on, in a cache where they do.
@@ -102,7 +103,7 @@ impl<K, V, W> Shard<K, V, W> {
         hash: u64,
         key: &mut Option<K>,
         caller: Caller,
-        delay: &Delay,
+        delay: &mut Delay,
         waits: impl FnOnce(&W) -> Option<W>,
     ) -> Next<V, W> {
         let is_key = |other: &K| key.as_ref().is_some_and(|key| (config.same_key)(other, key));
@@ -115,8 +116,18 @@ impl<K, V, W> Shard<K, V, W> {
             return Next::Run(claim, run);
         };
         let state = &mut self.keys.entries[position].value;
-        let mut run = ActiveRun { id: Id::new(), key: state.id, notes: None };
         let depth = (state.runs > 0).then(|| cycles::depth_of(state.id)).flatten();
+        let job_start = delay.job_start();
+        let is_nested = depth >= Some(job_start);
+        let is_lent = |(loan, _, conditions): &&(Loan, V, Conditions)| {
+            loan.try_take(state.id, job_start) && config.serve(conditions)
+        };
+        if (depth.is_none() || !is_nested && !with_stack(|stack| spans_jobs(stack)))
+            && let Some((_, value, _)) = state.lent.iter().rev().find(is_lent)
+        {
+            return Next::Return((config.clone_value)(value));
+        }
+        let mut run = ActiveRun { key: state.id, ..ActiveRun::default() };
         match depth {
             Some(depth) if config.options.single_flight => {
                 if let Some((since, value, conditions)) = state.for_yielded.as_deref()
@@ -125,9 +136,10 @@ impl<K, V, W> Shard<K, V, W> {
                 {
                     return Next::Return((config.clone_value)(value));
                 }
-                match cycles::judge(state.id, caller, delay) {
+                let judge = |stack: &mut _| pool::judge(stack, depth, caller, delay);
+                match if is_nested { Verdict::Cycle } else { with_stack(judge) } {
                     Verdict::Cycle if config.options.reports_cycles() => {
-                        cycles::close_at(depth);
+                        cycles::close(state.id);
                         return Next::FailWithCycle;
                     }
                     Verdict::Cycle => {}
@@ -137,21 +149,15 @@ impl<K, V, W> Shard<K, V, W> {
             }
             Some(_) => {}
             None => {
-                let is_lent = |(loan, _, conditions): &&(Loan, V, Conditions)| {
-                    loan.try_take(state.id) && config.serve(conditions)
-                };
-                if let Some((_, value, _)) = state.lent.iter().rev().find(is_lent) {
-                    return Next::Return((config.clone_value)(value));
-                }
                 if let Some(awaited) = state.awaited.as_ref().and_then(waits) {
                     return Next::Wait(awaited);
                 }
             }
         }
-        run.notes().is_repeat = true;
+        run.notes().repeat = Some(Id::new());
         let mut claim = self.hold(hash, position);
         // What a body gets by calling itself is only a step toward its own result.
-        claim.version.take_if(|_| depth.is_some() && index_in_pool().is_none());
+        claim.version.take_if(|_| is_nested);
         Next::Run(claim, run)
     }
 

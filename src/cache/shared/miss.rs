@@ -123,7 +123,7 @@ impl<'a, K, V> Miss<'a, K, V> {
                 return Some(self.run(None, None, ActiveRun::default()));
             };
             let mut shard = store.shard_of(hash).shard.write();
-            match shard.begin(config, hash, &mut self.key, caller, &delay, waits) {
+            match shard.begin(config, hash, &mut self.key, caller, &mut delay, waits) {
                 Next::Yield => drop((shard, locking)),
                 next => break (locking, shard, next),
             }
@@ -139,7 +139,7 @@ impl<'a, K, V> Miss<'a, K, V> {
             let takeovers = previous
                 .filter(|run| run.is_patient || !is_patient)
                 .map_or(0, |run| run.takeovers.saturating_add(1));
-            own = Some(Arc::new(Handoff::new(state.id, is_async, takeovers, is_patient)));
+            own = Some(Arc::new(Handoff::new(state.id(), is_async, takeovers, is_patient)));
             replaced = core::mem::replace(awaited, own.clone());
         }
         drop((shard, locking));
@@ -183,8 +183,9 @@ impl<'a, K, V> Miss<'a, K, V> {
                     // A result from inside a cycle is good only for a run that may be on it too.
                     let is_across = *place == PlaceOnCycle::Across
                         && with_stack(|stack| !stack.runs.is_empty());
-                    let is_whole =
-                        *place <= PlaceOnCycle::Start && !cycles::shares_cycle(&conditions.sources);
+                    let is_whole = *place <= PlaceOnCycle::Start
+                        && with_stack(|it| cycles::depth_on_cycle(it, &conditions.sources))
+                            .is_none();
                     if (is_whole || is_across) && config.serve(conditions) {
                         is_across.then(cycles::close_across);
                         return Poll::Ready(self.hit((config.clone_value)(value)));

@@ -16,6 +16,8 @@ mod system;
 use core::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
+use super::stack_pointer;
+
 /// A new stack is vast, since a program that has made its own stacks for a deep recursion cannot tell that it
 /// is on ours. Only what is used takes memory, but all of it counts against a limit on the address space.
 const VAST_BYTES: usize = 1 << 30;
@@ -52,19 +54,4 @@ pub(crate) fn with_more_stack(leaves_unknown: impl FnOnce() -> bool, f: &mut dyn
         None => f(),
         Some(outcome) => outcome.unwrap_or_else(|panic| resume_unwind(panic)),
     }
-}
-
-/// The address of a local variable is only the second choice, since AddressSanitizer keeps those elsewhere.
-fn stack_pointer() -> usize {
-    #[allow(unused_mut, unused_assignments, reason = "it depends on the target")]
-    let mut here = core::ptr::from_ref(&core::hint::black_box(0_u8)).addr();
-    // SAFETY: it only copies a register.
-    #[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
-    unsafe {
-        #[cfg(target_arch = "x86_64")]
-        core::arch::asm!("mov {}, rsp", out(reg) here, options(nomem, nostack));
-        #[cfg(target_arch = "aarch64")]
-        core::arch::asm!("mov {}, sp", out(reg) here, options(nomem, nostack));
-    }
-    here
 }

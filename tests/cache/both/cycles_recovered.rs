@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::cached;
-use crate::support::Count;
+use crate::support::{Count, like_a_job, pool};
 
 proptest! {
     #![proptest_config(Config { cases: 150, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
@@ -95,10 +95,10 @@ fn a_dense_graph_runs_each_key_once_even_with_no_room() {
     #[cached(capacity = 1)]
     fn node(_: u32) -> Maybe<usize> {
         RUNS.add();
-        Ok((0..30).flat_map(node).count())
+        Ok(like_a_job(|| (0..30).flat_map(node).count()))
     }
     assert_eq!((node(0).unwrap(), RUNS.get()), (29, 30));
-    assert_eq!(crate::support::pool(1).install(|| node(0)).unwrap(), 29);
+    assert_eq!(pool(1).install(|| node(0)).unwrap(), 29);
     assert!(RUNS.get() < 200, "{} runs", RUNS.get());
 }
 

@@ -9,12 +9,18 @@ mod cycles_recovered;
 mod expiry;
 mod failures;
 mod generics;
+mod graphs;
 mod handle;
 mod hygiene;
 mod keys;
 mod memory;
 mod model;
 mod nested_borrows;
+#[cfg(all(
+    any(target_os = "linux", target_os = "macos"),
+    any(target_arch = "x86_64", target_arch = "aarch64")
+))]
+mod nested_pool_cycles;
 mod pool_cycles;
 mod pools;
 mod reentry;

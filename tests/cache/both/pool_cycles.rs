@@ -1,17 +1,20 @@
-//! True cycles on a worker of a rayon pool.
+//! True cycles on a worker of a rayon pool, whose calls could as well be other jobs.
+
+use std::panic::AssertUnwindSafe;
 
 use errframe::{ErrorKind, Maybe, just};
+use futures::FutureExt;
 use rayon::prelude::*;
 
 use super::cached;
 use super::pools::MILLISECOND;
-use crate::support::{Count, pause, pool, pool_with_stack};
+use crate::support::{Count, like_a_job, pause, pool, pool_with_stack};
 
 #[test]
 fn a_true_cycle_is_one_lap_as_it_is_off_a_pool() {
     #[cached]
     fn node(n: u32) -> Maybe {
-        just!(node((n + 1) % 5));
+        just!(like_a_job(|| node((n + 1) % 5)));
         Ok(())
     }
     let errors: Vec<_> = pool(8).install(|| (0..10).into_par_iter().map(|n| node(n % 5)).collect());
@@ -35,11 +38,11 @@ fn a_true_cycle_is_soon_seen_on_top_of_jobs_of_spawn_fifo() {
     #[cached]
     fn endless() -> Maybe {
         assert!(RUNS.add() <= 3);
-        endless()
+        like_a_job(endless)
     }
     let result = pool(1).install(|| {
         (0..10).for_each(|_| rayon::spawn_fifo(|| ()));
-        endless()
+        like_a_job(endless)
     });
     assert_eq!(result.unwrap_err().kind(), ErrorKind::Cycle);
 }
@@ -50,7 +53,7 @@ fn check_cycle_that_waits(threads: usize, wait: fn()) {
     fn endless(threads: usize, wait: fn()) -> Maybe {
         let room = std::hint::black_box([0_u8; 3_000]);
         wait();
-        just!(endless(threads, wait));
+        just!(like_a_job(|| endless(threads, wait)));
         std::hint::black_box(&room);
         Ok(())
     }
@@ -78,7 +81,7 @@ fn a_true_cycle_whose_lap_takes_a_third_of_the_stack_ends() {
     fn node(n: u32) -> Maybe {
         let room = [0_u8; 10_000];
         std::hint::black_box(&room);
-        just!(node((n + 1) % 60));
+        just!(like_a_job(|| node((n + 1) % 60)));
         std::hint::black_box(&room);
         Ok(())
     }
@@ -90,7 +93,7 @@ fn a_true_cycle_of_large_frames_ends() {
     #[cached]
     fn node(n: u32) -> Maybe {
         let room = std::hint::black_box([0_u8; 200_000]);
-        just!(node((n + 1) % 2));
+        just!(like_a_job(|| node((n + 1) % 2)));
         std::hint::black_box(&room);
         Ok(())
     }
@@ -101,7 +104,7 @@ fn a_true_cycle_of_large_frames_ends() {
 fn the_jobs_that_cycles_leave_in_the_workers_queue_are_bounded() {
     #[cached]
     fn endless() -> Maybe {
-        endless()
+        like_a_job(endless)
     }
     let jobs_left = pool(1).install(|| {
         (0..3000).for_each(|_| assert!(endless().is_err()));
@@ -117,7 +120,7 @@ fn a_true_cycle_is_soon_seen_even_if_its_body_waits() {
     fn node(n: u32, other: Option<&rayon::ThreadPool>) -> Maybe {
         RUNS.add();
         other.inspect(|other| other.install(|| ()));
-        node((n + 1) % 3, other)
+        like_a_job(|| node((n + 1) % 3, other))
     }
     let (own, other) = (pool(2), pool(1));
     assert_eq!(own.install(|| node(0, None)).unwrap_err().kind(), ErrorKind::Cycle);
@@ -139,7 +142,7 @@ fn a_true_cycle_of_futures_on_a_pool_ends() {
     #[cached]
     async fn step(n: u8) -> Maybe {
         pause().await;
-        Box::pin(step((n + 1) % 3)).await
+        AssertUnwindSafe(Box::pin(step((n + 1) % 3))).catch_unwind().await.unwrap()
     }
     let error = pool(2).install(|| futures::executor::block_on(step(0))).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Cycle);
@@ -152,7 +155,7 @@ fn a_true_cycle_whose_lap_is_slow_is_seen_within_a_few_laps() {
     fn node(n: u32, other: &rayon::ThreadPool) -> Maybe {
         assert!(RUNS.add() < 700);
         other.install(|| std::thread::sleep(5 * MILLISECOND));
-        node((n + 1) % 50, other)
+        like_a_job(|| node((n + 1) % 50, other))
     }
     let other = pool(1);
     assert_eq!(pool(1).install(|| node(0, &other)).unwrap_err().kind(), ErrorKind::Cycle);
@@ -179,7 +182,7 @@ fn a_true_cycle_ends_on_a_stack_of_any_size() {
         let room = std::hint::black_box([0_u8; 5_000]);
         assert!(RUNS.add() < 1030);
         wait();
-        just!(endless(bytes, wait));
+        just!(like_a_job(|| endless(bytes, wait)));
         std::hint::black_box(&room);
         Ok(())
     }
@@ -202,7 +205,7 @@ fn a_worker_seldom_holds_back_jobs_in_vain() {
         if jobs.count() > 50 {
             assert!(HELD_UP.add() < 11);
         }
-        endless()
+        like_a_job(endless)
     }
     assert_eq!(pool(1).install(endless).unwrap_err().kind(), ErrorKind::Cycle);
     assert!(HELD_UP.get() > 0);
@@ -214,7 +217,7 @@ fn a_true_cycle_runs_nothing_that_its_body_has_spawned_and_left() {
     #[cached]
     fn endless() -> Maybe {
         rayon::spawn(|| _ = SPAWNED.add());
-        endless()
+        like_a_job(endless)
     }
     pool(1).install(|| assert!(endless().is_err() && SPAWNED.get() == 0));
 }
@@ -224,7 +227,7 @@ fn a_job_between_the_runs_of_a_cycle_is_not_taken_to_be_on_it() {
     #[cached(skip(other))]
     fn value(is_cyclic: bool, other: &rayon::ThreadPool) -> Maybe {
         other.install(|| std::thread::sleep(5 * MILLISECOND));
-        if is_cyclic { value(true, other) } else { Ok(()) }
+        if is_cyclic { like_a_job(|| value(true, other)) } else { Ok(()) }
     }
     let other = pool(4);
     let ask = |is_cyclic| assert_eq!(value(is_cyclic, &other).is_err(), is_cyclic);
@@ -240,11 +243,11 @@ fn a_key_that_only_leads_to_a_cycle_is_not_taken_to_be_on_it() {
     #[cached(skip(other))]
     fn load(key: &str, other: &rayon::ThreadPool) -> Maybe<u8> {
         other.install(|| std::thread::sleep(5 * MILLISECOND));
-        match key {
+        like_a_job(|| match key {
             "site" => load("page", other),
             "page" => Ok(load("loop", other).unwrap_or(7)),
             _ => load("loop", other),
-        }
+        })
     }
     let other = pool(4);
     let ask = |key| assert_eq!(load(key, &other).ok(), (key != "loop").then_some(7), "{key}");
@@ -253,44 +256,4 @@ fn a_key_that_only_leads_to_a_cycle_is_not_taken_to_be_on_it() {
             scope.spawn(move |_| ask(key));
         }
     });
-}
-
-/// For each node: those that it asks, and whether it recovers from their failure.
-type Graph = [Vec<(usize, bool)>];
-
-/// Checks random graphs, where a body recovers if `recovers` says so of a random number.
-fn check_graphs(count: usize, nodes: usize, edges: usize, recovers: fn(usize) -> bool) {
-    static NEXT_ROUND: Count = Count::new();
-    #[cached(skip(graph, runs))]
-    fn digest(round: usize, node: usize, graph: &Graph, runs: &Count) -> Maybe<usize> {
-        assert!(runs.add() < 40 * graph.len());
-        graph[node].iter().try_fold(node + 1, |sum, &(next, recovers)| {
-            let part = digest(round, next, graph, runs);
-            let part = part.or_else(|error| if recovers { Ok(0) } else { Err(error) });
-            Ok(sum.wrapping_mul(1_000_003) ^ part?)
-        })
-    }
-    let (pool, mut seed) = (pool_with_stack(16 << 20), 1_u64);
-    let mut below = |end: usize| {
-        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (seed >> 33) as usize % end
-    };
-    for _ in 0..count {
-        let graph = Vec::from_iter((0..nodes).map(|_| {
-            Vec::from_iter((0..below(edges)).map(|_| (below(nodes), recovers(below(100)))))
-        }));
-        let answer = || digest(NEXT_ROUND.add(), 0, &graph, &Count::new()).ok();
-        assert_eq!(pool.install(answer), answer(), "{graph:?}");
-    }
-}
-
-#[test]
-fn a_graph_whose_bodies_recover_from_cycles_has_the_same_answer_on_a_pool() {
-    check_graphs(1000, 6, 4, |chance| chance >= 25);
-    check_graphs(300, 20, 5, |_| true);
-}
-
-#[test]
-fn a_graph_with_many_cycles_takes_no_exponential_time() {
-    check_graphs(10, 200, 7, |_| true);
 }

@@ -7,7 +7,7 @@ use errframe::{ErrorKind, Maybe};
 use rayon::prelude::*;
 
 use super::cached;
-use crate::support::{Count, pool, pool_with_stack};
+use crate::support::{Count, like_a_job, pool, pool_with_stack};
 
 pub(super) const MILLISECOND: Duration = Duration::from_millis(1);
 
@@ -192,7 +192,7 @@ fn piles_on_a_slow_body_are_no_cycle_and_hide_none() {
     fn endless() -> Maybe {
         assert!(RUNS.add() < 300);
         std::thread::sleep(MILLISECOND);
-        endless()
+        like_a_job(endless)
     }
     let own = pool_with_stack(2 << 20);
     (0..2).for_each(|key| check_pile_on_a_slow_body(&own, key));
@@ -278,7 +278,7 @@ fn a_function_that_cannot_fail_shares_its_runs_too_and_its_pile_stays_low() {
 fn a_function_that_cannot_fail_may_call_itself_with_its_own_key() {
     #[cached(skip(depth))]
     fn count(depth: u32) -> u32 {
-        if depth == 0 { 0 } else { count(depth - 1) + 1 }
+        if depth == 0 { 0 } else { like_a_job(|| count(depth - 1)) + 1 }
     }
     assert_eq!(pool(2).install(|| count(100)), 100);
 }

@@ -1,0 +1,97 @@
+//! True cycles within one job of a rayon pool, on the systems where a cache can see that they are.
+
+use std::hint::black_box;
+use std::sync::{Arc, Mutex, mpsc};
+
+use errframe::{ErrorKind, Maybe};
+
+use super::cached;
+use super::graphs::graphs;
+use crate::support::{Count, pause, pool, pool_with_stack};
+
+#[test]
+fn a_body_runs_once_and_may_hold_a_lock() {
+    #[cached(skip(locks))]
+    fn node(n: usize, locks: &[Mutex<()>]) -> Maybe {
+        let _held = locks[n].try_lock().expect("the body is not run again");
+        rayon::broadcast(|_| ());
+        node((n + 1) % locks.len(), locks)
+    }
+    let locks = [const { Mutex::new(()) }; 30];
+    assert_eq!(pool(2).install(|| node(0, &locks)).unwrap_err().kind(), ErrorKind::Cycle);
+}
+
+#[test]
+fn an_async_body_runs_once() {
+    static RUNS: Count = Count::new();
+    #[cached]
+    async fn step(n: u8) -> Maybe {
+        RUNS.add();
+        pause().await;
+        Box::pin(step((n + 1) % 3)).await
+    }
+    let error = pool(2).install(|| futures::executor::block_on(step(0))).unwrap_err();
+    assert_eq!((error.kind(), RUNS.get()), (ErrorKind::Cycle, 3));
+}
+
+#[test]
+fn a_caller_may_hold_a_lock_that_queued_jobs_need() {
+    #[cached]
+    fn endless() -> Maybe {
+        endless()
+    }
+    let (lock, (send, receive)) = (Arc::new(Mutex::new(())), mpsc::channel());
+    let job = move || send.send(lock.try_lock().map(|_held| endless()).is_ok()).unwrap();
+    pool(1).install(move || (0..10).for_each(|_| rayon::spawn_fifo(job.clone())));
+    assert_eq!(Vec::from_iter(receive), [true; 10]);
+}
+
+#[test]
+fn jobs_on_top_of_each_other_give_the_answers_that_each_would_alone() {
+    let pool = pool_with_stack(16 << 20);
+    let cases = graphs(6, 4, 100).take(700).chain(graphs(6, 4, 70).take(700));
+    for graph in cases.chain(graphs(20, 4, 85).take(100)) {
+        let alone = Vec::from_iter(graph.roots.iter().map(|&root| graph.fresh().ask(root)));
+        let (cache, graph) = (graph.fresh(), &graph);
+        let check = |at: usize| assert_eq!(cache.ask(graph.roots[at]), alone[at], "{graph:?}");
+        pool.scope(|scope| (0..alone.len()).for_each(|at| scope.spawn(move |_| check(at))));
+        pool.install(|| (0..alone.len()).for_each(check));
+    }
+}
+
+#[test]
+fn a_job_that_moves_to_a_new_stack_goes_round_once() {
+    #[cached]
+    fn side(left: bool) -> Maybe<u8> {
+        let room = black_box([0_u8; 100_000]);
+        rayon::yield_local();
+        let other = side(!left).unwrap_or(0);
+        black_box(&room);
+        Ok(other + 1)
+    }
+    let (left, right) = pool_with_stack(1 << 20).join(|| side(true), || side(false));
+    assert_eq!([left.unwrap(), right.unwrap()], [2, 2]);
+}
+
+#[test]
+fn a_pile_on_a_cycle_shares_its_runs() {
+    static RUNS: Count = Count::new();
+    #[cached]
+    fn side(left: bool) -> Maybe<u8> {
+        RUNS.add();
+        rayon::broadcast(|_| ());
+        Ok(side(!left).unwrap_or(0) + 1)
+    }
+    let ask = |left| assert_eq!(side(left).unwrap(), 2);
+    pool(1).scope(|scope| (0..3000).for_each(|n| scope.spawn(move |_| ask(n % 2 == 0))));
+    assert!(RUNS.get() < 400, "{} runs", RUNS.get());
+}
+
+#[test]
+fn a_function_that_calls_itself_with_its_own_key_stores_the_outer_result() {
+    #[cached(skip(depth))]
+    fn count(depth: u32) -> u32 {
+        if depth == 0 { 0 } else { count(depth - 1) + 1 }
+    }
+    assert_eq!(pool(1).install(|| [count(100), count(100)]), [100, 100]);
+}
