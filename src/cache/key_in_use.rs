@@ -5,8 +5,10 @@ use std::boxed::Box;
 use std::time::Instant;
 use std::vec::Vec;
 
+use super::config::Config;
 use super::key_set::KeySet;
 use super::loan::Loan;
+use super::pool::Delay;
 use super::stack::{ActiveRun, Id};
 use super::table::{Conditions, Removed};
 
@@ -37,6 +39,23 @@ impl<V, W> KeyInUse<V, W> {
             self.own_set = KeySet::of_one(self.id.0);
         }
         self.own_set.clone()
+    }
+
+    /// Returns a result that is not stored, if the current call may have one. The key's newest run is at `depth`.
+    pub(super) fn borrow<K>(
+        &self,
+        config: &Config<K, V>,
+        depth: Option<usize>,
+        delay: &mut Delay,
+    ) -> Option<&V> {
+        let job_start = delay.job_start();
+        let is_lent = |(loan, _, conditions): &&(Loan, V, Conditions)| {
+            loan.try_take(self.id, depth, job_start) && config.serve(conditions)
+        };
+        self.lent.iter().rev().find(is_lent).map(|(_, value, _)| value).or_else(|| {
+            let (since, value, conditions) = self.for_yielded.as_deref()?;
+            (delay.began? < *since && config.serve(conditions)).then_some(value)
+        })
     }
 
     pub(super) fn drop_loans<K>(

@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 use super::cycles;
 use super::job;
 use super::proof::spans_jobs;
-use super::stack::{ActiveRun, Id, PlaceOnCycle, with_stack};
+use super::stack::{ActiveRun, Id, Notes, PlaceOnCycle, with_stack};
 
 /// Says to which calls a result is lent.
 pub(super) struct Loan {
@@ -36,22 +36,18 @@ impl Loan {
         self.lender.ptr_eq(&other.lender) && self.is_from_start == other.is_from_start
     }
 
-    /// Tells whether the current call, whose [job starts](job::start) at this depth, may borrow this result
-    /// for `key`. If it is then on that result's cycle, records so.
-    pub(super) fn try_take(&self, key: Id, job_start: usize) -> bool {
-        let is_lender = |run: &ActiveRun| {
-            let lifetime = run.notes.as_ref().and_then(|notes| notes.lifetime.as_ref());
-            lifetime.is_some_and(|lifetime| Arc::as_ptr(lifetime) == self.lender.as_ptr())
-        };
-        if self.is_from_start {
-            return with_stack(|stack| stack.runs.first().is_some_and(is_lender));
-        }
-        let holder = with_stack(|stack| {
-            let start = if spans_jobs(stack) { 0 } else { job_start };
-            stack.runs.get(start).filter(|run| is_lender(run))?;
-            let has_member = |run: &ActiveRun| run.has(|notes| notes.members.contains(key.0));
-            Some(start + stack.runs[start..].iter().rposition(has_member)?)
-        });
-        holder.map(cycles::close_at).is_some()
+    /// Tells whether the current call may borrow this result for `key`. If it is then on that result's cycle,
+    /// records so. The key's newest run is at `depth`, and the call's [job starts](job::start) at `job_start`.
+    pub(super) fn try_take(&self, key: Id, depth: Option<usize>, job_start: usize) -> bool {
+        let start = if with_stack(|stack| spans_jobs(stack)) { 0 } else { job_start };
+        let lender = if self.is_from_start { 0 } else { start };
+        let is_lender =
+            |notes: &Notes| notes.lifetime.as_ref().map(Arc::as_ptr) == Some(self.lender.as_ptr());
+        let has_member = |run: &ActiveRun| run.has(|notes| notes.members.contains(key.0));
+        let holder =
+            || with_stack(|stack| Some(start + stack.runs[start..].iter().rposition(has_member)?));
+        depth < Some(start)
+            && with_stack(|stack| stack.runs.get(lender).is_some_and(|run| run.has(is_lender)))
+            && (self.is_from_start || holder().map(cycles::close_at).is_some())
     }
 }

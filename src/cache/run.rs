@@ -130,6 +130,7 @@ impl<K, V> Config<K, V> {
         let mut notes = run.notes.map_or_else(Default::default, |notes| *notes);
         // A cycle that only they met is no part of the result.
         notes.place = place.unwrap_or_default();
+        let mut is_success = self.options.is_success(value);
         let trial = notes.trial.take().map(|trial| (trial.caller, trial.shared_since));
         let for_yielded = trial.and_then(|(_, since)| Some((since?, self.copy_for_others(value))));
         if let Some((caller, _)) = trial
@@ -146,8 +147,10 @@ impl<K, V> Config<K, V> {
                 (notes.members, notes.sources) = Default::default();
             }
             (*value, copy) = (self.options.cycle(caller), None);
+            // As off a pool, that failure is built on no key.
+            is_success = true;
         }
-        Outcome { copy, for_yielded, timing, is_success: self.options.is_success(value), notes }
+        Outcome { copy, for_yielded, timing, is_success, notes }
     }
 
     /// Gives the caller what became of its run's result.

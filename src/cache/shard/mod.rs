@@ -14,9 +14,8 @@ use super::key_in_use::{Claim, KeyInUse};
 use super::loan::Loan;
 use super::map::Map;
 use super::pool::{self, Delay, Verdict};
-use super::proof::spans_jobs;
 use super::stack::{ActiveRun, Caller, Id, with_stack};
-use super::table::{Conditions, Removed, Table};
+use super::table::{Removed, Table};
 use super::time::Expiry;
 
 /// `W` is what calls wait on, in a cache where they do.
@@ -115,27 +114,15 @@ impl<K, V, W> Shard<K, V, W> {
             let (claim, run) = Claim::first(hash, id);
             return Next::Run(claim, run);
         };
-        let state = &mut self.keys.entries[position].value;
+        let state = &self.keys.entries[position].value;
         let depth = (state.runs > 0).then(|| cycles::depth_of(state.id)).flatten();
-        let job_start = delay.job_start();
-        let is_nested = depth >= Some(job_start);
-        let is_lent = |(loan, _, conditions): &&(Loan, V, Conditions)| {
-            loan.try_take(state.id, job_start) && config.serve(conditions)
-        };
-        if (depth.is_none() || !is_nested && !with_stack(|stack| spans_jobs(stack)))
-            && let Some((_, value, _)) = state.lent.iter().rev().find(is_lent)
-        {
+        let is_nested = depth >= Some(delay.job_start());
+        if let Some(value) = state.borrow(config, depth, delay) {
             return Next::Return((config.clone_value)(value));
         }
         let mut run = ActiveRun { key: state.id, ..ActiveRun::default() };
         match depth {
             Some(depth) if config.options.single_flight => {
-                if let Some((since, value, conditions)) = state.for_yielded.as_deref()
-                    && delay.began.is_some_and(|began| began < *since)
-                    && config.serve(conditions)
-                {
-                    return Next::Return((config.clone_value)(value));
-                }
                 let judge = |stack: &mut _| pool::judge(stack, depth, caller, delay);
                 match if is_nested { Verdict::Cycle } else { with_stack(judge) } {
                     Verdict::Cycle if config.options.reports_cycles() => {
