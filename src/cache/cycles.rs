@@ -68,20 +68,17 @@ fn shares_cycle(run: &ActiveRun, Sources { cycles, .. }: &Sources) -> bool {
     cycles.contains(run.key.0) || run.has(|notes| notes.members.overlaps(cycles))
 }
 
-/// Returns the depth of the newest run that shares a cycle with a result which another job or thread may have made.
+/// Returns the depth of the newest run that was under way while another job went round its cycle for this result.
 pub(super) fn depth_on_cycle(stack: &Stack, sources: &Sources) -> Option<usize> {
-    if sources.cycles.is_empty() || !stack.has_had_trial && sources.made.precedes(Id::new()) {
-        return None;
-    }
-    stack.runs.iter().rposition(|run| shares_cycle(run, sources))
+    let runs = if sources.has_other_runs { &stack.runs[..] } else { &[] };
+    runs.iter().rposition(|run| shares_cycle(run, sources))
 }
 
 /// Records that the current call returns a result with these sources.
 pub(super) fn record_use(sources: &Sources) {
     with_stack(|stack| {
         // What another job has found on this run's cycle must not make this run's result look circular.
-        let is_another_job = stack.has_had_trial
-            && !spans_jobs(stack)
+        let is_another_job = !spans_jobs(stack)
             && depth_on_cycle(stack, sources).is_some()
             && job::start(stack) == stack.runs.len();
         let Some(run) = stack.runs.last_mut().filter(|_| !sources.is_empty() && !is_another_job)
@@ -93,6 +90,7 @@ pub(super) fn record_use(sources: &Sources) {
             used.failures = sources.failures.clone();
         }
         used.cycles.add_all(&sources.cycles);
+        used.has_other_runs |= sources.has_other_runs;
     });
 }
 
@@ -118,7 +116,9 @@ pub(super) fn finish<V>(
         sources.cycles.add_all(&members);
     } else if !members.is_empty() {
         with_stack(|stack| {
-            stack.runs.last_mut()?.notes().members.add_all(&members);
+            let outer = stack.runs.last_mut()?.notes();
+            outer.members.add_all(&members);
+            outer.sources.has_other_runs |= sources.has_other_runs;
             stack.note_change();
             Some(())
         });

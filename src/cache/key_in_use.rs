@@ -48,9 +48,8 @@ impl<V, W> KeyInUse<V, W> {
         depth: Option<usize>,
         delay: &mut Delay,
     ) -> Option<&V> {
-        let job_start = delay.job_start();
         let is_lent = |(loan, _, conditions): &&(Loan, V, Conditions)| {
-            loan.try_take(self.id, depth, job_start) && config.serve(conditions)
+            loan.try_take(self.id, depth, delay) && config.serve(conditions)
         };
         self.lent.iter().rev().find(is_lent).map(|(_, value, _)| value).or_else(|| {
             let (since, value, conditions) = self.for_yielded.as_deref()?;

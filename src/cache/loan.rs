@@ -6,6 +6,7 @@ use std::sync::{Arc, Weak};
 
 use super::cycles;
 use super::job;
+use super::pool::Delay;
 use super::proof::spans_jobs;
 use super::stack::{ActiveRun, Id, Notes, PlaceOnCycle, with_stack};
 
@@ -36,10 +37,17 @@ impl Loan {
         self.lender.ptr_eq(&other.lender) && self.is_from_start == other.is_from_start
     }
 
-    /// Tells whether the current call may borrow this result for `key`. If it is then on that result's cycle,
-    /// records so. The key's newest run is at `depth`, and the call's [job starts](job::start) at `job_start`.
-    pub(super) fn try_take(&self, key: Id, depth: Option<usize>, job_start: usize) -> bool {
-        let start = if with_stack(|stack| spans_jobs(stack)) { 0 } else { job_start };
+    /// Tells whether another job than that of `other` may still be going round this result's cycle.
+    pub(super) fn is_rival_of(&self, other: &Loan) -> bool {
+        !self.is_from_start && !self.is_over() && !self.lender.ptr_eq(&other.lender)
+    }
+
+    /// Tells whether the current call may borrow this result for `key`, whose newest run is at `depth`. If it is
+    /// then on that result's cycle, records so.
+    pub(super) fn try_take(&self, key: Id, depth: Option<usize>, delay: &mut Delay) -> bool {
+        let is_any_job =
+            self.is_from_start && depth.is_none() || with_stack(|stack| spans_jobs(stack));
+        let start = if is_any_job { 0 } else { delay.job_start() };
         let lender = if self.is_from_start { 0 } else { start };
         let is_lender =
             |notes: &Notes| notes.lifetime.as_ref().map(Arc::as_ptr) == Some(self.lender.as_ptr());

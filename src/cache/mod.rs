@@ -40,7 +40,7 @@ mod threads {
     pub(super) use std::thread::{Builder, Thread, current, park, sleep};
     pub(super) use std::thread_local;
 
-    pub(super) use crate::raw::{stack_pointer, uncaught_frames, with_more_stack};
+    pub(super) use crate::raw::{stack_pointer, walk_callers, with_more_stack};
 }
 
 pub use builder::CacheBuilder;

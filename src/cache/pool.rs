@@ -1,7 +1,8 @@
 //! Tells a cycle from a pile of jobs, on a worker of a rayon pool.
 //!
 //! While a body waits for the pool, its worker runs other jobs on top of it, and one of them may ask
-//! for the same key. That looks just like a cycle, so such a call runs the body again, as a *trial*.
+//! for the same key. That looks just like a cycle through the body's own jobs. So a call that is not
+//! [sure to be nested](job) in the run of its key runs the body again, as a *trial*.
 //!
 //! Whenever the pile of these calls has doubled, the trial runs behind a [`Gate`], which keeps other jobs
 //! off it. If its key is asked for even so, the next trial's gate is also *sealed* against the jobs of

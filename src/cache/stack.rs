@@ -66,10 +66,8 @@ impl Id {
 pub(super) struct Stack {
     pub(super) runs: SmallVec<[ActiveRun; 4]>,
     /// The depths of the runs that are [repeats](Notes::repeat) or have members, each with when it was entered or
-    /// last gained one. No result of this thread and job can have come through any other run.
+    /// last gained one. Only a result that [has other runs](Sources::has_other_runs) can have come through the rest.
     changes: Vec<(usize, Id)>,
-    /// Whether a trial has been on it since it was last empty.
-    pub(super) has_had_trial: bool,
     /// The depths of the trials that have a gate.
     gated: Vec<usize>,
     /// The depths of runs that have been found to be in one [job](super::job), from its first on.
@@ -80,12 +78,12 @@ impl Stack {
     const EMPTY: Stack = Stack {
         runs: SmallVec::new_const(),
         changes: Vec::new(),
-        has_had_trial: false,
+
         gated: Vec::new(),
         jobs: Vec::new(),
     };
 
-    /// Returns the runs that a result which this job `made` then may have come through.
+    /// Returns the runs that a result which was `made` then may have come through.
     pub(super) fn changed_since(&self, made: Id) -> impl Iterator<Item = &ActiveRun> {
         let changes = self.changes.iter().rev().take_while(move |(_, at)| !at.precedes(made));
         changes.map(|&(depth, _)| &self.runs[depth])
@@ -175,7 +173,10 @@ pub(super) struct Sources {
     pub(super) failures: KeySet,
     /// The keys of all the cycles beneath the result.
     pub(super) cycles: KeySet,
-    /// When the result was made. The runs that then enclosed it are known not to be among these.
+    /// Whether another job or thread was on one of those cycles at the time. If not, no run that was then under way
+    /// is among these.
+    pub(super) has_other_runs: bool,
+    /// When the result was made.
     pub(super) made: Id,
 }
 
@@ -219,9 +220,8 @@ impl ActiveRun {
             _ => with_stack(|stack| {
                 let is_change =
                     self.has(|notes| notes.repeat.is_some() || !notes.members.is_empty());
-                if let Some(trial) = self.trial() {
-                    stack.has_had_trial = true;
-                    stack.gated.extend(trial.gate.as_ref().map(|_| stack.runs.len()));
+                if self.trial().is_some_and(|trial| trial.gate.is_some()) {
+                    stack.gated.push(stack.runs.len());
                 }
                 stack.runs.push(self);
                 is_change.then(|| stack.note_change());

@@ -4,6 +4,8 @@
 #![allow(unsafe_code)]
 
 mod append_only;
+#[cfg(feature = "cache")]
+mod callers;
 mod map_output;
 #[cfg(feature = "cache")]
 mod more_stack;
@@ -18,8 +20,6 @@ mod spare_blocks;
 mod stack_pointer;
 #[cfg(feature = "cache")]
 mod tagged;
-#[cfg(feature = "cache")]
-mod uncaught;
 mod value;
 
 pub(crate) use self::append_only::AppendOnly;
@@ -36,6 +36,6 @@ pub(crate) use self::spare_blocks::new_string;
 pub(crate) use self::value::Value;
 #[cfg(feature = "cache")]
 pub(crate) use self::{
-    more_stack::with_more_stack, stack_pointer::stack_pointer, tagged::Tagged,
-    uncaught::uncaught_frames,
+    callers::walk_callers, more_stack::with_more_stack, stack_pointer::stack_pointer,
+    tagged::Tagged,
 };

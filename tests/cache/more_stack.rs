@@ -130,7 +130,8 @@ fn a_cycle_ends_on_a_small_stack_that_the_program_made() {
         assert_eq!(ring(&Cache::new(), 0, &|_| ()).unwrap_err().kind(), ErrorKind::Cycle);
         HAS_ENDED.call_once(|| ());
     }
-    on_own_stack(STACK_BYTES * 3 / 2, go_round);
+    // Less than three laps. An optimized build may take room for a body twice in each later step.
+    on_own_stack(STACK_BYTES * 19 / 10, go_round);
     assert!(HAS_ENDED.is_completed());
 }
 

@@ -20,9 +20,13 @@ pub(super) fn stack_pointer() -> usize {
     0
 }
 
-pub(super) fn uncaught_frames(_: usize) -> std::ops::Range<usize> {
-    0..0
+pub(super) struct CallFrame {
+    pub(super) stack_pointer: usize,
+    pub(super) function: usize,
+    pub(super) may_catch: bool,
 }
+
+pub(super) fn walk_callers(_: &mut dyn FnMut(CallFrame) -> bool) {}
 
 fn take_turns<G>(try_lock: impl Fn() -> Option<G>) -> G {
     loop {

@@ -101,6 +101,12 @@ impl<K, V, W> Shard<K, V, W> {
         state.is_on_cycle |= is_current && notes.place > PlaceOnCycle::Outside;
         let (is_success, place) = (*is_success || fallback.is_some(), notes.place);
 
+        let loan = (place > PlaceOnCycle::Outside).then(|| Loan::new(place)).flatten();
+        if place > PlaceOnCycle::Outside {
+            let has_rival =
+                |loan: &Loan| state.lent.iter().any(|(other, ..)| other.is_rival_of(loan));
+            notes.sources.has_other_runs |= state.runs > 1 || loan.as_ref().is_some_and(has_rival);
+        }
         let is_source = !is_success || place > PlaceOnCycle::Outside;
         let own_set = if is_source { state.own_set() } else { KeySet::default() };
         let sources = cycles::finish(mem::take(notes), &own_set, is_success, &config.options);
@@ -109,7 +115,7 @@ impl<K, V, W> Shard<K, V, W> {
         let mut overtaken = None;
         if fallback.is_some() || !is_current {
         } else if place > PlaceOnCycle::Outside {
-            if let Some(loan) = Loan::new(place).filter(|_| copy.is_some()) {
+            if let Some(loan) = loan.filter(|_| copy.is_some()) {
                 state.drop_loans(|old| old.is_over() || loan.replaces(old), removed);
                 let mut conditions = conditions();
                 if place > PlaceOnCycle::Start {

@@ -116,7 +116,7 @@ impl<K, V, W> Shard<K, V, W> {
         };
         let state = &self.keys.entries[position].value;
         let depth = (state.runs > 0).then(|| cycles::depth_of(state.id)).flatten();
-        let is_nested = depth >= Some(delay.job_start());
+        let is_nested = depth.is_some_and(|depth| depth >= delay.job_start());
         if let Some(value) = state.borrow(config, depth, delay) {
             return Next::Return((config.clone_value)(value));
         }

@@ -95,3 +95,28 @@ fn a_function_that_calls_itself_with_its_own_key_stores_the_outer_result() {
     }
     assert_eq!(pool(1).install(|| [count(100), count(100)]), [100, 100]);
 }
+
+#[test]
+fn a_caller_of_a_cycle_that_lends_nothing_runs_once_after_a_pile() {
+    static RUNS: Count = Count::new();
+    #[cached(ttl = std::time::Duration::ZERO)]
+    fn side(left: bool) -> Maybe {
+        if left { side(false).or(Ok(())) } else { side(true).and_then(|()| top().or(Ok(()))) }
+    }
+    #[cached]
+    fn diamond(level: u8) -> Maybe {
+        RUNS.add();
+        if level == 0 { side(true) } else { diamond(level - 1).and(diamond(level - 1)) }
+    }
+    #[cached]
+    fn waits() {
+        rayon::yield_now();
+    }
+    #[cached]
+    fn top() -> Maybe {
+        rayon::join(waits, waits);
+        side(false).and(diamond(12))
+    }
+    assert!(pool(1).install(top).is_ok());
+    assert_eq!(RUNS.get(), 13);
+}

@@ -43,6 +43,31 @@ fn a_job_on_top_of_a_run_of_its_key_gets_the_value() {
     assert_eq!([first.unwrap(), second.unwrap()], [7, 7]);
 }
 
+#[test]
+fn what_rayon_calls_between_its_jobs_gets_the_value() {
+    static VALUES: Count = Count::new();
+    #[cached]
+    fn value(wait: usize) -> Maybe<usize> {
+        let waits: [fn(); 3] = [
+            || _ = rayon::yield_now(),
+            || _ = rayon::yield_local(),
+            || _ = rayon::broadcast(|_| ()),
+        ];
+        waits[wait]();
+        Ok(1)
+    }
+    for wait in 0..3 {
+        // Nothing between the handler and the run catches panics.
+        let handler = move |_| _ = value(wait).map(|_| VALUES.add());
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).panic_handler(handler);
+        pool.build().unwrap().install(|| {
+            rayon::spawn(|| std::panic::resume_unwind(Box::new(())));
+            value(wait).unwrap();
+        });
+    }
+    assert_eq!(VALUES.get(), 3);
+}
+
 /// Runs jobs that all ask for one key, whose body waits for another pool. Gives how often that ran.
 macro_rules! pile_up {
     ($threads:expr, $body_time:expr, |$pool:ident, $ask:ident| $jobs:expr) => {{

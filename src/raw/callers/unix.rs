@@ -1,20 +1,24 @@
-//! `system.rs` for Linux and macOS, on x86-64 and AArch64. It reads the tables that a panic would.
+//! `system.rs` for Linux and macOS, on x86-64 and AArch64.
 
 use core::ffi::{c_int, c_void};
-use core::ops::Range;
+
+use super::CallFrame;
 
 /// The unwinder's view of one frame.
-type Frame = *mut c_void;
+type Context = *mut c_void;
+type Visitor<'a> = &'a mut dyn FnMut(CallFrame) -> bool;
 
 // The standard library links these, for its own panics.
 unsafe extern "C" {
-    fn _Unwind_Backtrace(visit: extern "C" fn(Frame, &mut Walk) -> c_int, walk: &mut Walk)
-    -> c_int;
+    fn _Unwind_Backtrace(
+        visit: extern "C" fn(Context, *mut c_void) -> c_int,
+        data: *mut c_void,
+    ) -> c_int;
     /// Gives the frame's stack pointer.
-    fn _Unwind_GetCFA(frame: Frame) -> usize;
-    fn _Unwind_GetIP(frame: Frame) -> usize;
-    fn _Unwind_GetRegionStart(frame: Frame) -> usize;
-    fn _Unwind_GetLanguageSpecificData(frame: Frame) -> *const u8;
+    fn _Unwind_GetCFA(frame: Context) -> usize;
+    fn _Unwind_GetIP(frame: Context) -> usize;
+    fn _Unwind_GetRegionStart(frame: Context) -> usize;
+    fn _Unwind_GetLanguageSpecificData(frame: Context) -> *const u8;
 }
 
 const GO_ON: c_int = 0;
@@ -24,31 +28,31 @@ const STOP: c_int = 4;
 const OMITTED: usize = 0xff;
 const LEB128: usize = 0x01;
 
-#[repr(C)]
-struct Walk {
-    /// The stack pointer of the frame that was visited last.
-    end: usize,
-    last: usize,
+#[inline(never)]
+pub(crate) fn walk_callers(goes_on: Visitor<'_>) {
+    let mut is_own_frame = true;
+    let mut visitor: Visitor<'_> =
+        &mut |frame| core::mem::take(&mut is_own_frame) || goes_on(frame);
+    // SAFETY: it only reads this thread's stack, and passes the pointer on to `visit`.
+    unsafe { _Unwind_Backtrace(visit, (&raw mut visitor).cast()) };
 }
 
-pub(crate) fn uncaught_frames(last: usize) -> Range<usize> {
-    let here = crate::raw::stack_pointer();
-    let mut walk = Walk { end: here, last };
-    // SAFETY: it only reads this thread's stack, and passes `walk` on to `visit`.
-    unsafe { _Unwind_Backtrace(visit, &mut walk) };
-    here..walk.end
-}
-
-extern "C" fn visit(frame: Frame, walk: &mut Walk) -> c_int {
-    // SAFETY: the unwinder has just given this frame, and a function's table lasts as long as its code.
-    unsafe {
-        let holds_last = (walk.end.._Unwind_GetCFA(frame)).contains(&walk.last);
-        walk.end = _Unwind_GetCFA(frame);
-        let table = _Unwind_GetLanguageSpecificData(frame);
+extern "C" fn visit(frame: Context, visitor: *mut c_void) -> c_int {
+    // SAFETY: the unwinder has just given this frame, and a function's table lasts as long as its code. The
+    // visitor is the one that `walk_callers` has lent.
+    let goes_on = unsafe {
+        let (function, table) =
+            (_Unwind_GetRegionStart(frame), _Unwind_GetLanguageSpecificData(frame));
         // The address is that of the instruction after the call.
-        let call = || _Unwind_GetIP(frame).wrapping_sub(_Unwind_GetRegionStart(frame) + 1);
-        if holds_last || !table.is_null() && may_catch(Table(table), call()) { STOP } else { GO_ON }
-    }
+        let call = _Unwind_GetIP(frame).wrapping_sub(function).wrapping_sub(1);
+        let may_catch = !table.is_null() && may_catch(Table(table), call);
+        (*visitor.cast::<Visitor<'_>>())(CallFrame {
+            stack_pointer: _Unwind_GetCFA(frame),
+            function,
+            may_catch,
+        })
+    };
+    if goes_on { GO_ON } else { STOP }
 }
 
 /// Tells whether a function does more than run destructors, or may, if the call at this `offset` panics.
