@@ -48,7 +48,7 @@ struct State {
     /// Its jobs that have not been stolen or ended. Each thief may have one that still counts here.
     queued: AtomicUsize,
     was_reached: AtomicBool,
-    is_dropped: AtomicBool,
+    is_ended: AtomicBool,
 }
 
 impl Gate {
@@ -63,7 +63,7 @@ impl Gate {
             is_patience_long: patience >= LONG_PATIENCE,
             queued: jobs.into(),
             was_reached: false.into(),
-            is_dropped: false.into(),
+            is_ended: false.into(),
         });
         (0..jobs).for_each(|_| queue_job(Arc::clone(&state)));
         Gate(state)
@@ -79,6 +79,10 @@ impl Gate {
         self.0.was_reached.load(SeqCst)
     }
 
+    pub(super) fn end_patience(&self) {
+        self.0.is_ended.store(true, SeqCst);
+    }
+
     pub(super) fn patience_left(&self) -> Duration {
         self.0.end_of_patience.saturating_duration_since(Instant::now())
     }
@@ -86,7 +90,7 @@ impl Gate {
 
 impl Drop for Gate {
     fn drop(&mut self) {
-        self.0.is_dropped.store(true, SeqCst);
+        self.end_patience();
         // This also runs what the body has spawned and left, so it is done only if need be.
         if QUEUED_JOBS.try_with(Arc::strong_count).unwrap_or(0) > MAX_QUEUED_JOBS && !panicking() {
             while self.0.queued.load(SeqCst) > 0 && yield_local() == Some(Yield::Executed) {}
@@ -98,7 +102,7 @@ impl State {
     /// Naps as one that has waited `since` then, unless the patience is over.
     fn hold(&self, since: Instant) -> bool {
         let now = Instant::now();
-        let holds = now < self.end_of_patience && !self.is_dropped.load(SeqCst);
+        let holds = now < self.end_of_patience && !self.is_ended.load(SeqCst);
         if holds {
             nap(now - since);
             _ = TIME_HELD.try_with(|held| held.set(held.get() + now.elapsed()));
@@ -118,7 +122,7 @@ fn queue_job(gate: Arc<State>) {
             if gate.hold(began) {
                 return queue_job(gate);
             }
-            if gate.is_patience_long && !gate.is_dropped.load(SeqCst) {
+            if gate.is_patience_long && !gate.is_ended.load(SeqCst) {
                 _ = END_OF_REST.try_with(|end| end.set(Some(began + REST * gate.workers as u32)));
             }
         }

@@ -13,7 +13,7 @@ use std::vec::Vec;
 
 use rayon_core::{ThreadPoolBuilder, spawn, yield_local, yield_now};
 
-use super::stack::Stack;
+use super::stack::{ActiveRun, Stack};
 use super::threads::{index_in_pool, stack_pointer, walk_callers};
 
 /// The addresses of the functions that run jobs, as seen from inside jobs on a pool that lives only for this.
@@ -61,4 +61,22 @@ pub(super) fn take_in_next_run(stack: &mut Stack) {
     let start = start(stack);
     stack.jobs.pop_if(|job| job.start >= start);
     stack.jobs.push(start..stack.runs.len() + 1);
+}
+
+/// Tells whether the worker is sure to have taken up a job since `run` began.
+pub(super) fn has_begun_above(run: &ActiveRun) -> bool {
+    let (mut frames, mut above, mut callee) = (stack_pointer()..stack_pointer(), Vec::new(), 0);
+    let (mut is_above, mut is_job) = (true, false);
+    // `join` runs jobs too, and is inlined. But such a job is known if one like it lies beneath the run.
+    walk_callers(&mut |frame| {
+        frames.end = frame.stack_pointer;
+        is_above &= !frames.contains(&run.frame);
+        above.extend(is_above.then_some(frame.function));
+        let is_runner =
+            JOB_RUNNERS.as_ref().is_some_and(|runners| runners.contains(&frame.function));
+        is_job = is_runner && above.contains(&callee);
+        callee = frame.function;
+        !is_runner
+    });
+    is_job
 }

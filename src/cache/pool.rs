@@ -5,8 +5,8 @@
 //! [sure to be nested](job) in the run of its key runs the body again, as a *trial*.
 //!
 //! Whenever the pile of these calls has doubled, the trial runs behind a [`Gate`], which keeps other jobs
-//! off it. If its key is asked for even so, the next trial's gate is also *sealed* against the jobs of
-//! `spawn_fifo`. A call for that key from behind that gate is the body's own, and so proves a cycle. It proves
+//! off it. If its key is asked for even so, the next trial's gate is also *sealed* against jobs
+//! that are taken oldest first. A call for that key from behind that gate is the body's own, and so proves a cycle. It proves
 //! nothing of another key, since the body's own jobs can pile up too.
 //!
 //! A gate's patience grows with the pile, until it outlasts a slow body. As gates are few, they cost
@@ -17,12 +17,13 @@ use core::cell::Cell;
 use core::time::Duration;
 use std::time::Instant;
 
-use rayon_core::Yield;
+use rayon_core::{Yield, current_thread_has_pending_tasks};
 
 use super::gate::{self, Gate, LONG_PATIENCE, spare_patience, working_time};
 use super::job;
 use super::proof::{
     gate_of, is_amid_cycle, is_behind_seal, is_known_cycle, note_cyclic_keys, prove_cycle,
+    spans_jobs,
 };
 use super::stack::{ActiveRun, Caller, Stack, Trial, with_stack};
 use super::threads::{index_in_pool, thread_local, with_more_stack};
@@ -47,12 +48,17 @@ const MAX_LAPS: usize = 1024;
 const MAX_LAPS_AMONG_MANY: usize = 128;
 const MANY_TRIALS: usize = 16_384;
 
+/// A job may queue itself again for ever.
+const MAX_JOBS_TO_EMPTY: usize = 1 << 16;
+
 /// A pile of this height moves off a stack that the program made itself, whose size is not known.
 const HEIGHT_TO_MOVE: usize = 16;
 
 thread_local! {
     /// The calls on this thread's stack that are letting other jobs go first.
     static YIELDING: Cell<usize> = const { Cell::new(0) };
+    /// Whether the innermost of those calls [empties the queue](Delay::empties_queue).
+    static IS_EMPTYING_QUEUE: Cell<bool> = const { Cell::new(false) };
     static START_OF_LAST_TRIAL: Cell<Option<Instant>> = const { Cell::new(None) };
 }
 
@@ -76,6 +82,8 @@ pub(super) struct Delay {
     end: Option<Instant>,
     jobs: usize,
     is_idle: bool,
+    /// Whether it lets all the jobs in its worker's queue go first, and then runs behind a seal.
+    empties_queue: bool,
     job_start: Option<usize>,
 }
 
@@ -83,6 +91,20 @@ impl Delay {
     /// Is [`job::start`], found once for all the times that the call yields.
     pub(super) fn job_start(&mut self) -> usize {
         *self.job_start.get_or_insert_with(|| with_stack(job::start))
+    }
+
+    /// Tells whether jobs must still go first, before a seal can hold. A body that spawns into an outer `scope_fifo`
+    /// queues that scope's oldest job in place of its own, so such a job may be what has `passed` a gate.
+    fn empties_queue_first(&mut self, stack: &Stack, passed: Option<&ActiveRun>) -> bool {
+        // Other jobs must not run inside a body that would let none in. And those that ask for a key meanwhile
+        // must not run it, or they would fill the queue again.
+        self.empties_queue = self.empties_queue
+            || !stack.gated_runs().any(is_behind_seal)
+                && (IS_EMPTYING_QUEUE.try_with(Cell::get).unwrap_or(false)
+                    || !spans_jobs(stack) && passed.is_some_and(job::has_begun_above));
+        self.empties_queue
+            && self.jobs < MAX_JOBS_TO_EMPTY
+            && current_thread_has_pending_tasks() == Some(true)
     }
 
     #[cold]
@@ -93,14 +115,16 @@ impl Delay {
         // Calls may be trickling in, and the next will then take about as long as this one did.
         let end = *self.end.get_or_insert(now + (now - last_trial) * 5 / 4);
         self.is_idle.then(|| gate::nap(end - now));
+        let before = IS_EMPTYING_QUEUE.try_with(|it| it.replace(self.empties_queue));
         yielding(|| self.is_idle = rayon_core::yield_now() != Some(Yield::Executed));
+        _ = IS_EMPTYING_QUEUE.try_with(|it| it.set(before.unwrap_or_default()));
         self.jobs += usize::from(!self.is_idle);
     }
 }
 
 /// Judges a call for the key of the run at `depth`, which is the newest of that key.
 #[cold]
-pub(super) fn judge(stack: &mut Stack, depth: usize, caller: Caller, delay: &Delay) -> Verdict {
+pub(super) fn judge(stack: &mut Stack, depth: usize, caller: Caller, delay: &mut Delay) -> Verdict {
     let (runs, key, now) = (&stack.runs, stack.runs[depth].key, working_time());
     let last_lap =
         runs[..=depth].iter().filter(|run| run.key == key).rev().find_map(ActiveRun::trial);
@@ -122,9 +146,15 @@ pub(super) fn judge(stack: &mut Stack, depth: usize, caller: Caller, delay: &Del
     let passed =
         stack.gated_runs().rfind(|run| run.key == key && gate_of(run).is_some_and(Gate::is_shut));
     let bodies_wait = stack.gated_runs().filter_map(gate_of).any(Gate::was_reached);
+    if delay.empties_queue_first(stack, passed) {
+        stack.gated_runs().filter_map(gate_of).for_each(Gate::end_patience);
+        return Verdict::Yield;
+    }
     // Where there is one cycle, another is likely.
-    let is_sealed =
-        sealed.is_some() || passed.is_some() || runs[since.min(depth)..].iter().any(is_amid_cycle);
+    let is_sealed = delay.empties_queue
+        || sealed.is_some()
+        || passed.is_some()
+        || runs[since.min(depth)..].iter().any(is_amid_cycle);
     let height = trials + yielding_calls() + 1;
     let patience = if let Some(gate) = sealed {
         Some(gate.patience_left())

@@ -21,6 +21,8 @@ impl Gate {
         false
     }
 
+    pub(super) fn end_patience(&self) {}
+
     pub(super) fn patience_left(&self) -> Duration {
         self.0
     }

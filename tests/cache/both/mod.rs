@@ -16,12 +16,12 @@ mod keys;
 mod memory;
 mod model;
 mod nested_borrows;
+mod pool_cycles;
 #[cfg(all(
     any(target_os = "linux", target_os = "macos"),
     any(target_arch = "x86_64", target_arch = "aarch64")
 ))]
-mod nested_pool_cycles;
-mod pool_cycles;
+mod pool_jobs;
 mod pools;
 mod reentry;
 mod refreshed_cycles;

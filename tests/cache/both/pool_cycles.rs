@@ -33,6 +33,22 @@ fn a_true_cycle_through_the_pools_jobs_ends() {
 }
 
 #[test]
+fn a_true_cycle_through_a_scope_is_soon_seen_among_other_jobs() {
+    static RUNS: Count = Count::new();
+    #[cached]
+    fn node(n: u32) -> Maybe {
+        assert!(RUNS.add() < 1000);
+        let mut results = [Ok(()), Ok(())];
+        rayon::scope(|scope| {
+            results.iter_mut().for_each(|result| scope.spawn(|_| *result = node((n + 1) % 4)));
+        });
+        results.into_iter().collect()
+    }
+    let ask = |n: u32| assert_eq!(node(n % 4).unwrap_err().kind(), ErrorKind::Cycle);
+    pool(1).scope(|scope| (0..50).for_each(|n| scope.spawn(move |_| ask(n))));
+}
+
+#[test]
 fn a_true_cycle_is_soon_seen_on_top_of_jobs_of_spawn_fifo() {
     static RUNS: Count = Count::new();
     #[cached]

@@ -1,4 +1,4 @@
-//! True cycles within one job of a rayon pool, on the systems where a cache can see that they are.
+//! Cycles and piles on a rayon pool, on the systems where a cache can see where a job begins.
 
 use std::hint::black_box;
 use std::sync::{Arc, Mutex, mpsc};
@@ -7,7 +7,7 @@ use errframe::{ErrorKind, Maybe};
 
 use super::cached;
 use super::graphs::graphs;
-use crate::support::{Count, pause, pool, pool_with_stack};
+use crate::support::{Count, like_a_job, pause, pool, pool_with_stack};
 
 #[test]
 fn a_body_runs_once_and_may_hold_a_lock() {
@@ -119,4 +119,35 @@ fn a_caller_of_a_cycle_that_lends_nothing_runs_once_after_a_pile() {
     }
     assert!(pool(1).install(top).is_ok());
     assert_eq!(RUNS.get(), 13);
+}
+
+#[test]
+fn the_older_jobs_of_a_scope_that_a_body_spawns_into_are_no_cycle() {
+    #[cached(skip(scope))]
+    fn value(joins: bool, scope: &rayon::ScopeFifo<'_>) -> Maybe<u8> {
+        let spawn = || scope.spawn_fifo(|_| ());
+        // Either runs the scope's oldest job.
+        if joins {
+            rayon::join(spawn, || ());
+        } else {
+            spawn();
+            rayon::yield_now();
+        }
+        Ok(7)
+    }
+    for joins in [false, true] {
+        let ask = move |scope: &rayon::ScopeFifo<'_>| assert_eq!(value(joins, scope).unwrap(), 7);
+        pool(1).scope_fifo(|scope| (0..3000).for_each(|_| scope.spawn_fifo(ask)));
+    }
+}
+
+#[test]
+fn a_caller_of_a_cycle_that_catches_panics_may_hold_a_lock_that_queued_jobs_need() {
+    #[cached]
+    fn endless() -> Maybe {
+        like_a_job(endless)
+    }
+    let lock = Mutex::new(());
+    let ask = || assert!(lock.try_lock().map(|_held| endless()).is_ok());
+    pool(1).scope(|scope| (0..10).for_each(|_| scope.spawn(|_| ask())));
 }
