@@ -1,19 +1,18 @@
-//! Tells which runs on a worker's stack are sure to be in the same rayon job as the current call.
+//! Tells where rayon's jobs begin, among the runs on a worker's stack.
 //!
-//! Rayon does not say where a job begins, so this reads the frames between the call and the run. A job leaves two
-//! signs there: a frame that catches its panics, and one of rayon's functions that run jobs. Either may be missing,
-//! since a crate can be built to abort and a function can be inlined. A call with neither is nested in the run.
+//! Rayon does not say, so this reads the frames between a call and a run. A job leaves two signs there: one of rayon's
+//! functions that run jobs, and a frame that catches its panics. The first is missing if it was inlined, and the
+//! second in a crate that is built to abort. Only a call with neither is sure to be nested in the run.
 //!
 //! Any other call is in doubt: `join` and `catch_unwind` catch panics too, a body has jobs of its own, and not every
 //! system lets a program read its frames.
 
-use core::ops::Range;
 use std::sync::{LazyLock, mpsc};
 use std::vec::Vec;
 
 use rayon_core::{ThreadPoolBuilder, spawn, yield_local, yield_now};
 
-use super::stack::{ActiveRun, Stack};
+use super::stack::{ActiveRun, Stack, with_stack};
 use super::threads::{index_in_pool, stack_pointer, walk_callers};
 
 /// The addresses of the functions that run jobs, as seen from inside jobs on a pool that lives only for this.
@@ -30,37 +29,53 @@ static JOB_RUNNERS: LazyLock<Option<Vec<usize>>> = LazyLock::new(|| {
     Some(receive.iter().collect())
 });
 
-/// Returns the addresses of the innermost frames that show no sign of a job, as far as the one that holds `last`.
-fn frames_of_this_job(last: usize) -> Range<usize> {
-    let mut frames = stack_pointer()..stack_pointer();
-    walk_callers(&mut |frame| {
-        frames.end = frame.stack_pointer;
-        let is_plain = |runners: &Vec<usize>| !runners.contains(&frame.function);
-        !frames.contains(&last) && !frame.may_catch && JOB_RUNNERS.as_ref().is_some_and(is_plain)
-    });
-    frames
+/// What is taken as the edge of a job.
+#[derive(Clone, Copy, PartialEq)]
+enum Sign {
+    Runner,
+    RunnerOrCatch,
 }
 
-/// Returns the depth of the outermost run that the current call is sure to be nested in, or else that of the next.
+/// Returns the depth of the first run of the current job, or else that of the next run. A job is missed if its
+/// runner was inlined. Where no frame can be read, each call counts as a job.
 pub(super) fn start(stack: &mut Stack) -> usize {
-    let (Stack { runs, jobs, .. }, Some(_)) = (stack, index_in_pool()) else { return 0 };
-    // Frames are slow to read, so those of each run are read once.
-    let last = jobs.last().map_or(0, |job| job.end - 1);
-    let Some(frames) = runs.get(last).map(|run| frames_of_this_job(run.frame)) else { return 0 };
-    let nested = runs[last..].iter().rev().take_while(|run| frames.contains(&run.frame));
-    let start = runs.len() - nested.count();
-    let start = jobs.pop_if(|_| start == last).map_or(start, |job| job.start);
-    if start < runs.len() {
-        jobs.push(start..runs.len());
-    }
-    start
+    first_run_above(Sign::Runner, stack)
+}
+
+/// Tells whether the current call is sure to be nested in the run at `depth`.
+pub(super) fn is_nested_in(depth: usize) -> bool {
+    with_stack(|stack| depth >= first_run_above(Sign::RunnerOrCatch, stack))
 }
 
 /// Counts the run that is entered next as part of the current job, even if that is on another stack.
 pub(super) fn take_in_next_run(stack: &mut Stack) {
-    let start = start(stack);
-    stack.jobs.pop_if(|job| job.start >= start);
-    stack.jobs.push(start..stack.runs.len() + 1);
+    for sign in [Sign::Runner, Sign::RunnerOrCatch] {
+        let start = first_run_above(sign, stack);
+        let jobs = &mut stack.jobs[sign as usize];
+        jobs.pop_if(|job| job.start >= start);
+        jobs.push(start..stack.runs.len() + 1);
+    }
+}
+
+fn first_run_above(sign: Sign, stack: &mut Stack) -> usize {
+    let (runs, jobs) = (&stack.runs, &mut stack.jobs[sign as usize]);
+    // Frames are slow to read, so those of each run are read once.
+    let known = jobs.last().map_or(0, |job| job.end - 1);
+    let Some(last) = index_in_pool().and(runs.get(known)) else { return 0 };
+    let mut frames = stack_pointer()..stack_pointer();
+    walk_callers(&mut |frame| {
+        frames.end = frame.stack_pointer;
+        let is_edge = sign == Sign::RunnerOrCatch && frame.may_catch
+            || JOB_RUNNERS.as_ref().is_none_or(|runners| runners.contains(&frame.function));
+        !is_edge && !frames.contains(&last.frame)
+    });
+    let above = runs[known..].iter().rev().take_while(|run| frames.contains(&run.frame));
+    let start = runs.len() - above.count();
+    let start = jobs.pop_if(|_| start == known).map_or(start, |job| job.start);
+    if start < runs.len() {
+        jobs.push(start..runs.len());
+    }
+    start
 }
 
 /// Tells whether the worker is sure to have taken up a job since `run` began.

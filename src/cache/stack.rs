@@ -70,8 +70,8 @@ pub(super) struct Stack {
     changes: Vec<(usize, Id)>,
     /// The depths of the trials that have a gate.
     gated: Vec<usize>,
-    /// The depths of runs that have been found to be in one [job](super::job), from its first on.
-    pub(super) jobs: Vec<Range<usize>>,
+    /// For each sign of a [job](super::job): the depths of runs that have been found to be in one, from its first on.
+    pub(super) jobs: [Vec<Range<usize>>; 2],
 }
 
 impl Stack {
@@ -80,7 +80,7 @@ impl Stack {
         changes: Vec::new(),
 
         gated: Vec::new(),
-        jobs: Vec::new(),
+        jobs: [Vec::new(), Vec::new()],
     };
 
     /// Returns the runs that a result which was `made` then may have come through.
@@ -260,11 +260,14 @@ fn pop() -> ActiveRun {
         let run = stack.runs.pop().unwrap_or_default();
         stack.changes.pop_if(|(depth, _)| *depth == stack.runs.len());
         stack.gated.pop_if(|depth| *depth == stack.runs.len());
-        if let Some(job) = stack.jobs.last_mut() {
-            job.end = job.end.min(stack.runs.len());
-            stack.jobs.pop_if(|job| job.start == job.end);
+        let mut has_heap = stack.runs.spilled() || stack.changes.capacity() > 0;
+        for jobs in stack.jobs.iter_mut().filter(|jobs| jobs.capacity() > 0) {
+            has_heap = true;
+            jobs.pop_if(|job| {
+                job.end = job.end.min(stack.runs.len());
+                job.start == job.end
+            });
         }
-        let has_heap = stack.runs.spilled() || stack.changes.capacity() + stack.jobs.capacity() > 0;
         if has_heap && stack.runs.is_empty() {
             *stack = Stack::EMPTY;
         }

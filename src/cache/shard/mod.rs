@@ -10,6 +10,7 @@ use core::mem;
 pub(super) use self::finish::{Finished, Outcome};
 use super::config::Config;
 use super::cycles;
+use super::job;
 use super::key_in_use::{Claim, KeyInUse};
 use super::loan::Loan;
 use super::map::Map;
@@ -116,7 +117,8 @@ impl<K, V, W> Shard<K, V, W> {
         };
         let state = &self.keys.entries[position].value;
         let depth = (state.runs > 0).then(|| cycles::depth_of(state.id)).flatten();
-        let is_nested = depth.is_some_and(|depth| depth >= delay.job_start());
+        // A call that has yielded is known not to be.
+        let is_nested = delay.began.is_none() && depth.is_some_and(job::is_nested_in);
         if let Some(value) = state.borrow(config, depth, delay) {
             return Next::Return((config.clone_value)(value));
         }

@@ -11,6 +11,7 @@ struct Edge {
     recovers: bool,
     /// Whether the body first lets its worker run another job.
     yields: bool,
+    looks_like_a_job: bool,
 }
 
 #[derive(Debug)]
@@ -18,7 +19,6 @@ pub(super) struct Graph {
     edges: Vec<Vec<Edge>>,
     /// The nodes to ask for.
     pub(super) roots: Vec<usize>,
-    calls_look_like_jobs: bool,
 }
 
 /// Returns graphs of so many `nodes`, each with fewer than `edges`, of which this percentage recover.
@@ -34,10 +34,10 @@ pub(super) fn graphs(nodes: usize, edges: usize, recovering: usize) -> impl Iter
                 to: below(nodes),
                 recovers: below(100) < recovering,
                 yields: below(3) == 0,
+                looks_like_a_job: false,
             }))
         })),
         roots: Vec::from_iter((0..8).map(|_| below(nodes))),
-        calls_look_like_jobs: false,
     })
 }
 
@@ -63,12 +63,12 @@ impl Fresh<'_> {
 
     #[cached(key: (usize, usize) = (self.round, node))]
     fn digest(&self, node: usize) -> Maybe<usize> {
-        let Graph { edges, calls_look_like_jobs, .. } = self.graph;
+        let edges = &self.graph.edges;
         assert!(self.runs.add() < 40 * edges.len());
         edges[node].iter().try_fold(node + 1, |sum, edge| {
-            (edge.yields && !calls_look_like_jobs).then(rayon::yield_local);
+            edge.yields.then(rayon::yield_local);
             let call = || self.digest(edge.to);
-            let part = if *calls_look_like_jobs { like_a_job(call) } else { call() };
+            let part = if edge.looks_like_a_job { like_a_job(call) } else { call() };
             let part = part.or_else(|error| if edge.recovers { Ok(0) } else { Err(error) });
             Ok(sum.wrapping_mul(1_000_003) ^ part?)
         })
@@ -85,9 +85,13 @@ fn no_answer_depends_on_a_stored_caller_of_a_part_of_its_cycle() {
     }
 }
 
-fn check_on_a_pool(graphs: impl Iterator<Item = Graph>) {
+/// Makes one call in so many look like a job.
+fn check_on_a_pool(one_in: usize, graphs: impl Iterator<Item = Graph>) {
     let pool = pool_with_stack(16 << 20);
-    for graph in graphs.map(|graph| Graph { calls_look_like_jobs: true, ..graph }) {
+    for mut graph in graphs {
+        for (number, edge) in graph.edges.iter_mut().flatten().enumerate() {
+            (edge.yields, edge.looks_like_a_job) = (false, number % one_in == 0);
+        }
         let answer = || graph.fresh().ask(0);
         assert_eq!(pool.install(answer), answer(), "{graph:?}");
     }
@@ -95,11 +99,12 @@ fn check_on_a_pool(graphs: impl Iterator<Item = Graph>) {
 
 #[test]
 fn calls_that_look_like_jobs_give_the_same_answer_on_a_pool() {
-    check_on_a_pool(graphs(6, 4, 75).take(1000));
-    check_on_a_pool(graphs(20, 5, 100).take(300));
+    check_on_a_pool(1, graphs(6, 4, 75).take(1000));
+    check_on_a_pool(1, graphs(20, 5, 100).take(300));
+    check_on_a_pool(4, graphs(20, 4, 100).take(500));
 }
 
 #[test]
 fn many_cycles_of_calls_that_look_like_jobs_take_no_exponential_time() {
-    check_on_a_pool(graphs(200, 7, 100).take(10));
+    check_on_a_pool(1, graphs(200, 7, 100).take(10));
 }
