@@ -90,6 +90,26 @@ fn a_caller_above_a_cycle_is_stored_and_the_cycle_is_not() {
 }
 
 #[test]
+fn a_stored_caller_of_a_small_cycle_is_not_used_inside_a_larger_one_with_its_keys() {
+    #[cached(handle = cache)]
+    fn walk(key: char) -> Maybe<String> {
+        let recover = |next| walk(next).unwrap_or_else(|_| "!".to_owned());
+        let inner = match key {
+            'a' => recover('b'),
+            // This gets as far as `t` only if `a` is not being computed.
+            'b' => walk('a').map_or_else(|_| "?".to_owned(), |a| a + &recover('t')),
+            'c' => recover('a'),
+            _ => recover('b') + &recover('c'),
+        };
+        Ok(format!("{key}({inner})"))
+    }
+    let fresh = walk('t').unwrap();
+    cache().clear();
+    assert!(!fresh.contains(&walk('c').unwrap()));
+    assert_eq!(walk('t').unwrap(), fresh);
+}
+
+#[test]
 fn a_dense_graph_runs_each_key_once_even_with_no_room() {
     static RUNS: Count = Count::new();
     #[cached(capacity = 1)]

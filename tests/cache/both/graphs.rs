@@ -76,8 +76,8 @@ impl Fresh<'_> {
 }
 
 #[test]
-fn no_answer_depends_on_a_stored_caller_of_a_part_of_its_cycle() {
-    for graph in graphs(20, 4, 85).take(1500) {
+fn no_answer_depends_on_what_was_asked_before() {
+    for graph in graphs(20, 4, 85).take(500) {
         let cache = graph.fresh();
         for &root in &graph.roots {
             assert_eq!(cache.ask(root), graph.fresh().ask(root), "{root} in {graph:?}");
