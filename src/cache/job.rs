@@ -7,6 +7,7 @@
 //! Any other call is in doubt: `join` and `catch_unwind` catch panics too, a body has jobs of its own, and not every
 //! system lets a program read its frames.
 
+use core::mem;
 use std::sync::{LazyLock, mpsc};
 use std::vec::Vec;
 
@@ -65,8 +66,8 @@ fn first_run_above(sign: Sign, stack: &mut Stack) -> usize {
     let mut frames = stack_pointer()..stack_pointer();
     walk_callers(&mut |frame| {
         frames.end = frame.stack_pointer;
-        let is_edge = sign == Sign::RunnerOrCatch && frame.may_catch
-            || JOB_RUNNERS.as_ref().is_none_or(|runners| runners.contains(&frame.function));
+        let is_edge =
+            sign == Sign::RunnerOrCatch && frame.may_catch || may_run_jobs(frame.function);
         !is_edge && !frames.contains(&last.frame)
     });
     let above = runs[known..].iter().rev().take_while(|run| frames.contains(&run.frame));
@@ -78,20 +79,22 @@ fn first_run_above(sign: Sign, stack: &mut Stack) -> usize {
     start
 }
 
-/// Tells whether the worker is sure to have taken up a job since `run` began.
-pub(super) fn has_begun_above(run: &ActiveRun) -> bool {
-    let (mut frames, mut above, mut callee) = (stack_pointer()..stack_pointer(), Vec::new(), 0);
-    let (mut is_above, mut is_job) = (true, false);
-    // `join` runs jobs too, and is inlined. But such a job is known if one like it lies beneath the run.
+/// Tells whether a job lies above `run` that has the same function as the job of the `outermost` run.
+pub(super) fn is_same_kind_above(run: &ActiveRun, outermost: &ActiveRun) -> bool {
+    let (mut above, mut callee) = (Vec::new(), (0, stack_pointer()));
+    let (mut is_above, mut is_beneath, mut is_same) = (true, false, false);
     walk_callers(&mut |frame| {
-        frames.end = frame.stack_pointer;
-        is_above &= !frames.contains(&run.frame);
+        let (function, start) = mem::replace(&mut callee, (frame.function, frame.stack_pointer));
+        is_above &= !(start..frame.stack_pointer).contains(&run.frame);
+        is_beneath |= (start..frame.stack_pointer).contains(&outermost.frame);
         above.extend(is_above.then_some(frame.function));
-        let is_runner =
-            JOB_RUNNERS.as_ref().is_some_and(|runners| runners.contains(&frame.function));
-        is_job = is_runner && above.contains(&callee);
-        callee = frame.function;
-        !is_runner
+        let has_job = is_beneath && may_run_jobs(frame.function);
+        is_same = has_job && above.contains(&function);
+        !has_job
     });
-    is_job
+    is_same
+}
+
+fn may_run_jobs(function: usize) -> bool {
+    JOB_RUNNERS.as_ref().is_none_or(|runners| runners.contains(&function))
 }

@@ -48,9 +48,6 @@ const MAX_LAPS: usize = 1024;
 const MAX_LAPS_AMONG_MANY: usize = 128;
 const MANY_TRIALS: usize = 16_384;
 
-/// A job may queue itself again for ever.
-const MAX_JOBS_TO_EMPTY: usize = 1 << 16;
-
 /// A pile of this height moves off a stack that the program made itself, whose size is not known.
 const HEIGHT_TO_MOVE: usize = 16;
 
@@ -93,17 +90,27 @@ impl Delay {
         *self.job_start.get_or_insert_with(|| with_stack(job::start))
     }
 
-    /// Tells whether jobs must still go first, before a seal can hold. A body that spawns into an outer `scope_fifo`
-    /// queues that scope's oldest job in place of its own, so such a job may be what has `passed` a gate.
-    fn empties_queue_first(&mut self, stack: &Stack, passed: Option<&ActiveRun>) -> bool {
-        // Other jobs must not run inside a body that would let none in. And those that ask for a key meanwhile
-        // must not run it, or they would fill the queue again.
+    /// Tells whether the call must let more of its worker's jobs go first, before any seal can be believed.
+    ///
+    /// A body that spawns into an outer `scope_fifo` queues that scope's oldest job in place of its own, and only an
+    /// empty queue rules that out. But other jobs may need a lock that a caller holds. So they are run only if one
+    /// like the caller's own job has come past a seal, as it would then.
+    fn empties_queue_first(&mut self, stack: &mut Stack, depth: usize) -> bool {
+        let (run, outermost) = (&stack.runs[depth], &stack.runs[0]);
         self.empties_queue = self.empties_queue
-            || !stack.gated_runs().any(is_behind_seal)
-                && (IS_EMPTYING_QUEUE.try_with(Cell::get).unwrap_or(false)
-                    || !spans_jobs(stack) && passed.is_some_and(job::has_begun_above));
+            || if outermost.has(|notes| notes.has_emptied_queue) {
+                // A job that asks for a key meanwhile must not run it, which would fill the queue again.
+                IS_EMPTYING_QUEUE.try_with(Cell::get).unwrap_or(false)
+                    && !stack.gated_runs().any(is_behind_seal)
+            } else {
+                !spans_jobs(stack)
+                    && prove_cycle(stack, run.key).is_some()
+                    && job::is_same_kind_above(run, outermost)
+            };
+        stack.runs[0].notes().has_emptied_queue |= self.empties_queue;
+        // A job may queue itself again for ever.
         self.empties_queue
-            && self.jobs < MAX_JOBS_TO_EMPTY
+            && self.began.is_none_or(|began| began.elapsed() < LONG_PATIENCE)
             && current_thread_has_pending_tasks() == Some(true)
     }
 
@@ -125,6 +132,10 @@ impl Delay {
 /// Judges a call for the key of the run at `depth`, which is the newest of that key.
 #[cold]
 pub(super) fn judge(stack: &mut Stack, depth: usize, caller: Caller, delay: &mut Delay) -> Verdict {
+    if delay.empties_queue_first(stack, depth) {
+        stack.gated_runs().filter_map(gate_of).for_each(Gate::end_patience);
+        return Verdict::Yield;
+    }
     let (runs, key, now) = (&stack.runs, stack.runs[depth].key, working_time());
     let last_lap =
         runs[..=depth].iter().filter(|run| run.key == key).rev().find_map(ActiveRun::trial);
@@ -146,10 +157,6 @@ pub(super) fn judge(stack: &mut Stack, depth: usize, caller: Caller, delay: &mut
     let passed =
         stack.gated_runs().rfind(|run| run.key == key && gate_of(run).is_some_and(Gate::is_shut));
     let bodies_wait = stack.gated_runs().filter_map(gate_of).any(Gate::was_reached);
-    if delay.empties_queue_first(stack, passed) {
-        stack.gated_runs().filter_map(gate_of).for_each(Gate::end_patience);
-        return Verdict::Yield;
-    }
     // Where there is one cycle, another is likely.
     let is_sealed = delay.empties_queue
         || sealed.is_some()

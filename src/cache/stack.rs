@@ -132,6 +132,8 @@ pub(super) struct Notes {
     pub(super) first_failures: BTreeMap<u64, u64>,
     /// In the outermost run on a pool: the keys that are sure to be on the cycles above it.
     pub(super) cyclic_keys: BTreeSet<Id>,
+    /// In the outermost run on a pool: whether a call has begun to run all the jobs in the worker's queue.
+    pub(super) has_emptied_queue: bool,
 }
 
 /// Where a `Cache` was called. A cached function knows its own place.

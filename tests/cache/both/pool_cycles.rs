@@ -33,19 +33,16 @@ fn a_true_cycle_through_the_pools_jobs_ends() {
 }
 
 #[test]
-fn a_true_cycle_through_a_scope_is_soon_seen_among_other_jobs() {
-    static RUNS: Count = Count::new();
+fn a_caller_of_a_cycle_through_a_scope_may_hold_a_lock_that_queued_jobs_need() {
     #[cached]
-    fn node(n: u32) -> Maybe {
-        assert!(RUNS.add() < 1000);
-        let mut results = [Ok(()), Ok(())];
-        rayon::scope(|scope| {
-            results.iter_mut().for_each(|result| scope.spawn(|_| *result = node((n + 1) % 4)));
-        });
-        results.into_iter().collect()
+    fn endless() -> Maybe {
+        let mut result = Ok(());
+        rayon::scope(|scope| scope.spawn(|_| result = endless()));
+        result
     }
-    let ask = |n: u32| assert_eq!(node(n % 4).unwrap_err().kind(), ErrorKind::Cycle);
-    pool(1).scope(|scope| (0..50).for_each(|n| scope.spawn(move |_| ask(n))));
+    let lock = std::sync::Mutex::new(());
+    let ask = || assert!(lock.try_lock().is_ok_and(|_held| endless().is_err()));
+    pool(1).scope(|scope| (0..10).for_each(|_| scope.spawn(|_| ask())));
 }
 
 #[test]

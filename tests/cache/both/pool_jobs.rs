@@ -7,7 +7,7 @@ use errframe::{ErrorKind, Maybe};
 
 use super::cached;
 use super::graphs::graphs;
-use crate::support::{Count, like_a_job, pause, pool, pool_with_stack};
+use crate::support::{Count, pause, pool, pool_with_stack};
 
 #[test]
 fn a_body_runs_once_and_may_hold_a_lock() {
@@ -122,6 +122,33 @@ fn a_caller_of_a_cycle_that_lends_nothing_runs_once_after_a_pile() {
 }
 
 #[test]
+fn a_cycle_through_jobs_like_its_callers_is_soon_seen_beside_a_job_that_never_stops() {
+    static RUNS: Count = Count::new();
+    fn all(keys: [u32; 2]) -> Maybe {
+        let result = Mutex::new(Ok(()));
+        let ask = |key| _ = node(key).map_err(|error| *result.lock().unwrap() = Err(error));
+        rayon::scope(|scope| keys.into_iter().for_each(|key| scope.spawn(move |_| ask(key))));
+        result.into_inner().unwrap()
+    }
+    #[cached]
+    fn node(key: u32) -> Maybe {
+        assert!(RUNS.add() < 100);
+        all([(key + 1) % 4, (key + 2) % 4])
+    }
+    fn poll(is_wanted: std::sync::Weak<()>) {
+        if is_wanted.strong_count() > 0 {
+            rayon::spawn(|| poll(is_wanted));
+        }
+    }
+    let wanted = Arc::new(());
+    let result = pool(1).install(|| {
+        poll(Arc::downgrade(&wanted));
+        all([0, 1])
+    });
+    assert_eq!(result.unwrap_err().kind(), ErrorKind::Cycle);
+}
+
+#[test]
 fn the_older_jobs_of_a_scope_that_a_body_spawns_into_are_no_cycle() {
     #[cached(skip(scope))]
     fn value(joins: bool, scope: &rayon::ScopeFifo<'_>) -> Maybe<u8> {
@@ -139,15 +166,4 @@ fn the_older_jobs_of_a_scope_that_a_body_spawns_into_are_no_cycle() {
         let ask = move |scope: &rayon::ScopeFifo<'_>| assert_eq!(value(joins, scope).unwrap(), 7);
         pool(1).scope_fifo(|scope| (0..3000).for_each(|_| scope.spawn_fifo(ask)));
     }
-}
-
-#[test]
-fn a_caller_of_a_cycle_that_catches_panics_may_hold_a_lock_that_queued_jobs_need() {
-    #[cached]
-    fn endless() -> Maybe {
-        like_a_job(endless)
-    }
-    let lock = Mutex::new(());
-    let ask = || assert!(lock.try_lock().map(|_held| endless()).is_ok());
-    pool(1).scope(|scope| (0..10).for_each(|_| scope.spawn(|_| ask())));
 }
