@@ -7,6 +7,7 @@ mod cache {
     mod config;
     mod control;
     mod cycles;
+    mod delay;
     mod job;
     mod key_in_use;
     mod key_set;

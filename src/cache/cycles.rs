@@ -23,7 +23,7 @@ pub(super) fn close(key: Id) {
         let mut depths = (0..stack.runs.len()).filter(|&depth| stack.runs[depth].key == key);
         if is_cyclic(stack, key) { depths.next() } else { depths.next_back() }
     });
-    depth.map(close_at);
+    depth.inspect(|&depth| close_at(depth));
 }
 
 /// Records that the current call closes a cycle that begins at `depth`.

@@ -6,9 +6,9 @@ use std::time::Instant;
 use std::vec::Vec;
 
 use super::config::Config;
+use super::delay::Delay;
 use super::key_set::KeySet;
 use super::loan::Loan;
-use super::pool::Delay;
 use super::stack::{ActiveRun, Id};
 use super::table::{Conditions, Removed};
 

@@ -5,8 +5,8 @@
 use std::sync::{Arc, Weak};
 
 use super::cycles;
+use super::delay::Delay;
 use super::job;
-use super::pool::Delay;
 use super::proof::spans_jobs;
 use super::stack::{ActiveRun, Id, Notes, PlaceOnCycle, with_stack};
 

@@ -10,11 +10,11 @@ use foldhash::fast::RandomState;
 
 use super::config::Config;
 use super::control::{Control, REENTERED};
+use super::delay::Delay;
 use super::handle::Visitor;
 use super::key::{Key, Query};
 use super::key_in_use::Claim;
 use super::options::Options;
-use super::pool::Delay;
 use super::run::{Destination, Run};
 use super::shard::{Next, Outcome, Shard};
 use super::slot::{Locator, Marked};

@@ -9,6 +9,7 @@ mod builder;
 mod config;
 mod control;
 mod cycles;
+mod delay;
 mod failure;
 mod gate;
 mod handle;
