@@ -76,13 +76,15 @@ pub(super) fn depth_on_cycle(stack: &Stack, sources: &Sources) -> Option<usize> 
 
 /// Records that the current call returns a result with these sources.
 pub(super) fn record_use(sources: &Sources) {
+    if sources.is_empty() {
+        return;
+    }
     with_stack(|stack| {
         // What another job has found on this run's cycle must not make this run's result look circular.
         let is_another_job = !spans_jobs(stack)
             && depth_on_cycle(stack, sources).is_some()
             && job::start(stack) == stack.runs.len();
-        let Some(run) = stack.runs.last_mut().filter(|_| !sources.is_empty() && !is_another_job)
-        else {
+        let Some(run) = stack.runs.last_mut().filter(|_| !is_another_job) else {
             return;
         };
         let used = &mut run.notes().sources;

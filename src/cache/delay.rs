@@ -59,10 +59,12 @@ impl Delay {
                     && prove_cycle(stack, run.key).is_some()
                     && job::is_same_kind_above(run, outermost)
             };
-        stack.runs[0].notes().has_emptied_queue |= self.empties_queue;
+        if !self.empties_queue {
+            return false;
+        }
+        stack.runs[0].notes().has_emptied_queue = true;
         // A job may queue itself again for ever.
-        self.empties_queue
-            && self.began.is_none_or(|began| began.elapsed() < LONG_PATIENCE)
+        self.began.is_none_or(|began| began.elapsed() < LONG_PATIENCE)
             && current_thread_has_pending_tasks() == Some(true)
     }
 

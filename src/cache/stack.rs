@@ -78,7 +78,6 @@ impl Stack {
     const EMPTY: Stack = Stack {
         runs: SmallVec::new_const(),
         changes: Vec::new(),
-
         gated: Vec::new(),
         jobs: [Vec::new(), Vec::new()],
     };

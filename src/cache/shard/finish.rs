@@ -23,6 +23,7 @@ pub(in crate::cache) struct Outcome<V> {
     /// The copy for calls that have let this run go first, if any, with when it began.
     pub(in crate::cache) for_yielded: Option<(Instant, V)>,
     pub(in crate::cache) timing: Timing,
+    /// Also set for the `Cycle` that replaces a trial's result, since that is built on no key either.
     pub(in crate::cache) is_success: bool,
     pub(in crate::cache) notes: Notes,
 }
@@ -101,20 +102,21 @@ impl<K, V, W> Shard<K, V, W> {
         state.is_on_cycle |= is_current && notes.place > PlaceOnCycle::Outside;
         let (is_success, place) = (*is_success || fallback.is_some(), notes.place);
 
-        let loan = (place > PlaceOnCycle::Outside).then(|| Loan::new(place)).flatten();
-        if place > PlaceOnCycle::Outside {
+        let is_on_cycle = place > PlaceOnCycle::Outside;
+        let loan = is_on_cycle.then(|| Loan::new(place)).flatten();
+        if is_on_cycle {
             let has_rival =
                 |loan: &Loan| state.lent.iter().any(|(other, ..)| other.is_rival_of(loan));
             notes.sources.has_other_runs |= state.runs > 1 || loan.as_ref().is_some_and(has_rival);
         }
-        let is_source = !is_success || place > PlaceOnCycle::Outside;
+        let is_source = !is_success || is_on_cycle;
         let own_set = if is_source { state.own_set() } else { KeySet::default() };
         let sources = cycles::finish(mem::take(notes), &own_set, is_success, &config.options);
         let conditions = || Conditions { expiry: timing.expiry, sources: sources.clone() };
 
         let mut overtaken = None;
         if fallback.is_some() || !is_current {
-        } else if place > PlaceOnCycle::Outside {
+        } else if is_on_cycle {
             if let Some(loan) = loan.filter(|_| copy.is_some()) {
                 state.drop_loans(|old| old.is_over() || loan.replaces(old), removed);
                 let mut conditions = conditions();
@@ -142,7 +144,7 @@ impl<K, V, W> Shard<K, V, W> {
         let conditions = Conditions { expiry: Expiry { is_stale, ..Expiry::NEVER }, sources };
         let is_later = |since| state.for_yielded.as_ref().is_none_or(|last| last.0 < since);
         if let Some((since, mut copy)) =
-            for_yielded.take_if(|(since, _)| place == PlaceOnCycle::Outside && is_later(*since))
+            for_yielded.take_if(|(since, _)| !is_on_cycle && is_later(*since))
         {
             if let Some((success, _)) = &fallback {
                 removed.values.push(copy);

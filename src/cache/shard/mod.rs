@@ -118,11 +118,11 @@ impl<K, V, W> Shard<K, V, W> {
         };
         let state = &self.keys.entries[position].value;
         let depth = (state.runs > 0).then(|| cycles::depth_of(state.id)).flatten();
-        // A call that has yielded is known not to be.
-        let is_nested = delay.began.is_none() && depth.is_some_and(job::is_nested_in);
         if let Some(value) = state.borrow(config, depth, delay) {
             return Next::Return((config.clone_value)(value));
         }
+        // A call that has yielded has been found not to be nested.
+        let is_nested = delay.began.is_none() && depth.is_some_and(job::is_nested_in);
         let mut run = ActiveRun { key: state.id, ..ActiveRun::default() };
         match depth {
             Some(depth) if config.options.single_flight => {

@@ -76,7 +76,7 @@ impl Fresh<'_> {
 }
 
 #[test]
-fn no_answer_depends_on_what_was_asked_before() {
+fn failures_that_are_passed_on_make_no_answer_depend_on_earlier_calls() {
     for graph in graphs(20, 4, 85).take(500) {
         let cache = graph.fresh();
         for &root in &graph.roots {
